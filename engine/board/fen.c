@@ -1,0 +1,236 @@
+#include "engine/board/fen.h"
+
+#include "engine/board/notation.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_COUNTER = 1000000, SHOWN_LENGTH = 24 };
+
+static const char *const COLOUR_NAMES[] = {"White", "Black"};
+
+typedef struct Field {
+    const char *text;
+    size_t length;
+} Field;
+
+static Field next_field(const char **cursor) {
+    const char *blanks = " \t\r\n";
+    Field field = {.text = *cursor + strspn(*cursor, blanks)};
+    field.length = strcspn(field.text, blanks);
+    *cursor = field.text + field.length;
+    return field;
+}
+
+static bool is_absent(Field field) {
+    return field.length == 0 || (field.length == 1 && field.text[0] == '-');
+}
+
+/* Quotes only printable ASCII, so that the message is safe in any output format. */
+static bool reject(Error *error, const char *what, Field field) {
+    char shown[SHOWN_LENGTH + 1] = "";
+    for (size_t i = 0; i < field.length && i < SHOWN_LENGTH; i++)
+        shown[i] = isprint((unsigned char)field.text[i]) ? field.text[i] : (char)'?';
+    return fail(error, "%s: '%s'", what, shown);
+}
+
+static int piece_from_letter(char letter) {
+    for (int colour = WHITE; colour <= BLACK; colour++)
+        for (int type = PAWN; type <= KING; type++)
+            if (piece_letter(make_piece(colour, type)) == letter) return make_piece(colour, type);
+    return NO_PIECE;
+}
+
+static bool parse_rank(Field row, int rank, Position *position, Error *error) {
+    size_t file = 0;
+    for (size_t i = 0; i < row.length; i++) {
+        char letter = row.text[i];
+        int piece = piece_from_letter(letter);
+        if (!piece && (letter < '1' || letter > '9'))
+            return reject(error, "the board has a letter that is no piece",
+                          (Field){row.text + i, 1});
+        if (piece && file < 8)
+            position_place(position, make_man(piece, square_at((int)file, rank)));
+        file += piece ? 1 : (size_t)(letter - '0');
+    }
+    return file == 8 || fail(error, "rank %d has %zu squares, not 8", rank + 1, file);
+}
+
+static bool parse_board(Field field, Position *position, Error *error) {
+    if (!field.length) return fail(error, "the FEN is empty");
+    if (field.text[field.length - 1] == '/') field.length--;
+    size_t ranks = 1;
+    for (size_t i = 0; i < field.length; i++) ranks += field.text[i] == '/';
+    if (ranks == 1) return reject(error, "not a FEN", field);
+    if (ranks != 8) return fail(error, "the board has %zu ranks, not 8", ranks);
+    const char *cursor = field.text, *end = field.text + field.length;
+    for (int rank = 7; rank >= 0; rank--) {
+        Field row = {cursor, rank ? strcspn(cursor, "/") : (size_t)(end - cursor)};
+        if (!parse_rank(row, rank, position, error)) return false;
+        cursor += row.length + 1;
+    }
+    return true;
+}
+
+static bool check_men(const Position *position, Error *error) {
+    for (int colour = WHITE; colour <= BLACK; colour++) {
+        int kings = count_bits(position_men(position, colour, KING));
+        int men = count_bits(position->by_colour[colour]);
+        if (kings == 0) return fail(error, "%s has no king", COLOUR_NAMES[colour]);
+        if (kings > 1) return fail(error, "%s has %d kings", COLOUR_NAMES[colour], kings);
+        if (men > MAX_MEN_PER_SIDE)
+            return fail(error, "%s has %d men, more than %d", COLOUR_NAMES[colour], men,
+                        MAX_MEN_PER_SIDE);
+    }
+    if (position->by_type[PAWN] & BACK_RANK_SQUARES)
+        return fail(error, "a pawn stands on the first or last rank");
+    return true;
+}
+
+static bool parse_side(Field field, Position *position, Error *error) {
+    if (!field.length) return fail(error, "the side to move (w or b) is missing");
+    if (field.length != 1 || !strchr("wWbB", field.text[0]))
+        return reject(error, "the side to move is not w or b", field);
+    int us = position->side = strchr("wW", field.text[0]) ? WHITE : BLACK;
+    if (position_attackers(position, us, position_king(position, !us), position_occupied(position)))
+        return fail(error, "%s is in check but it is %s's move", COLOUR_NAMES[!us],
+                    COLOUR_NAMES[us]);
+    return true;
+}
+
+/* The squares of the king's rank on one side of it. */
+static Bitboard wing(int king, bool kingside) {
+    return rank_span(king, square_at(kingside ? FILE_H : FILE_A, rank_of(king))) ^ square_bit(king);
+}
+
+/* The rook that K or Q names in X-FEN, if there is one. */
+static Bitboard outermost_rook(const Position *position, int colour, bool kingside) {
+    Bitboard rooks =
+        position_men(position, colour, ROOK) & wing(position_king(position, colour), kingside);
+    if (!kingside) return rooks & -rooks;
+    while (rooks & (rooks - 1)) rooks &= rooks - 1;
+    return rooks;
+}
+
+/* The rook that a castling letter names, or nothing when the men rule that right out. */
+static Bitboard castling_rook(const Position *position, char letter, bool chess960) {
+    int colour = islower((unsigned char)letter) ? BLACK : WHITE;
+    int name = tolower((unsigned char)letter), king = position_king(position, colour);
+    if (!(square_bit(king) & home_rank(colour))) return 0;
+    if (name == 'k' || name == 'q') {
+        if (chess960) return outermost_rook(position, colour, name == 'k');
+        if (file_of(king) != FILE_E) return 0;
+        name = name == 'k' ? 'h' : 'a';
+    }
+    return position_men(position, colour, ROOK) & square_bit(square_at(name - 'a', rank_of(king)));
+}
+
+static bool wing_is_taken(const Position *position, int rook) {
+    int king = position_king(position, piece_colour(position->board[rook]));
+    return (position->castling & wing(king, rook > king) & ~square_bit(rook)) != 0;
+}
+
+static bool parse_castling(Field field, bool chess960, Position *position, Error *message) {
+    if (is_absent(field)) return true;
+    if (field.length > 4 || strspn(field.text, "KQkqABCDEFGHabcdefgh-") < field.length)
+        return reject(message, "the castling rights are not understood", field);
+    char dropped[5] = "";
+    for (size_t i = 0; i < field.length; i++) {
+        if (field.text[i] == '-') continue;
+        Bitboard rook = castling_rook(position, field.text[i], chess960);
+        if (rook && !wing_is_taken(position, lowest_bit(rook)))
+            position->castling |= rook;
+        else
+            dropped[strlen(dropped)] = field.text[i];
+    }
+    if (dropped[0]) fail(message, "dropped impossible castling rights: %s", dropped);
+    return true;
+}
+
+static bool parse_en_passant(Field field, Position *position, Error *error) {
+    if (is_absent(field)) return true;
+    int file = tolower((unsigned char)field.text[0]) - 'a', rank = field.text[1] - '1';
+    if (field.length != 2 || file < 0 || file > 7 || rank < 0 || rank > 7)
+        return reject(error, "the en-passant square is not understood", field);
+    int square = square_at(file, rank);
+    if (rank == (position->side == WHITE ? 5 : 2) && !position->board[square] &&
+        position->board[behind_pawn(square)] == make_piece(!position->side, PAWN))
+        position->en_passant = square;
+    return true;
+}
+
+static bool parse_counter(Field field, const char *complaint, int *counter, Error *error) {
+    if (is_absent(field)) return true;
+    char *end = NULL;
+    long value = strtol(field.text, &end, 10);
+    if (end != field.text + field.length || value < 0 || value > MAX_COUNTER)
+        return reject(error, complaint, field);
+    *counter = (int)value;
+    return true;
+}
+
+bool fen_parse(const char *text, bool chess960, Position *position, Error *message) {
+    Position parsed = {0};
+    message->text[0] = '\0';
+    if (!parse_board(next_field(&text), &parsed, message) || !check_men(&parsed, message) ||
+        !parse_side(next_field(&text), &parsed, message) ||
+        !parse_castling(next_field(&text), chess960, &parsed, message) ||
+        !parse_en_passant(next_field(&text), &parsed, message) ||
+        !parse_counter(next_field(&text), "the half-move clock is not a number up to 1000000",
+                       &parsed.fifty, message) ||
+        !parse_counter(next_field(&text), "the move number is not a number up to 1000000",
+                       &parsed.move_number, message))
+        return false;
+    Field rest = next_field(&text);
+    if (rest.length) return reject(message, "unexpected text after the FEN", rest);
+    parsed.move_number = max_int(parsed.move_number, 1);
+    position_finish_setup(&parsed);
+    *position = parsed;
+    return true;
+}
+
+static char *write_board(char *out, const Position *position) {
+    for (int rank = 7; rank >= 0; rank--) {
+        for (int file = 0; file < 8; file++) {
+            int piece = position->board[square_at(file, rank)];
+            if (piece)
+                *out++ = piece_letter(piece);
+            else if (file > 0 && isdigit((unsigned char)out[-1]))
+                out[-1]++;
+            else
+                *out++ = '1';
+        }
+        *out++ = rank ? '/' : ' ';
+    }
+    return out;
+}
+
+/* K or Q wherever reading that letter back gives the same rook, or else the rook's file. */
+static char *write_castling(char *out, const Position *position, bool chess960) {
+    if (!position->castling) *out++ = '-';
+    for (const char *letter = "KQkq"; *letter; letter++) {
+        int colour = islower((unsigned char)*letter) ? BLACK : WHITE;
+        Bitboard rook = position->castling & home_rank(colour) &
+                        wing(position_king(position, colour), strchr("Kk", *letter));
+        if (!rook) continue;
+        if (rook == castling_rook(position, *letter, chess960))
+            *out++ = *letter;
+        else
+            *out++ = (char)((colour == WHITE ? 'A' : 'a') + file_of(lowest_bit(rook)));
+    }
+    return out;
+}
+
+void fen_format(const Position *position, bool chess960, char text[FEN_SIZE]) {
+    char *out = stpcpy(write_board(text, position), position->side == WHITE ? "w " : "b ");
+    out = write_castling(out, position, chess960);
+    char en_passant[3] = "-";
+    if (position->en_passant != NO_EN_PASSANT) {
+        en_passant[0] = (char)('a' + file_of(position->en_passant));
+        en_passant[1] = (char)('1' + rank_of(position->en_passant));
+    }
+    snprintf(out, (size_t)(text + FEN_SIZE - out), " %s %d %d", en_passant, position->fifty,
+             position->move_number);
+}

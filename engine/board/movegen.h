@@ -1,0 +1,28 @@
+/* The legal moves of a position. */
+#pragma once
+
+#include "engine/board/position.h"
+
+C_LINKAGE_BEGIN
+
+typedef enum MoveKinds {
+    MOVES_NOISY = 1, /* captures, and promotions to a queen */
+    MOVES_QUIET = 2,
+    MOVES_UNDERPROMOTIONS = 4, /* with MOVES_NOISY */
+    MOVES_ALL = 7,
+} MoveKinds;
+
+typedef struct MoveList {
+    int count;
+    Move moves[MAX_MOVES];
+} MoveList;
+
+/* Writes the legal moves of these kinds for the men on `movers`, and returns how many. */
+int generate_moves(const Position *position, MoveKinds kinds, Bitboard movers, Move *moves);
+
+void legal_moves(const Position *position, MoveList *list);
+
+/* The legal move with this short form, or MOVE_NONE. */
+Move find_legal_move(const Position *position, Move short_move);
+
+C_LINKAGE_END

@@ -1,0 +1,25 @@
+/* Moves as text. */
+#pragma once
+
+#include "engine/board/position.h"
+
+C_LINKAGE_BEGIN
+
+enum { MOVE_TEXT_SIZE = 8 };
+
+/* The FEN letter of a piece: upper case for White. */
+char piece_letter(int piece);
+
+/* Castling reads e1g1, or e1h1 in Chess960; no move reads 0000. Returns `text`. */
+char *move_to_uci(Move move, bool chess960, char text[MOVE_TEXT_SIZE]);
+
+/* The legal move that `text` names, or MOVE_NONE. Both ways to write castling are understood. */
+Move move_from_uci(const Position *position, const char *text);
+
+/* Standard algebraic notation of a legal move. Returns `text`. */
+char *move_to_san(const Position *position, Move move, char text[MOVE_TEXT_SIZE]);
+
+/* The legal move that `text` names, with or without check marks and annotations, or MOVE_NONE. */
+Move move_from_san(const Position *position, const char *text);
+
+C_LINKAGE_END

@@ -1,0 +1,23 @@
+/* The network's size and integer arithmetic, which every device follows to the last bit. */
+#pragma once
+
+#include "engine/core/score.h"
+
+enum {
+    NETWORK_WIDTH = 512,
+    ACTIVATION_ONE = 255, /* 1.0 in the first layer, and where its activation clips */
+    OUTPUT_ONE = 64,      /* 1.0 in the output weights */
+    CENTIPAWNS_PER_UNIT = 400,
+    /* A bias and 32 rows stay within 15 bits, so a warp can add two sums in one word. */
+    MAX_ROW_WEIGHT = 496,
+    MAX_OUTPUT_WEIGHT = 127,
+    MAX_OUTPUT_BIAS = 1 << 20,
+};
+
+/* `sum` is the wrapping total of clipped activation squared times output weight. */
+SHARED int network_score(int32_t sum, int32_t output_bias) {
+    static_assert(CENTIPAWNS_PER_UNIT * 204 == ACTIVATION_ONE * OUTPUT_ONE * 5,
+                  "the reduced ratio");
+    int score = (sum / ACTIVATION_ONE + output_bias) * 5 / 204;
+    return clamp_int(score, -SCORE_MAX_EVAL, SCORE_MAX_EVAL);
+}

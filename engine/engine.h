@@ -1,0 +1,67 @@
+/* The engine as its front ends see it. One thread at a time may call it. */
+#pragma once
+
+#include "engine/board/game.h"
+#include "engine/hybrid/backend.h"
+#include "engine/hybrid/launch.h"
+#include "engine/search/request.h"
+#include "engine/support/error.h"
+
+typedef enum Device { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU, DEVICE_SIM } Device;
+
+enum {
+    MAX_THREADS = 1024,
+    MAX_HASH_MB = 32768,
+    MAX_GPU_INDEX = 63,
+    MAX_GPU_PLIES = MAX_DEPTH,
+    MAX_BATCH_SIZE = 8192,
+};
+
+/* Every number but gpu_index is at least 1. */
+typedef struct EngineConfig {
+    int hash_mb, threads;
+    Device device;
+    int gpu_index, gpu_hash_mb, gpu_plies, batch_size;
+} EngineConfig;
+
+/* Called on the thread that called the engine. Any of the functions may be NULL. */
+typedef struct Listener {
+    void *context;
+    void (*on_report)(void *context, const Report *report);
+    void (*on_launch)(void *context, const LaunchReport *launch);
+    void (*on_notice)(void *context, const char *text); /* such as why the GPU is not used */
+} Listener;
+
+typedef struct Engine Engine;
+
+EngineConfig engine_default_config(void);
+
+/* Cheap: no device is touched before `engine_prepare`. */
+Engine *engine_create(BackendOpen *open_gpu, Listener listener, Error *error);
+void engine_destroy(Engine *engine);
+
+const EngineConfig *engine_config(const Engine *engine);
+
+/* On failure, such as a table too large to allocate, the old configuration stays. */
+bool engine_configure(Engine *engine, const EngineConfig *config, Error *error);
+
+/* NULL selects the embedded network. On failure the old network stays. */
+bool engine_load_network(Engine *engine, const char *path, Error *error);
+
+/* Opens and warms the configured device, unless that was already tried. Without a usable GPU,
+ * DEVICE_AUTO sends one notice and succeeds; DEVICE_GPU fails, each time it is asked. Either way
+ * the engine can search, on the CPU. */
+bool engine_prepare(Engine *engine, Error *error);
+
+/* The device that would search now: never DEVICE_AUTO. */
+Device engine_device(const Engine *engine);
+
+/* Forgets all that earlier searches learned. */
+void engine_clear(Engine *engine);
+
+int engine_evaluate(const Engine *engine, const Position *position);
+
+/* Searches until a limit, the stop signal or the greatest depth, on the device that
+ * `engine_prepare` opened. Reports at least once. The last report is the one returned, and the
+ * first move of its first line is the move to play. */
+Report engine_search(Engine *engine, const Game *game, const Limits *limits, Signals *signals);

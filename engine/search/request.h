@@ -1,0 +1,56 @@
+/* What a search is asked, and what it answers. */
+#pragma once
+
+#include "engine/board/movegen.h"
+#include "engine/core/score.h"
+
+#include <stdatomic.h>
+
+enum { MAX_MULTIPV = 256 };
+
+/* Zero is a limit like any other, so an absent one is NO_LIMIT. */
+#define NO_LIMIT INT64_MAX
+
+typedef struct Limits {
+    int64_t depth, nodes, mate;
+    int64_t movetime_ms;
+    int64_t clock_ms; /* of the side to move; may be negative */
+    int64_t increment_ms, moves_to_go;
+    int64_t move_overhead_ms;
+    int64_t start_microseconds; /* when the clock began to run, by clock_microseconds() */
+    int multipv;
+    MoveList root_moves; /* legal moves to choose from; none means all */
+} Limits;
+
+/* One line, no limits, starting now. */
+Limits limits_none(void);
+
+/* How another thread steers a running search. */
+typedef struct Signals {
+    atomic_bool stop;
+    atomic_bool pondering; /* while set, time limits do not end the search */
+} Signals;
+
+typedef struct Line {
+    int length;
+    Move moves[MAX_PLY];
+} Line;
+
+/* The line is legal, and goes no further than a mate or a draw by rule. */
+typedef struct ScoredLine {
+    int score;
+    Bound bound;
+    Line line;
+} ScoredLine;
+
+/* A complete set of lines, best first. Depth never decreases from one report to the next. With no
+ * legal move there is one empty line at depth 0, scored as mate or draw. */
+typedef struct Report {
+    int depth, selective_depth;
+    uint64_t nodes;        /* on all devices together */
+    uint64_t device_nodes; /* the part of them that the GPU or its simulation searched */
+    int64_t microseconds;
+    int hash_permille;
+    int line_count;
+    const ScoredLine *lines; /* valid until the engine reports or searches again */
+} Report;

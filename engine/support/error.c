@@ -1,0 +1,12 @@
+#include "engine/support/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool fail(Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->text, sizeof error->text, format, arguments);
+    va_end(arguments);
+    return false;
+}

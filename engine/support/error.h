@@ -1,0 +1,15 @@
+/* The reason that an operation failed, in words fit to show a user. */
+#pragma once
+
+#include "engine/core/portable.h"
+
+C_LINKAGE_BEGIN
+
+typedef struct Error {
+    char text[256];
+} Error;
+
+/* Always returns false, so that a failing function can end in `return fail(error, ...)`. */
+bool fail(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+C_LINKAGE_END
