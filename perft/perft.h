@@ -1,0 +1,68 @@
+/* Counts the leaves of the tree of legal moves, on the CPU or the GPU. */
+#pragma once
+
+#include "engine/board/movegen.h"
+#include "engine/support/error.h"
+
+#include <stdatomic.h>
+
+__extension__ typedef unsigned __int128 PerftCount;
+
+enum {
+    PERFT_MAX_DEPTH = 64,
+    PERFT_COUNT_SIZE = 40, /* the digits of the largest count, and a terminator */
+};
+
+typedef enum PerftDevice {
+    PERFT_AUTO, /* whichever finishes sooner: the GPU is started only for a long count */
+    PERFT_CPU,
+    PERFT_GPU,
+} PerftDevice;
+
+typedef enum PerftStatus {
+    PERFT_DONE,
+    PERFT_STOPPED,
+    PERFT_FAILED,        /* the error says why */
+    PERFT_DEVICE_FAILED, /* PERFT_GPU was asked for and is not usable; the error says why */
+} PerftStatus;
+
+/* All zero is a valid setting: automatic device, every processor, no hash, no reports. */
+typedef struct PerftOptions {
+    PerftDevice device;
+    int gpu_index;
+    int threads;             /* zero for every processor */
+    size_t hash_megabytes;   /* zero for no hash */
+    const atomic_bool *stop; /* may be NULL; another thread sets it to end a count */
+
+    /* Both may be NULL, and both are called on the thread that called `perft_count`. */
+    void (*on_notice)(void *context, const char *text);
+    void (*on_progress)(void *context, double fraction_done, double seconds_left);
+    void *context;
+} PerftOptions;
+
+typedef struct PerftRequest {
+    Position position;
+    int depth; /* 0 to PERFT_MAX_DEPTH */
+} PerftRequest;
+
+typedef struct PerftResult {
+    PerftCount nodes;
+    MoveList moves;                /* the legal moves in no special order; none at depth 0 */
+    PerftCount by_move[MAX_MOVES]; /* the leaves below each of them */
+    double seconds;                /* the count alone, without start-up */
+    PerftDevice device;            /* the one that counted: never PERFT_AUTO */
+} PerftResult;
+
+/* Keeps tables and the GPU between counts. One thread may use it at a time. */
+typedef struct Perft Perft;
+
+/* Cheap: nothing is started until a count needs it. Needs `tables_init`. NULL without memory. */
+Perft *perft_open(const PerftOptions *options);
+void perft_close(Perft *perft);
+
+/* The result is complete only with PERFT_DONE. */
+PerftStatus perft_count(Perft *perft, const PerftRequest *request, PerftResult *result,
+                        Error *error);
+
+/* In decimal. Returns `text`. */
+char *perft_count_text(PerftCount count, char text[PERFT_COUNT_SIZE]);
