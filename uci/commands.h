@@ -1,0 +1,13 @@
+/* The program's commands. Each takes its own name as argv[0] and returns the exit status. */
+#pragma once
+
+typedef enum ExitStatus {
+    STATUS_DONE = 0,
+    STATUS_REJECTED = 1, /* some input was rejected, or a check failed */
+    STATUS_USAGE = 2,
+    STATUS_NO_DEVICE = 3, /* the device that was asked for is not usable */
+} ExitStatus;
+
+typedef int CommandMain(int argc, char **argv);
+
+CommandMain command_devices;

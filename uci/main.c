@@ -1,0 +1,60 @@
+/* Chooses the command that the first argument names. */
+#include "engine/board/tables.h"
+#include "gpu/gpu.h"
+#include "uci/commands.h"
+#include "uci/flags.h"
+#include "uci/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct Command {
+    const char *name;
+    CommandMain *run;
+    const char *summary; /* NULL for a second spelling, which --help leaves out */
+} Command;
+
+static CommandMain command_help, command_version;
+
+static const Command COMMANDS[] = {
+    {"devices", command_devices, "show the hardware that was found, and what will be used"},
+    {"help", command_help, NULL},
+    {"--help", command_help, NULL},
+    {"-h", command_help, NULL},
+    {"--version", command_version, NULL},
+};
+
+static int command_help(int argc, char **argv) {
+    (void)argc, (void)argv;
+    puts("Rookery is a chess engine that searches on the CPU and an NVIDIA GPU together.\n\n"
+         "Usage: rookery [COMMAND] [ARGUMENT]...\n\n"
+         "With no command it speaks UCI on standard input and output.\n");
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (COMMANDS[i].summary) printf("  %-10s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    puts("\n'rookery COMMAND --help' lists a command's flags; 'rookery --version' gives the "
+         "version.");
+    return STATUS_DONE;
+}
+
+static int command_version(int argc, char **argv) {
+    (void)argc, (void)argv;
+    print_version();
+    return STATUS_DONE;
+}
+
+/* A script must not take output that a full disk cut short for a finished result. */
+static int check_output(int status) {
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    complain("could not write the output");
+    return status == STATUS_DONE ? STATUS_REJECTED : status;
+}
+
+int main(int argc, char **argv) {
+    tables_init(gpu_random_fill);
+    if (argc < 2) return command_help(argc, argv);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (strcmp(argv[1], COMMANDS[i].name) == 0)
+            return check_output(COMMANDS[i].run(argc - 1, argv + 1));
+    complain("'%s' is not a command\nTry 'rookery --help'.", argv[1]);
+    return STATUS_USAGE;
+}
