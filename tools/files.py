@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NoReturn
 
+EXIT_INTERRUPTED = 130
+
 
 class InputError(Exception):
     """Something that the user gave cannot be used; the message names the cause."""
@@ -30,3 +32,5 @@ def exit_with(main: Callable[[], int]) -> NoReturn:
         sys.exit(main())
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(EXIT_INTERRUPTED)
