@@ -126,8 +126,12 @@ def test_the_engine_is_close_to_the_float_model(program, tmp_path):
         model.output_bias += 0.25
     write_network(model.quantise(), tmp_path / "net.nnue")
     records = torch.tensor([list(pack_record(board)) for board in BOARDS], dtype=torch.uint8)
-    expected = 400 * model(Encoder("cpu", torch.float32).encode(records)).detach().numpy()
-    errors = np.abs(engine_scores(program, tmp_path / "net.nnue") - expected)
-    assert expected.std() > 50
-    assert errors.mean() < 6
-    assert errors.max() < 20
+    inputs = Encoder("cpu", torch.float32).encode(records)
+    scores = engine_scores(program, tmp_path / "net.nnue")
+
+    def errors(float_model):
+        return np.abs(scores - 400 * float_model(inputs).detach().numpy())
+
+    # With the same weights only the two divisions differ; rounding the weights adds noise.
+    assert errors(Model.from_network(model.quantise())).max() < 1.1
+    assert errors(model).mean() < 15 < np.std(scores) / 4
