@@ -13,6 +13,7 @@ from pathlib import Path
 import chess
 import chess.pgn
 import pytest
+
 from tool_support import run_tool, tool_command
 
 SCRIPTED = "cmd=" + shlex.join(

@@ -9,11 +9,11 @@ import chess
 import numpy as np
 import pytest
 import torch
-from tool_support import inputs_of, pack_record, random_games, run_tool
 
 import seed_network
 from files import InputError
 from network_file import Network, evaluate, read_network, write_network
+from tool_support import inputs_of, pack_record, random_games, run_tool
 from training.features import Encoder
 from training.model import Model
 

@@ -9,6 +9,9 @@ import subprocess
 import chess
 import pytest
 import torch
+
+from files import InputError
+from network_file import evaluate, read_network, write_network
 from tool_support import (
     DATA_HEADER,
     inputs_of,
@@ -19,9 +22,6 @@ from tool_support import (
     tool_command,
     write_data,
 )
-
-from files import InputError
-from network_file import evaluate, read_network, write_network
 from training import records
 from training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from training.dataset import load_dataset, shuffled_batches
