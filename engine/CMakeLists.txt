@@ -2,3 +2,17 @@
 add_library(rookery_board STATIC
     board/fen.c board/game.c board/movegen.c board/notation.c board/position.c board/tables.c
     support/error.c support/philox.c)
+
+set(ROOKERY_NETWORK ${CMAKE_CURRENT_SOURCE_DIR}/eval/default.nnue CACHE FILEPATH
+    "The network to embed in the program")
+set_source_files_properties(eval/network.c PROPERTIES
+    COMPILE_DEFINITIONS EMBEDDED_NETWORK="${ROOKERY_NETWORK}" OBJECT_DEPENDS ${ROOKERY_NETWORK})
+
+add_library(rookery_engine STATIC
+    engine.c think.c
+    eval/kernels.c eval/network.c
+    hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c hybrid/relay.c hybrid/sim.c
+    search/board.c search/deepen.c search/helpers.c search/host_table.c search/iteration.c
+    search/params.c search/root.c search/searcher.c search/time_plan.c
+    support/memory.c)
+target_link_libraries(rookery_engine PUBLIC rookery_board Threads::Threads m)

@@ -1,0 +1,281 @@
+/* Flow: many workers search one null-window job, and none ever waits for another. A deep node
+ * becomes a split, and each of its moves a task. Whoever finds a cutoff, or finishes the last
+ * task, closes the split and carries on in its parent. Include a board first. */
+#pragma once
+
+#include "engine/core/flow_round.h"
+
+enum {
+    NODES_BETWEEN_POLLS = 16,
+    SERIAL_BUDGET = 128, /* nodes, doubled for each ply that a backlog adds to the serial depth */
+    MAX_BACKLOG_PLIES = 6,
+    ECHO_DEPTH = 3,      /* the host hears of splits this deep, */
+    ECHO_DEEP_DEPTH = 7, /* and keeps these apart from the rest */
+};
+
+typedef enum FlowStep {
+    FLOW_TAKE_UP,     /* `task` is new to this worker */
+    FLOW_SEARCH,      /* run the search from `phase` */
+    FLOW_FIRST_ROUND, /* of the shared node */
+    FLOW_NEXT_ROUND,  /* the shared node's last task is done */
+    FLOW_ABANDON,
+    FLOW_IDLE,
+    FLOW_DELEGATE, /* the node at FIRST_HEIGHT is for another device */
+} FlowStep;
+
+/* Where a worker stands between steps. */
+typedef struct Course {
+    FlowStep step;
+    Phase phase;
+} Course;
+
+WORKER Course course(FlowStep step) {
+    Course next = {step, PHASE_ENTER};
+    return next;
+}
+
+WORKER Course search_from(Phase phase) {
+    Course next = {FLOW_SEARCH, phase};
+    return next;
+}
+
+WORKER uint32_t *task_state(const Worker *w) {
+    return &w->flow->states[task_node(w->task)];
+}
+
+/* The longer the queues, the less splitting pays, and the more a worker keeps to itself. */
+WORKER void set_allowance(Worker *w, int backlog) {
+    int rounds = backlog > 0 ? 1 + 2 * backlog / w->flow->worker_count : 0;
+    int plies = rounds ? min_int(highest_bit32((uint32_t)rounds) + 1, MAX_BACKLOG_PLIES) : 0;
+    if (w->delegate_depth != NO_DELEGATION) plies = 0;
+    w->search.serial_depth = w->task & TASK_TOO_BIG ? -1 : w->flow->serial_depth + plies;
+    w->budget = SERIAL_BUDGET << plies;
+}
+
+WORKER void load_ancestors(Worker *w, uint32_t node) {
+    FOR_TEAM (i, TEAM_WORDS) {
+        *team_word(&w->ancestors, i) =
+            node_is_job(node) ? node : word_load(&split_of(w->flow, node)->ancestors[i]);
+    }
+}
+
+/* Starts on `task`, whose node is at SHARED_HEIGHT. */
+WORKER Course begin_move(Worker *w) {
+    Frame *f = board_frame(&w->search.board);
+    f->move = task_move(w->task);
+    f->tried = (unsigned)task_number(w->task);
+    w->search.floor = SHARED_HEIGHT;
+    return search_from(PHASE_PLAN_MOVE);
+}
+
+WORKER Course flow_take_up(Worker *w) {
+    uint32_t node = task_node(w->task);
+    Board *board = &w->search.board;
+    load_ancestors(w, node);
+    int backlog = queue_backlog(w->flow, worker_queue(w));
+    if (task_is_cancelled(w)) return course(FLOW_ABANDON);
+    set_allowance(w, backlog);
+    if (node_is_job(node)) {
+        board_start_job(board, &w->flow->mailbox->jobs[node]);
+        w->search.floor = FIRST_HEIGHT;
+        return search_from(PHASE_ENTER);
+    }
+    const Snapshot *snapshot = &split_of(w->flow, node)->snapshot;
+    board_join(board, snapshot, &snapshot->frame);
+    return begin_move(w);
+}
+
+/* Work that is put back loses little: the table has most of what was done. */
+WORKER Course flow_pause(Worker *w) {
+    Board *board = &w->search.board;
+    if (board_frame(board)->depth <= w->delegate_depth && board_height(board) == FIRST_HEIGHT)
+        return course(FLOW_DELEGATE);
+    bool ended = launch_has_ended(w);
+    if (task_is_cancelled(w)) return course(FLOW_ABANDON);
+    bool too_big = w->budget <= 0 || board_is_full(board);
+    if (ended || too_big) {
+        worker_put_back(w, too_big ? w->task | TASK_TOO_BIG : w->task);
+        return course(FLOW_IDLE);
+    }
+    w->search.until_pause = w->delegate_depth == NO_DELEGATION ? NODES_BETWEEN_POLLS : 1;
+    return search_from(PHASE_ENTER);
+}
+
+WORKER Course flow_split(Worker *w) {
+    uint32_t node = worker_claim_split(w);
+    if (!node) {
+        w->search.serial_depth = NEVER_SPLIT;
+        return search_from(PHASE_BRANCH);
+    }
+    Split *split = split_of(w->flow, node);
+    team_words_insert(&w->ancestors, 1, node);
+    FOR_TEAM (i, TEAM_WORDS) word_store(&split->ancestors[i], *team_word(&w->ancestors, i));
+    if (team_leads()) word_store(&split->parent, task_node(w->task));
+    board_share(&w->search.board, &split->snapshot);
+    w->task = make_task(node, MOVE_NONE, 0);
+    w->search.floor = SHARED_HEIGHT;
+    return course(FLOW_FIRST_ROUND);
+}
+
+WORKER void load_tried(Worker *w) {
+    const Split *split = split_of(w->flow, task_node(w->task));
+    FOR_TEAM (i, TEAM_WORDS)
+        *team_word(board_tried(&w->search.board), i) = word_load(&split->tried[i]);
+}
+
+/* For a node with no task out, which nobody else can touch. It keeps one task for the closing. */
+WORKER Course close_exhausted(Worker *w) {
+    if (team_leads()) word_store(task_state(w), STATE_TASK);
+    team_sync();
+    return search_from(PHASE_CLOSE);
+}
+
+/* Brings the shared frame up to date after a round without a cutoff. False if none is to come. */
+WORKER bool prepare_next_round(Worker *w, bool *hopeful) {
+    const Split *split = split_of(w->flow, task_node(w->task));
+    Frame *f = board_frame(&w->search.board);
+    load_tried(w);
+    uint32_t progress = team_load(&split->progress);
+    f->tried = team_load(&split->listed);
+    f->best = (int)team_load(&split->best) - SCORE_INFINITE;
+    f->has_escape = !score_is_loss(f->best);
+    f->move = MOVE_NONE;
+    *hopeful = f->tried == 0;
+    if (progress != PROGRESS_HOPEFUL || f->has_escape) return progress == PROGRESS_PARTIAL;
+    f->tried = 0; /* the hope failed: start again, and prune nothing */
+    return true;
+}
+
+WORKER Course flow_round(Worker *w, bool first) {
+    uint32_t node = task_node(w->task);
+    int backlog = queue_backlog(w->flow, worker_queue(w));
+    bool hopeful = true;
+    if (!first && !prepare_next_round(w, &hopeful)) return close_exhausted(w);
+    bool speculate = -backlog * SPECULATE_AT_IDLE_FRACTION > w->flow->worker_count;
+    Round round = list_round(&w->search, hopeful, speculate);
+    if (!round.count) return close_exhausted(w);
+    publish_round(w, node, &round);
+    w->task = make_task(node, round.first, round.first_number);
+    set_allowance(w, backlog);
+    return begin_move(w);
+}
+
+/* True for the one caller that closes the task's node. */
+WORKER bool try_to_close(Worker *w) {
+    return team_follow(team_leads() ? word_and(task_state(w), ~(uint32_t)STATE_OPEN) : 0) &
+           STATE_OPEN;
+}
+
+/* Ends this worker's claim on a split, which may be someone else's the next moment. */
+WORKER void release(Worker *w, uint32_t node) {
+    team_sync();
+    if (team_leads()) word_add(&w->flow->states[node], (uint32_t)-STATE_TASK);
+    team_sync();
+}
+
+WORKER Course flow_merge(Worker *w) {
+    uint32_t node = task_node(w->task);
+    Frame *f = board_frame(&w->search.board);
+    int score = w->search.score;
+    if (score >= f->beta) {
+        load_tried(w);
+        if (!try_to_close(w)) {
+            release(w, node);
+            return course(FLOW_IDLE);
+        }
+        merge_score(f, score);
+        return search_from(PHASE_CLOSE);
+    }
+    if (team_leads())
+        word_raise(&split_of(w->flow, node)->best, (uint32_t)(score + SCORE_INFINITE));
+    team_publish();
+    bool last = team_add(task_state(w), (uint32_t)-STATE_TASK) == STATE_OPEN + STATE_TASK;
+    return course(last ? FLOW_NEXT_ROUND : FLOW_IDLE);
+}
+
+/* Lets the host, which cannot read the device's table, follow the best moves all the same. */
+WORKER void echo_result(Worker *w) {
+    Board *board = &w->search.board;
+    const Frame *f = board_frame(board);
+    if (f->depth < ECHO_DEPTH || !w->flow->echo.bucket_count) return;
+    Bucket *bucket = table_bucket(&w->flow->echo, board_key(board));
+    Entry entry = entry_of_frame(f, board_key(board), w->search.table);
+    if (team_leads())
+        mail_store(f->depth >= ECHO_DEEP_DEPTH ? &bucket->deep : &bucket->recent, entry);
+    team_sync();
+}
+
+/* Resumes the split `node` with the frame that it had when its child, whose score is in
+ * `search.score`, began. */
+WORKER Course resume_parent(Worker *w, uint32_t node, const Frame *caller) {
+    Board *board = &w->search.board;
+    load_ancestors(w, node);
+    board_join(board, &split_of(w->flow, node)->snapshot, caller);
+    const Frame *f = board_frame(board);
+    w->task = make_task(node, f->move, (int)f->tried);
+    w->search.score = -w->search.score;
+    w->search.floor = SHARED_HEIGHT;
+    set_allowance(w, 0);
+    return search_from(PHASE_AFTER_CHILD);
+}
+
+/* The task's node has its score: a job that was never split, or a split that this worker closed. */
+WORKER Course flow_return(Worker *w) {
+    uint32_t node = task_node(w->task), parent = node;
+    Course next = course(FLOW_IDLE);
+    if (!node_is_job(node)) {
+        echo_result(w);
+        parent = team_load(&split_of(w->flow, node)->parent);
+    }
+    if (node_is_job(parent))
+        worker_reply(w, parent, w->search.score);
+    else
+        next = resume_parent(w, parent, &split_of(w->flow, node)->snapshot.caller);
+    if (!node_is_job(node)) release(w, node);
+    return next;
+}
+
+/* Gives up the task, and every node above it that is still open: all of them lie under the closed
+ * one. A job learns so from an empty reply. */
+WORKER Course flow_abandon(Worker *w) {
+    uint32_t node = task_node(w->task);
+    if (node_is_job(node)) {
+        worker_reply(w, node, SCORE_NONE);
+        return course(FLOW_IDLE);
+    }
+    uint32_t parent = team_load(&split_of(w->flow, node)->parent);
+    bool closed_here = try_to_close(w);
+    release(w, node);
+    w->task = make_task(parent, MOVE_NONE, 0);
+    return course(closed_here ? FLOW_ABANDON : FLOW_IDLE);
+}
+
+WORKER Course flow_search(Worker *w, Phase phase) {
+    int before = w->search.until_pause;
+    phase = search_run(&w->search, phase);
+    w->nodes += (uint32_t)(before - w->search.until_pause);
+    w->budget -= before - w->search.until_pause;
+    if (phase == PHASE_MERGE) return flow_merge(w);
+    if (phase == PHASE_ENTER) return flow_pause(w);
+    return phase == PHASE_BRANCH ? flow_split(w) : flow_return(w);
+}
+
+/* Works until there is nothing more for this worker to do, or a node to delegate. */
+WORKER FlowStep flow_run(Worker *w, Course next) {
+    for (;;) {
+        switch (next.step) {
+        case FLOW_TAKE_UP: next = flow_take_up(w); break;
+        case FLOW_SEARCH: next = flow_search(w, next.phase); break;
+        case FLOW_FIRST_ROUND:
+        case FLOW_NEXT_ROUND: next = flow_round(w, next.step == FLOW_FIRST_ROUND); break;
+        case FLOW_ABANDON: next = flow_abandon(w); break;
+        case FLOW_IDLE:
+        case FLOW_DELEGATE: return next.step;
+        }
+    }
+}
+
+WORKER FlowStep flow_run_task(Worker *w, Task task) {
+    w->task = task;
+    return flow_run(w, course(FLOW_TAKE_UP));
+}

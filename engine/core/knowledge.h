@@ -1,0 +1,72 @@
+/* What a search remembers: the layouts of the transposition table and the histories. */
+#pragma once
+
+#include "engine/core/move.h"
+#include "engine/core/score.h"
+
+/* An entry is one word, so that it is read and written whole without a lock. Bits 0-15 move,
+ * 16-31 score, 32-33 bound, 34-40 depth, 41-43 age, 44-63 the top of the key. Zero is no entry. */
+typedef uint64_t Entry;
+
+/* `deep` keeps the dearest result of this search, and `recent` takes all others. */
+typedef struct Bucket {
+    alignas(16) Entry deep;
+    Entry recent;
+} Bucket;
+
+typedef struct Table {
+    Bucket *buckets;
+    uint32_t bucket_count;
+    uint32_t age; /* counts searches */
+} Table;
+
+enum { ENTRY_AGES = 8, ENTRY_KEY_SHIFT = 44 };
+
+SHARED Bucket *table_bucket(const Table *table, Key key) {
+    return table->buckets + ((uint64_t)(uint32_t)key * table->bucket_count >> 32);
+}
+
+/* A mate is stored as a distance from its own node, which holds at any ply. */
+SHARED Entry make_entry(Key key, Move move, int score, Bound bound, int depth, int ply,
+                        uint32_t age) {
+    if (score_is_mate(score)) score += score > 0 ? ply : -ply;
+    uint32_t high = (uint32_t)(key >> ENTRY_KEY_SHIFT) << 12 | age % ENTRY_AGES << 9 |
+                    (uint32_t)depth << 2 | (uint32_t)bound;
+    return (Entry)high << 32 | (uint32_t)score << 16 | move;
+}
+
+SHARED bool entry_matches(Entry entry, Key key) {
+    return (entry ^ key) >> ENTRY_KEY_SHIFT == 0;
+}
+
+SHARED Move entry_move(Entry entry) {
+    return move_short((Move)entry);
+}
+
+SHARED Bound entry_bound(Entry entry) {
+    return (Bound)(entry >> 32 & 3);
+}
+
+SHARED int entry_depth(Entry entry) {
+    return (int)(entry >> 34 & 127);
+}
+
+SHARED bool entry_is_current(Entry entry, const Table *table) {
+    return (entry >> 41 & 7) == table->age % ENTRY_AGES;
+}
+
+/* A mate that the fifty-move rule might come before counts as no more than a great advantage. */
+SHARED int entry_score(Entry entry, int ply, int fifty) {
+    int score = (int16_t)(entry >> 16);
+    if (!score_is_mate(score)) return score;
+    if (plies_to_mate(score) > FIFTY_MOVE_PLIES - fifty)
+        return score > 0 ? SCORE_MAX_EVAL : -SCORE_MAX_EVAL;
+    return score > 0 ? score - ply : score + ply;
+}
+
+enum { HISTORY_LIMIT = 8192 };
+
+/* How often moves have refuted others lately. Each value stays within HISTORY_LIMIT. */
+typedef struct Histories {
+    int16_t quiet[2][64 * 64]; /* by side, then from and to */
+} Histories;

@@ -1,0 +1,44 @@
+/* Every margin of the search, with its default and the range that a tuner may try. */
+#pragma once
+
+#include "engine/core/portable.h"
+
+/* Scores are in centipawns; reductions in 1/1024 ply. */
+#define SEARCH_PARAMS(X)                                                                           \
+    X(aspiration_window, 14, 5, 60)                                                                \
+    X(reverse_futility_depth, 8, 0, 14)                                                            \
+    X(reverse_futility_margin, 75, 20, 200)                                                        \
+    X(reverse_futility_improving, 60, 0, 150)                                                      \
+    X(null_move_depth, 3, 1, 100)                                                                  \
+    X(null_move_base, 3584, 1024, 6144)                                                            \
+    X(null_move_per_depth, 280, 64, 512)                                                           \
+    X(null_move_eval_step, 200, 50, 500)                                                           \
+    X(late_move_base, 3, 1, 10)                                                                    \
+    X(futility_depth, 8, 0, 14)                                                                    \
+    X(futility_base, 100, 0, 400)                                                                  \
+    X(futility_margin, 90, 20, 250)                                                                \
+    X(quiet_exchange_margin, 55, 10, 150)                                                          \
+    X(noisy_exchange_margin, 100, 20, 250)                                                         \
+    X(delta_margin, 180, 0, 500)                                                                   \
+    X(reduction_base, 800, 0, 2048)                                                                \
+    X(reduction_scale, 420, 200, 800)                                                              \
+    X(reduction_noisy, 1024, 0, 3072)                                                              \
+    X(reduction_pv, 1024, 0, 3072)                                                                 \
+    X(reduction_cut, 1024, 0, 3072)                                                                \
+    X(reduction_worsening, 512, 0, 2048)                                                           \
+    X(reduction_check, 1024, 0, 2048)                                                              \
+    X(reduction_history, 160, 0, 512)                                                              \
+    X(history_per_depth, 150, 30, 400)                                                             \
+    X(history_max_bonus, 1300, 300, 4000)
+
+enum { REDUCTION_UNIT = 1024, LOG_TABLE_SIZE = 64, LOG_UNIT = 32 };
+
+typedef struct SearchParams {
+#define DECLARE_PARAM(name, value, low, high) int name;
+    SEARCH_PARAMS(DECLARE_PARAM)
+#undef DECLARE_PARAM
+    /* Off: no unsafe pruning, reduction or extension, and no score is taken from the table. The
+     * search then returns exactly the minimax value. */
+    int selective;
+    uint8_t logarithm[LOG_TABLE_SIZE]; /* natural, times LOG_UNIT */
+} SearchParams;

@@ -1,0 +1,106 @@
+/* Choosing the next move worth a search: the table's move, captures that hold, the killer, quiet
+ * moves by history, then captures that lose material. Include a board first. */
+#pragma once
+
+#include "engine/core/exchange.h"
+#include "engine/core/rules.h"
+#include "engine/core/search.h"
+
+/* The board offers a promotion once, as a queen. The three others follow whichever came first. */
+enum { OTHER_PROMOTIONS = 3 };
+
+WORKER Move next_promotion(Move move) {
+    int type = move_promotion(move);
+    return move_with_promotion(move, type == QUEEN ? KNIGHT : type + 1);
+}
+
+WORKER Move take_named_move(Search *s, const Frame *f, Move name) {
+    Move move = name ? moves_take(&s->board, move_squares(name)) : (Move)MOVE_NONE;
+    if (move_promotion(move) && move_promotion(name) && frame_wants_all_moves(f))
+        return move_with_promotion(move, move_promotion(name));
+    return move;
+}
+
+WORKER Move take_table_move(Search *s, Frame *f) {
+    moves_generate(&s->board, frame_wants_all_moves(f));
+    f->stage = STAGE_NOISY;
+    return take_named_move(s, f, f->table_move);
+}
+
+/* The killer, then the others. MOVE_NONE when they are used up or futile. */
+WORKER Move take_quiet_move(Search *s, Frame *f) {
+    if (quiets_are_futile(s->params, f)) return MOVE_NONE;
+    if (f->stage == STAGE_KILLER) {
+        f->stage = STAGE_RANK_QUIETS;
+        Move killer = take_named_move(s, f, board_killer(&s->board, (int)f->ply));
+        if (killer) return killer;
+    }
+    if (f->stage == STAGE_RANK_QUIETS) {
+        f->stage = STAGE_QUIETS;
+        moves_rank_quiets(&s->board, s->histories);
+    }
+    return moves_take_quiet(&s->board, s->histories);
+}
+
+WORKER Move take_staged_move(Search *s, Frame *f) {
+    for (;;) {
+        if (f->stage == STAGE_NOISY || f->stage == STAGE_DEFERRED) {
+            Move move = moves_take_noisy(&s->board);
+            if (move || f->stage == STAGE_DEFERRED || !frame_wants_all_moves(f)) return move;
+            f->stage = STAGE_KILLER;
+        }
+        Move move = take_quiet_move(s, f);
+        if (move || f->depth <= 0) return move;
+        f->stage = STAGE_DEFERRED;
+        moves_recall_deferred(&s->board);
+    }
+}
+
+/* Noisy moves come in falling order of gain, so the first that is too small ends quiescence. */
+WORKER bool gain_is_too_small(const Search *s, Frame *f, Move move) {
+    if (frame_wants_all_moves(f) || !s->params->selective || move_promotion(move)) return false;
+    int ceiling = delta_ceiling(s->params, f, exchange_value(move_victim(move)));
+    if (ceiling > f->alpha) return false;
+    f->best = max_int(f->best, ceiling);
+    return true;
+}
+
+/* The next move that survives pruning. It may still leave the king in check. */
+WORKER Move take_sound_move(Search *s, Frame *f) {
+    Move move = f->stage == STAGE_TABLE_MOVE ? take_table_move(s, f) : (Move)MOVE_NONE;
+    while (!move) {
+        move = take_staged_move(s, f);
+        if (!move || gain_is_too_small(s, f, move)) return MOVE_NONE;
+        int threshold = exchange_threshold(s->params, f);
+        if (threshold == NO_EXCHANGE_TEST || exchange_at_least(&s->board, move, threshold)) break;
+        if (f->stage == STAGE_NOISY && f->depth > 0) moves_defer(&s->board, move);
+        move = MOVE_NONE;
+    }
+    if (move_promotion(move) && frame_wants_all_moves(f)) f->promotions_left = OTHER_PROMOTIONS;
+    return move;
+}
+
+/* Puts the next legal move that is worth a search into `f->move`. False when there is none. */
+WORKER bool pick_move(Search *s, Frame *f) {
+    for (;;) {
+        if (f->promotions_left) {
+            f->promotions_left--;
+            f->move = next_promotion(f->move & ~(Move)MOVE_GIVES_CHECK);
+        } else {
+            f->move = take_sound_move(s, f);
+            if (!f->move) return false;
+        }
+        Move legal = moves_verify(&s->board, f->move);
+        if (!legal) continue;
+        f->move = legal;
+        if (legal & MOVE_GIVES_CHECK || !only_checks_matter(f) || f->drawn_unless_mated)
+            return true;
+        f->best = max_int(f->best, mate_in((int)f->ply + 3));
+    }
+}
+
+/* Numbers the picked move, and keeps the first few for the histories. */
+WORKER void count_move(Search *s, Frame *f) {
+    if (f->depth > 0) team_word_set(board_tried(&s->board), (int)f->tried, f->move);
+    f->tried++;
+}

@@ -1,0 +1,115 @@
+/* When the search may cut corners. Each rule is a function of a frame, with no side effect. */
+#pragma once
+
+#include "engine/core/frame.h"
+#include "engine/core/params.h"
+
+enum {
+    NO_EXCHANGE_TEST = -SCORE_INFINITE,
+    /* So close to a fifty-move draw, a stored score may rest on more plies than are left. */
+    TABLE_FIFTY_LIMIT = 90,
+    MAX_NULL_MOVE_EVAL_PLIES = 3,
+};
+
+/* Does a score with this bound say on which side of `threshold` the true value lies? */
+SHARED bool bound_decides(unsigned bound, int score, int threshold) {
+    return (bound & (score >= threshold ? BOUND_LOWER : BOUND_UPPER)) != 0;
+}
+
+/* Not on the principal variation, which has to come back whole. */
+SHARED bool table_cutoff_applies(const SearchParams *p, const Frame *f, int table_depth,
+                                 int fifty) {
+    return p->selective && !f->pv && table_depth >= f->depth && fifty < TABLE_FIFTY_LIMIT &&
+           bound_decides(f->table_bound, f->table_score, f->beta);
+}
+
+/* A searched score knows more than the network does, where its bound allows. */
+SHARED int best_estimate(const SearchParams *p, const Frame *f) {
+    bool usable = p->selective && bound_decides(f->table_bound, f->table_score, f->eval) &&
+                  !score_is_mate(f->table_score);
+    return usable ? f->table_score : f->eval;
+}
+
+SHARED bool may_skip_node(const SearchParams *p, const Frame *f, int estimate) {
+    return p->selective && !f->pv && estimate >= f->beta && !score_is_mate(f->beta);
+}
+
+/* So far above beta, so near the horizon, that the opponent is unlikely to catch up. */
+SHARED bool reverse_futility_applies(const SearchParams *p, const Frame *f, int estimate) {
+    int margin =
+        p->reverse_futility_margin * f->depth - (f->improving ? p->reverse_futility_improving : 0);
+    return f->depth <= p->reverse_futility_depth && estimate - margin >= f->beta;
+}
+
+/* If passing still holds beta, a real move very likely does. The caller rules out zugzwang. */
+SHARED bool null_move_applies(const SearchParams *p, const Frame *f) {
+    return f->depth >= p->null_move_depth && !f->after_null_move;
+}
+
+SHARED int null_move_depth(const SearchParams *p, const Frame *f, int estimate) {
+    int plies = (p->null_move_base + p->null_move_per_depth * f->depth) / REDUCTION_UNIT +
+                min_int((estimate - f->beta) / p->null_move_eval_step, MAX_NULL_MOVE_EVAL_PLIES);
+    return max_int(f->depth - plies, 0);
+}
+
+SHARED bool may_skip_moves(const SearchParams *p, const Frame *f) {
+    return p->selective && f->has_escape && f->ply > 0;
+}
+
+/* In 1/1024 ply: the later the move and the deeper the node, the less it is likely to matter. */
+SHARED int base_reduction(const SearchParams *p, int depth, int tried) {
+    int product = p->logarithm[min_int(depth, LOG_TABLE_SIZE - 1)] *
+                  p->logarithm[min_int(tried, LOG_TABLE_SIZE - 1)];
+    return p->reduction_base + product * p->reduction_scale / (LOG_UNIT * LOG_UNIT);
+}
+
+/* Quiet moves are hopeless once many have failed, or when no quiet gain could reach alpha. */
+SHARED bool quiets_are_futile(const SearchParams *p, const Frame *f) {
+    if (!may_skip_moves(p, f)) return false;
+    if (f->depth <= 0) return true;
+    if (f->in_check) return false;
+    int enough = (p->late_move_base + f->depth * f->depth) >> !f->improving;
+    if ((int)f->tried >= enough) return true;
+    int depth = max_int(f->depth - base_reduction(p, f->depth, (int)f->tried) / REDUCTION_UNIT, 0);
+    return depth <= p->futility_depth &&
+           f->eval + p->futility_base + p->futility_margin * depth <= f->alpha;
+}
+
+/* The most that quiescence expects of a move that wins this much material. */
+SHARED int delta_ceiling(const SearchParams *p, const Frame *f, int gain) {
+    return f->eval + gain + p->delta_margin;
+}
+
+/* The least that a move must gain in the exchange on its target to be searched now. */
+SHARED int exchange_threshold(const SearchParams *p, const Frame *f) {
+    if (f->stage == STAGE_NOISY && f->depth > 0) return 0; /* it is only put off */
+    if (!may_skip_moves(p, f)) return NO_EXCHANGE_TEST;
+    int margin = f->stage == STAGE_DEFERRED ? p->noisy_exchange_margin : p->quiet_exchange_margin;
+    return -margin * f->depth;
+}
+
+/* When only a mate in one would beat alpha, a move that gives no check cannot. This is safe. */
+SHARED bool only_checks_matter(const Frame *f) {
+    return mate_in((int)f->ply + 3) <= f->alpha;
+}
+
+/* The depth that `f->move` gets when it is not reduced. */
+SHARED int full_child_depth(const Frame *f) {
+    return max_int(f->depth - 1, 0);
+}
+
+SHARED bool reduction_applies(const SearchParams *p, const Frame *f) {
+    return p->selective && f->depth >= 3 && f->tried > 1U + f->pv;
+}
+
+/* `history` is the move's quiet score, or zero. */
+SHARED int reduced_child_depth(const SearchParams *p, const Frame *f, int history) {
+    int reduction = base_reduction(p, f->depth, (int)f->tried);
+    if (!move_is_quiet(f->move)) reduction -= p->reduction_noisy;
+    if (f->move & MOVE_GIVES_CHECK) reduction -= p->reduction_check;
+    if (f->pv) reduction -= p->reduction_pv;
+    if (f->cut) reduction += p->reduction_cut;
+    if (!f->improving) reduction += p->reduction_worsening;
+    reduction -= history * p->reduction_history / REDUCTION_UNIT;
+    return clamp_int(full_child_depth(f) - reduction / REDUCTION_UNIT, 1, full_child_depth(f));
+}

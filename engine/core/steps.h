@@ -1,0 +1,219 @@
+/* Negamax on an explicit stack, for CPU threads and warps alike. A step does a little work on the
+ * top frame and names the next phase; only `step_descend` and `step_return` move the stack.
+ * Include a board first (see docs/architecture.md). */
+#pragma once
+
+#include "engine/core/history.h"
+#include "engine/core/picker.h"
+#include "engine/core/table.h"
+
+WORKER Phase finish(Search *s, int score) {
+    s->score = score;
+    return PHASE_RETURN;
+}
+
+WORKER Phase step_descend(Search *s, Frame *f) {
+    Frame child = frame_of_child(f);
+    board_push(&s->board, &child, s->table);
+    return PHASE_ENTER;
+}
+
+/* The score that the rules of chess give this node without a search, or SCORE_NONE. */
+WORKER int score_by_rule(Search *s, Frame *f) {
+    int ply = (int)f->ply;
+    if (board_repeats(&s->board) || board_lacks_material(&s->board)) return SCORE_DRAW;
+    if (board_fifty(&s->board) >= FIFTY_MOVE_PLIES) {
+        if (!f->in_check) return SCORE_DRAW;
+        f->drawn_unless_mated = true;
+    }
+    if (ply >= MAX_PLY - 1) return SCORE_DRAW;
+    /* No mate from here can be as short as one already found. */
+    if (mated_in(ply) >= f->beta) return mated_in(ply);
+    if (mate_in(ply + 1) <= f->alpha) return mate_in(ply + 1);
+    return SCORE_NONE;
+}
+
+/* Reads the node's entry into its frame. True when that settles the node. */
+WORKER bool consult_table(Search *s, Frame *f) {
+    Entry entry = table_probe(s->table, board_key(&s->board));
+    if (!entry) return false;
+    int fifty = board_fifty(&s->board);
+    if (!f->table_move) f->table_move = entry_move(entry);
+    f->table_bound = entry_bound(entry);
+    f->table_score = entry_score(entry, (int)f->ply, fifty);
+    return table_cutoff_applies(s->params, f, entry_depth(entry), fifty);
+}
+
+WORKER Phase stand_pat(Search *s, Frame *f, int estimate) {
+    if (estimate >= f->beta) return finish(s, estimate);
+    f->best = estimate;
+    f->alpha = max_int(f->alpha, estimate);
+    f->has_escape = true;
+    return PHASE_BRANCH;
+}
+
+WORKER Phase prune_node(Search *s, Frame *f, int estimate) {
+    if (!may_skip_node(s->params, f, estimate)) return PHASE_BRANCH;
+    if (reverse_futility_applies(s->params, f, estimate))
+        return finish(s, (estimate + f->beta) / 2);
+    /* With only pawns, passing might be better than any move. */
+    if (null_move_applies(s->params, f) && board_has_pieces(&s->board)) {
+        f->move = MOVE_NULL;
+        f->child_depth = (unsigned)null_move_depth(s->params, f, estimate);
+    }
+    return PHASE_BRANCH;
+}
+
+WORKER Phase step_enter(Search *s, Frame *f) {
+    s->until_pause--;
+    int by_rule = f->ply > 0 ? score_by_rule(s, f) : (int)SCORE_NONE;
+    if (by_rule != SCORE_NONE) return finish(s, by_rule);
+    if (consult_table(s, f)) return finish(s, f->table_score);
+    if (f->in_check) return PHASE_BRANCH;
+
+    f->eval = board_evaluate(&s->board);
+    int estimate = best_estimate(s->params, f);
+    if (f->depth <= 0) return stand_pat(s, f, estimate);
+    f->improving = f->grandparent_eval == SCORE_NONE || f->eval > f->grandparent_eval;
+    return prune_node(s, f, estimate);
+}
+
+WORKER Phase step_branch(const Frame *f) {
+    return f->move == MOVE_NULL ? PHASE_PLAN_MOVE : PHASE_NEXT_MOVE;
+}
+
+WORKER Phase step_next_move(Search *s, Frame *f) {
+    if (!pick_move(s, f)) return PHASE_CLOSE;
+    if (f->drawn_unless_mated) return finish(s, SCORE_DRAW);
+    count_move(s, f);
+    return PHASE_PLAN_MOVE;
+}
+
+/* Decides the depth and window of the first search of `f->move`. */
+WORKER Phase step_plan_move(Search *s, Frame *f) {
+    if (f->move == MOVE_NULL) {
+        f->child_cut = false;
+        return PHASE_DESCEND;
+    }
+    f->child_depth = (unsigned)full_child_depth(f);
+    f->scouting = f->tried > 1 && f->depth > 0;
+    f->child_cut = f->scouting || (!f->pv && !f->cut);
+    if (reduction_applies(s->params, f)) {
+        int history = move_is_quiet(f->move) ? quiet_score(s->histories, f, f->move) : 0;
+        f->child_depth = (unsigned)reduced_child_depth(s->params, f, history);
+    }
+    return PHASE_DESCEND;
+}
+
+WORKER Phase step_return(Search *s) {
+    board_pop(&s->board);
+    s->score = -s->score;
+    return PHASE_AFTER_CHILD;
+}
+
+/* True if the move's search was reduced, and is now planned at full depth. */
+WORKER bool plan_full_depth(Frame *f) {
+    if ((int)f->child_depth >= full_child_depth(f)) return false;
+    f->child_depth = (unsigned)full_child_depth(f);
+    f->child_cut = !f->cut && !f->pv;
+    return true;
+}
+
+WORKER void plan_full_window(Frame *f) {
+    f->scouting = false;
+    f->child_cut = false;
+}
+
+/* A move that beats alpha must do so again at full depth, and then with the full window. */
+WORKER Phase step_after_child(Search *s, Frame *f) {
+    if (f->move == MOVE_NULL) {
+        /* A mate found after passing proves nothing, and neither does failing low. */
+        s->score = s->score < f->beta ? -SCORE_INFINITE : min_int(s->score, SCORE_MAX_EVAL);
+        return PHASE_MERGE;
+    }
+    if (s->score <= f->alpha) return PHASE_MERGE;
+    if (plan_full_depth(f)) return PHASE_DESCEND;
+    if (!f->scouting || s->score >= f->beta) return PHASE_MERGE;
+    plan_full_window(f);
+    return PHASE_DESCEND;
+}
+
+/* Takes the final score of `f->move` into the frame. True when it beats alpha. */
+WORKER bool merge_score(Frame *f, int score) {
+    if (score <= f->best) return false;
+    f->best = score;
+    f->has_escape = !score_is_loss(score);
+    if (score <= f->alpha) return false;
+    f->alpha = score;
+    f->raised_alpha = true;
+    if (f->move != MOVE_NULL) f->best_move = move_short(f->move);
+    return true;
+}
+
+WORKER Phase step_merge(Search *s, Frame *f) {
+    if (merge_score(f, s->score) && f->pv) board_extend_line(&s->board);
+    return f->best >= f->beta ? PHASE_CLOSE : PHASE_NEXT_MOVE;
+}
+
+WORKER Entry entry_of_frame(const Frame *f, Key key, const Table *table) {
+    Bound bound = f->best >= f->beta ? BOUND_LOWER : f->raised_alpha ? BOUND_EXACT : BOUND_UPPER;
+    Move move = f->best_move ? f->best_move : f->table_move;
+    return make_entry(key, move, f->best, bound, f->depth, (int)f->ply, table->age);
+}
+
+WORKER void learn_from_cutoff(Search *s, const Frame *f) {
+    if (f->depth <= 0 || f->move == MOVE_NULL || !move_is_quiet(f->move)) return;
+    board_set_killer(&s->board, (int)f->ply, f->move);
+    history_learn(s->histories, s->params, f, board_tried(&s->board));
+}
+
+WORKER Phase step_close(Search *s, Frame *f) {
+    if (f->best == -SCORE_INFINITE) f->best = f->in_check ? mated_in((int)f->ply) : SCORE_DRAW;
+    if (f->best >= f->beta) learn_from_cutoff(s, f);
+    /* The root may have been kept from some of its moves. */
+    Key key = board_key(&s->board);
+    if (f->ply > 0) table_store(s->table, key, entry_of_frame(f, key, s->table));
+    return finish(s, f->best);
+}
+
+WORKER bool must_pause(const Search *s) {
+    return s->until_pause <= 0 || board_is_full(&s->board);
+}
+
+WORKER bool may_split(const Search *s, const Frame *f) {
+    return f->depth > s->serial_depth && board_height(&s->board) == FIRST_HEIGHT &&
+           !f->drawn_unless_mated;
+}
+
+/* Steps until the caller is needed, and returns the phase that has not run yet:
+ *   PHASE_RETURN  the node at `floor` is finished, with `s->score`;
+ *   PHASE_ENTER   a pause, to look at the clock or because the stack is full;
+ *   PHASE_BRANCH  this node is deep enough to share with other searchers;
+ *   PHASE_MERGE   `s->score` belongs to a move of the shared node.
+ * The phases stand in their usual order, so that the compiler turns most tests into plain jumps. */
+WORKER Phase search_run(Search *s, Phase phase) {
+    Board *board = &s->board;
+    for (;;) {
+        if (phase == PHASE_DESCEND) phase = step_descend(s, board_frame(board));
+        if (phase == PHASE_ENTER) {
+            if (must_pause(s)) return phase;
+            phase = step_enter(s, board_frame(board));
+        }
+        if (phase == PHASE_BRANCH) {
+            if (may_split(s, board_frame(board))) return phase;
+            phase = step_branch(board_frame(board));
+        }
+        if (phase == PHASE_CLOSE) phase = step_close(s, board_frame(board));
+        if (phase == PHASE_RETURN) {
+            if (board_height(board) <= s->floor) return phase;
+            phase = step_return(s);
+        }
+        if (phase == PHASE_AFTER_CHILD) phase = step_after_child(s, board_frame(board));
+        if (phase == PHASE_MERGE) {
+            if (board_height(board) == SHARED_HEIGHT) return phase;
+            phase = step_merge(s, board_frame(board));
+        }
+        if (phase == PHASE_NEXT_MOVE) phase = step_next_move(s, board_frame(board));
+        if (phase == PHASE_PLAN_MOVE) phase = step_plan_move(s, board_frame(board));
+    }
+}

@@ -1,0 +1,163 @@
+/* Setting the engine up. */
+#include "engine/state.h"
+
+#include "engine/hybrid/relay.h"
+#include "engine/hybrid/sim.h"
+#include "engine/search/host_table.h"
+#include "engine/search/params.h"
+#include "engine/support/memory.h"
+
+#include <stdlib.h>
+
+EngineConfig engine_default_config(void) {
+    return (EngineConfig){.hash_mb = 16,
+                          .threads = 1,
+                          .device = DEVICE_AUTO,
+                          .gpu_hash_mb = 256,
+                          .gpu_plies = MAX_GPU_PLIES,
+                          .batch_size = 4096};
+}
+
+Engine *engine_create(BackendOpen *open_gpu, Listener listener, Error *error) {
+    Engine *engine = allocate_zeroed(sizeof *engine);
+    if (!engine) {
+        fail(error, "there is no memory for the engine");
+        return NULL;
+    }
+    engine->open_gpu = open_gpu;
+    engine->listener = listener;
+    engine->params = params_default();
+    EngineConfig config = engine_default_config();
+    if (engine_load_network(engine, NULL, error) && engine_configure(engine, &config, error))
+        return engine;
+    engine_destroy(engine);
+    return NULL;
+}
+
+static void close_device(Engine *engine) {
+    hybrid_destroy(engine->hybrid);
+    engine->hybrid = NULL;
+}
+
+void engine_destroy(Engine *engine) {
+    if (!engine) return;
+    close_device(engine);
+    helpers_resize(&engine->helpers, 0, &engine->device_failure);
+    table_release(&engine->table);
+    free(engine->network);
+    free(engine);
+}
+
+const EngineConfig *engine_config(const Engine *engine) {
+    return &engine->config;
+}
+
+/* The next `engine_prepare` opens it anew. A GPU that was not to be had is tried again only when
+ * the user asks for another, so that the reason is given once. */
+static void reset_device(Engine *engine, bool another_device) {
+    if (engine->hybrid || another_device) engine->device_tried = false;
+    close_device(engine);
+}
+
+/* The simulated device's threads are the ones that would otherwise help. */
+static int helper_count(const EngineConfig *config) {
+    return config->device == DEVICE_SIM ? 0 : config->threads - 1;
+}
+
+bool engine_configure(Engine *engine, const EngineConfig *config, Error *error) {
+    const EngineConfig old = engine->config;
+    if (!helpers_resize(&engine->helpers, helper_count(config), error)) return false;
+    if (config->hash_mb != old.hash_mb && !table_resize(&engine->table, config->hash_mb, error)) {
+        Error ignored;
+        helpers_resize(&engine->helpers, max_int(helper_count(&old), 0), &ignored);
+        return false;
+    }
+    bool another_device = config->device != old.device || config->gpu_index != old.gpu_index;
+    if (another_device || config->gpu_hash_mb != old.gpu_hash_mb ||
+        config->gpu_plies != old.gpu_plies || config->batch_size != old.batch_size ||
+        (config->device == DEVICE_SIM && config->threads != old.threads))
+        reset_device(engine, another_device);
+    engine->config = *config;
+    return true;
+}
+
+bool engine_load_network(Engine *engine, const char *path, Error *error) {
+    Network *network = network_load(path, error);
+    if (!network) return false;
+    reset_device(engine, false);
+    free(engine->network);
+    engine->network = network;
+    if (engine->table.buckets) engine_clear(engine);
+    return true;
+}
+
+static void notify(const Engine *engine, const char *text) {
+    if (engine->listener.on_notice) engine->listener.on_notice(engine->listener.context, text);
+}
+
+static void announce_cpu(const Engine *engine) {
+    Error notice;
+    fail(&notice, "searching on the CPU: %s", engine->device_failure.text);
+    notify(engine, notice.text);
+}
+
+void engine_lose_device(Engine *engine, const Error *cause) {
+    close_device(engine);
+    engine->device_failure = *cause;
+    announce_cpu(engine);
+}
+
+static Hybrid *open_device(Engine *engine, Error *error) {
+    const EngineConfig *config = &engine->config;
+    BackendConfig wanted = {.network = engine->network,
+                            .gpu_index = config->gpu_index,
+                            .hash_mb = config->gpu_hash_mb,
+                            .slots = config->batch_size};
+    SimConfig sim = sim_default_config(config->threads);
+    LaunchListener listener = {engine->listener.on_launch, engine->listener.context};
+    Backend *backend = config->device == DEVICE_SIM ? sim_open(&wanted, &sim, error)
+                                                    : engine->open_gpu(&wanted, error);
+    if (backend && config->gpu_plies < MAX_GPU_PLIES)
+        backend = relay_open(backend, config->gpu_plies, engine->network, &engine->table, listener,
+                             error);
+    if (!backend) return NULL;
+    if (backend->remark.text[0]) notify(engine, backend->remark.text);
+    return hybrid_create(backend, DEFAULT_LEAF_DEPTH, listener, error);
+}
+
+bool engine_prepare(Engine *engine, Error *error) {
+    Device device = engine->config.device;
+    if (device == DEVICE_CPU) return true;
+    if (!engine->device_tried) {
+        engine->device_tried = true;
+        engine->hybrid = open_device(engine, &engine->device_failure);
+        if (!engine->hybrid && device == DEVICE_AUTO) announce_cpu(engine);
+    }
+    return engine->hybrid || device == DEVICE_AUTO ||
+           fail(error, "%s", engine->device_failure.text);
+}
+
+Device engine_device(const Engine *engine) {
+    if (!engine->hybrid) return DEVICE_CPU;
+    return engine->config.device == DEVICE_SIM ? DEVICE_SIM : DEVICE_GPU;
+}
+
+void engine_clear(Engine *engine) {
+    Error error;
+    Backend *backend = engine->hybrid ? hybrid_backend(engine->hybrid) : NULL;
+    if (backend && !backend->clear(backend, &error)) engine_lose_device(engine, &error);
+    table_clear(&engine->table);
+    memset(&engine->searcher.histories, 0, sizeof(Histories));
+    helpers_clear(&engine->helpers);
+}
+
+int engine_evaluate(const Engine *engine, const Position *position) {
+    return network_evaluate(engine->network, position);
+}
+
+bool engine_run_batch(Engine *engine, const Job *jobs, int count, JobOutcome *outcomes,
+                      double *seconds, Error *error) {
+    if (!engine->hybrid) return fail(error, "no device is open");
+    Backend *backend = hybrid_backend(engine->hybrid);
+    return backend->run_batch(backend, &engine->params, jobs, count, outcomes, seconds, error);
+}

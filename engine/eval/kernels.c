@@ -1,0 +1,85 @@
+#include "engine/eval/kernels.h"
+
+#include <string.h>
+
+/* The loops are plain so that the compiler vectorises them for each target that inlines them. */
+#define INLINED static inline __attribute__((always_inline))
+
+INLINED void update_half(int16_t *restrict after, const int16_t *restrict before,
+                         const Network *network, MoveEffect effect, int colour) {
+    const int16_t *placed = network->rows[man_seen_by(colour, effect.placed)];
+    const int16_t *lifted = network->rows[man_seen_by(colour, effect.lifted)];
+    const int16_t *removed = network->rows[man_seen_by(colour, effect.removed)];
+    const int16_t *added = network->rows[man_seen_by(colour, effect.added)];
+    if (!effect.removed) {
+        for (int i = 0; i < NETWORK_WIDTH; i++)
+            after[i] = (int16_t)(before[i] + placed[i] - lifted[i]);
+        return;
+    }
+    for (int i = 0; i < NETWORK_WIDTH; i++)
+        after[i] = (int16_t)(before[i] + placed[i] - lifted[i] - removed[i]);
+    if (effect.added)
+        for (int i = 0; i < NETWORK_WIDTH; i++) after[i] = (int16_t)(after[i] + added[i]);
+}
+
+/* Activation times weight fits 16 bits, which makes the rest one multiply-and-add instruction. */
+INLINED uint32_t output_half(const int16_t *sums, const int16_t *weights) {
+    uint32_t total = 0;
+    for (int i = 0; i < NETWORK_WIDTH; i++) {
+        int16_t active = (int16_t)(sums[i] < 0 ? 0 : sums[i]);
+        active = (int16_t)(active > ACTIVATION_ONE ? ACTIVATION_ONE : active);
+        total += (uint32_t)((int16_t)(active * weights[i]) * active);
+    }
+    return total;
+}
+
+#define DEFINE_KERNELS(level, title, attributes)                                                   \
+    static attributes void update_##level(const Network *network, const Accumulator *before,       \
+                                          MoveEffect effect, Accumulator *after) {                 \
+        update_half(after->sums[WHITE], before->sums[WHITE], network, effect, WHITE);              \
+        update_half(after->sums[BLACK], before->sums[BLACK], network, effect, BLACK);              \
+    }                                                                                              \
+    static attributes int evaluate_##level(const Network *network, const Accumulator *accumulator, \
+                                           int side) {                                             \
+        uint32_t total = output_half(accumulator->sums[side], network->output[0]) +                \
+                         output_half(accumulator->sums[!side], network->output[1]);                \
+        return network_score((int32_t)total, network->output_bias);                                \
+    }                                                                                              \
+    static const NetworkKernels level##_kernels = {title, update_##level, evaluate_##level};
+
+DEFINE_KERNELS(portable, "portable", )
+#ifdef __x86_64__
+DEFINE_KERNELS(avx2, "AVX2", __attribute__((target("avx2"))))
+DEFINE_KERNELS(avx512, "AVX-512", __attribute__((target("avx512bw"))))
+#endif
+
+const NetworkKernels *network_kernels(int rank) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512bw") && rank-- == 0) return &avx512_kernels;
+    if (__builtin_cpu_supports("avx2") && rank-- == 0) return &avx2_kernels;
+#endif
+    return rank == 0 ? &portable_kernels : NULL;
+}
+
+const char *vector_level_name(void) {
+    return network_kernels(0)->name;
+}
+
+void accumulator_refresh(const Network *network, const Position *position,
+                         Accumulator *accumulator) {
+    for (int colour = WHITE; colour <= BLACK; colour++) {
+        int16_t *restrict sums = accumulator->sums[colour];
+        memcpy(sums, network->biases, sizeof network->biases);
+        for (Bitboard men = position_occupied(position); men;) {
+            int square = pop_lowest_bit(&men), man = make_man(position->board[square], square);
+            const int16_t *row = network->rows[man_seen_by(colour, man)];
+            for (int i = 0; i < NETWORK_WIDTH; i++) sums[i] = (int16_t)(sums[i] + row[i]);
+        }
+    }
+}
+
+int network_evaluate(const Network *network, const Position *position) {
+    Accumulator accumulator;
+    accumulator_refresh(network, position, &accumulator);
+    return network_kernels(0)->evaluate(network, &accumulator, position->side);
+}

@@ -1,0 +1,20 @@
+/* Flow in host memory, as the simulated device and the relay use it. */
+#pragma once
+
+#include "engine/search/moves.h"
+
+#include "engine/core/courier.h"
+#include "engine/core/flow.h"
+
+/* Allocates for the sizes already in `flow`. False without memory. */
+bool host_flow_allocate(Flow *flow);
+void host_flow_release(Flow *flow);
+
+/* Empties the queues and frees every split. */
+void host_flow_reset(const Flow *flow);
+
+void host_worker_begin(Worker *worker, const Flow *flow, const Network *network,
+                       const SearchParams *params, const Table *table, Histories *histories);
+
+/* `flow_run`, compiled once. */
+FlowStep host_flow_run(Worker *worker, Course next);

@@ -1,0 +1,126 @@
+#include "engine/hybrid/hybrid.h"
+
+#include "engine/hybrid/pv_stack.h"
+#include "engine/support/clock.h"
+#include "engine/support/memory.h"
+
+#include <stdlib.h>
+
+enum {
+    /* One iteration leaves most of a device idle, so the next starts beside it. */
+    DEPTHS_IN_FLIGHT = 2,
+    RESULTS_PER_POLL = 32,
+    WIND_DOWN_MICROSECONDS = 2000,
+};
+
+struct Hybrid {
+    Link link;
+    PvContext context;
+    PvStack stacks[DEPTHS_IN_FLIGHT]; /* depth d is in [d % DEPTHS_IN_FLIGHT] */
+};
+
+Hybrid *hybrid_create(Backend *backend, int leaf_depth, LaunchListener listener, Error *error) {
+    Hybrid *hybrid = allocate_zeroed(sizeof *hybrid);
+    if (!hybrid) {
+        backend->destroy(backend);
+        fail(error, "there is no memory for the hybrid search");
+        return NULL;
+    }
+    hybrid->link.backend = backend;
+    hybrid->link.listener = listener;
+    hybrid->context.link = &hybrid->link;
+    hybrid->context.leaf_depth = leaf_depth;
+    return hybrid;
+}
+
+void hybrid_destroy(Hybrid *hybrid) {
+    if (!hybrid) return;
+    link_stop(&hybrid->link);
+    hybrid->link.backend->destroy(hybrid->link.backend);
+    free(hybrid);
+}
+
+Backend *hybrid_backend(const Hybrid *hybrid) {
+    return hybrid->link.backend;
+}
+
+uint64_t hybrid_nodes(const Hybrid *hybrid) {
+    return link_nodes(&hybrid->link);
+}
+
+static const SearchParams *params_of(const Hybrid *hybrid) {
+    return hybrid->context.searcher->search.params;
+}
+
+/* Has a stack for each of the next depths at work, on the move that is now thought best. */
+static void start_iterations(Hybrid *hybrid) {
+    PvContext *context = &hybrid->context;
+    const Root *root = context->root;
+    int last = min_int(root->depth + DEPTHS_IN_FLIGHT, root_max_depth(root));
+    for (int depth = root->depth + 1; depth <= last; depth++) {
+        PvStack *stack = &hybrid->stacks[depth % DEPTHS_IN_FLIGHT];
+        if (stack->iteration.depth == depth && !iteration_is_outdated(&stack->iteration, root))
+            continue;
+        pv_stack_abandon(stack, context);
+        iteration_begin(&stack->iteration, root, params_of(hybrid), depth);
+        pv_stack_start(stack, context);
+    }
+}
+
+/* Passes a finished root search to its iteration. False when the whole search is over. */
+static bool advance_iteration(Hybrid *hybrid, PvStack *stack) {
+    PvContext *context = &hybrid->context;
+    Iteration *iteration = &stack->iteration;
+    stack->finished = false;
+    if (!iteration_absorb(iteration, context->root, params_of(hybrid), stack->score,
+                          &stack->line)) {
+        pv_stack_start(stack, context);
+        return true;
+    }
+    root_complete(context->root, iteration->depth, iteration->lines);
+    if (!root_wants_more(context->root)) return false;
+    start_iterations(hybrid);
+    return true;
+}
+
+static void merge_results(Hybrid *hybrid) {
+    PvContext *context = &hybrid->context;
+    int slot = 0, score = 0;
+    for (int i = 0; i < RESULTS_PER_POLL && link_collect(&hybrid->link, &slot, &score); i++)
+        pv_stack_merge(context, slot, score);
+    if (!context->starved || link_jobs_out(&hybrid->link) == JOB_SLOTS) return;
+    context->starved = false;
+    for (int i = 0; i < DEPTHS_IN_FLIGHT; i++) pv_stack_feed(&hybrid->stacks[i], context);
+}
+
+static bool run(Hybrid *hybrid, Error *error) {
+    start_iterations(hybrid);
+    while (!hybrid->context.cut_short && root_nodes_left(hybrid->context.root)) {
+        if (!link_poll(&hybrid->link, error)) return false;
+        merge_results(hybrid);
+        for (PvStack *stack = hybrid->stacks; stack < hybrid->stacks + DEPTHS_IN_FLIGHT; stack++)
+            if (stack->finished && !advance_iteration(hybrid, stack)) return true;
+    }
+    return true;
+}
+
+/* Waits a moment for the last counts, but never so long that a slow device costs the game. */
+static bool wind_down(Link *link, Error *error) {
+    link_stop(link);
+    int64_t deadline = clock_microseconds() + WIND_DOWN_MICROSECONDS;
+    while (link->backend->active && clock_microseconds() < deadline)
+        if (!link_poll(link, error)) return false;
+    return true;
+}
+
+bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Root *root, Error *error) {
+    PvContext *context = &hybrid->context;
+    context->searcher = searcher;
+    context->root = root;
+    context->starved = context->cut_short = false;
+    for (int i = 0; i < DEPTHS_IN_FLIGHT; i++)
+        hybrid->stacks[i].height = hybrid->stacks[i].iteration.depth = 0;
+    for (int i = 0; i < DEPTHS_IN_FLIGHT; i++) hybrid->stacks[i].finished = false;
+    return link_begin(&hybrid->link, params_of(hybrid), searcher->search.table->age, error) &&
+           run(hybrid, error) && wind_down(&hybrid->link, error);
+}

@@ -1,0 +1,24 @@
+/* Iterative deepening with a device. */
+#pragma once
+
+#include "engine/hybrid/link.h"
+#include "engine/search/root.h"
+#include "engine/search/searcher.h"
+
+/* A core finishes so small a tree before the device has passed a result up twice. */
+enum { DEFAULT_LEAF_DEPTH = 3 };
+
+typedef struct Hybrid Hybrid;
+
+/* Takes over `backend`, even on failure. */
+Hybrid *hybrid_create(Backend *backend, int leaf_depth, LaunchListener listener, Error *error);
+void hybrid_destroy(Hybrid *hybrid);
+
+Backend *hybrid_backend(const Hybrid *hybrid);
+
+/* Deepens the root until its limits say no more. The back end must not be active. False when the
+ * device fails; the root then holds all that was completed. */
+bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Root *root, Error *error);
+
+/* The device's nodes since `hybrid_deepen` last began. */
+uint64_t hybrid_nodes(const Hybrid *hybrid);

@@ -1,0 +1,58 @@
+/* The host's end of a back end's mailbox. */
+#pragma once
+
+#include "engine/hybrid/backend.h"
+#include "engine/hybrid/launch.h"
+#include "engine/search/board.h"
+
+enum { NO_SLOT = -1 };
+
+typedef struct LaunchListener {
+    void (*on_launch)(void *context, const LaunchReport *launch); /* may be NULL */
+    void *context;
+} LaunchListener;
+
+typedef struct Link {
+    Backend *backend;
+    LaunchListener listener;
+    uint64_t letters, replies;
+    int free_count;
+    uint16_t free_slots[JOB_SLOTS];
+    uint32_t stamps[JOB_SLOTS];
+
+    /* For the report on the running launch. */
+    int64_t now; /* as of the last poll */
+    int64_t posted_at[JOB_SLOTS];
+    LaunchReport launch;
+    uint64_t reported_launches, reported_counters[COUNTERS];
+} Link;
+
+/* The back end must not be active. */
+bool link_begin(Link *link, const SearchParams *params, uint32_t age, Error *error);
+
+/* Sends what was posted, and keeps the device going. */
+bool link_poll(Link *link, Error *error);
+
+/* Tells the device to drop everything. It stays active for a moment longer. */
+void link_stop(Link *link);
+
+static inline int link_jobs_out(const Link *link) {
+    return JOB_SLOTS - link->free_count;
+}
+
+/* Returns the job's slot, or NO_SLOT while all are taken. */
+int link_post(Link *link, const Situation *situation, const Frame *frame);
+
+/* Its reply will not be passed on. */
+void link_cancel(Link *link, int slot);
+
+/* Offers an entry for the device's table. */
+void link_teach(Link *link, Key key, Entry entry);
+
+/* Lets the device see the letters so far. */
+void link_flush(Link *link);
+
+/* The next result of a job that is still wanted, if one has come. Its slot is free again. */
+bool link_collect(Link *link, int *slot, int *score);
+
+uint64_t link_nodes(const Link *link);

@@ -1,0 +1,255 @@
+#include "engine/hybrid/pv_stack.h"
+
+#include "engine/search/deepen.h"
+
+/* Siblings start before the first move has a score, against a bar this far under the guess. */
+enum { GUESS_SLACK = 3, NO_HEIGHT = -1 };
+
+static void post(PvStack *stack, PvContext *context, int height, int index) {
+    PvNode *node = &stack->nodes[height];
+    Branch *branch = &node->branches[index];
+    Situation situation;
+    situation_play(&node->situation, branch->move, &situation);
+    Frame child = frame_of_child(&branch->plan);
+    branch->slot = link_post(context->link, &situation, &child);
+    branch->state = branch->slot == NO_SLOT ? BRANCH_WAITING : BRANCH_SCOUTING;
+    if (branch->slot == NO_SLOT)
+        context->starved = true;
+    else
+        context->owners[branch->slot] = (JobOwner){stack, (uint16_t)height, (uint16_t)index};
+}
+
+static void plan_branch(PvContext *context, PvNode *node, int index, int alpha) {
+    Branch *branch = &node->branches[index];
+    branch->plan = node->frame;
+    branch->plan.alpha = alpha;
+    branch->plan.move = branch->move;
+    branch->plan.tried = (unsigned)index + 1;
+    step_plan_move(&context->searcher->search, &branch->plan);
+}
+
+/* The score that siblings have to beat: alpha, or until the first move is done, a guess at it. */
+static int sibling_bar(const PvNode *node) {
+    const Frame *f = &node->frame;
+    if (node->first_done) return f->alpha;
+    if (node->guess == SCORE_NONE) return SCORE_NONE;
+    return clamp_int(node->guess - GUESS_SLACK, f->alpha, f->beta - 1);
+}
+
+/* A result counts only if its bound decides the present window; otherwise the move goes again. */
+static void review_branch(PvContext *context, PvNode *node, Branch *branch) {
+    int alpha = node->frame.alpha;
+    if (branch->state == BRANCH_SCOUTING && branch->plan.alpha > alpha) {
+        link_cancel(context->link, branch->slot);
+        branch->state = BRANCH_WAITING;
+    }
+    if (branch->state != BRANCH_SCOUTED) return;
+    bool failed_high = branch->score > branch->plan.alpha;
+    if (failed_high != (branch->score > alpha)) {
+        branch->state = BRANCH_WAITING;
+    } else if (!failed_high) {
+        merge_score(&node->frame, branch->score);
+        branch->state = BRANCH_SETTLED;
+    }
+}
+
+static void scout_siblings(PvStack *stack, PvContext *context, int height) {
+    PvNode *node = &stack->nodes[height];
+    int bar = sibling_bar(node);
+    for (int i = 1; i < node->branch_count && bar != SCORE_NONE; i++) {
+        if (node->first_done) review_branch(context, node, &node->branches[i]);
+        if (node->branches[i].state != BRANCH_WAITING) continue;
+        plan_branch(context, node, i, bar);
+        post(stack, context, height, i);
+    }
+    link_flush(context->link);
+}
+
+static void take_score(PvStack *stack, PvContext *context, int height, int score,
+                       const Line *rest) {
+    PvNode *node = &stack->nodes[height];
+    node->first_done = true;
+    node->child_open = false;
+    if (!merge_score(&node->frame, score)) return;
+    line_prepend(&node->line, node->frame.move, rest);
+    if (height == 0) iteration_note_progress(&stack->iteration, context->root, score, &node->line);
+}
+
+/* Hands the score of the node at `height` to its parent. Returns the height to attend to next. */
+static int hand_up(PvStack *stack, PvContext *context, int height, int score, const Line *line) {
+    if (height > 0) {
+        take_score(stack, context, height - 1, -score, line);
+        return height - 1;
+    }
+    stack->finished = true;
+    stack->score = score;
+    stack->line = *line;
+    return NO_HEIGHT;
+}
+
+/* No move is pruned: a hopeless one costs the device next to nothing. */
+static void list_branches(Search *s, PvNode *node) {
+    Frame *f = board_frame(&s->board);
+    node->branch_count = 0;
+    while (pick_move(s, f))
+        node->branches[node->branch_count++] = (Branch){.state = BRANCH_WAITING, .move = f->move};
+}
+
+static void push_node(PvStack *stack, Search *s, int guess) {
+    PvNode *node = &stack->nodes[stack->height++];
+    list_branches(s, node);
+    node->frame = *board_frame(&s->board);
+    node->guess = node->frame.table_bound ? node->frame.table_score : guess;
+    node->first_done = node->child_open = false;
+    node->line.length = 0;
+    board_situation(&s->board, &node->situation);
+}
+
+/* What the device knows of a position is news to the host's table. */
+static void consult_echo(PvContext *context, Key key) {
+    const Table *table = context->searcher->search.table;
+    Entry echo = table_probe(&context->link->backend->echo, key), own = table_probe(table, key);
+    if (!echo || (own && entry_depth(own) > entry_depth(echo))) return;
+    table_store(table, key, entry_move(echo) ? echo : echo | entry_move(own));
+}
+
+/* Enters the node on the searcher's board, as the next of the stack. Returns the height to attend
+ * to next. */
+static int enter_node(PvStack *stack, PvContext *context, int guess) {
+    Search *s = &context->searcher->search;
+    consult_echo(context, board_key(&s->board));
+    s->serial_depth = context->leaf_depth;
+    Phase phase = search_within_limits(context->searcher, context->root);
+    s->serial_depth = NEVER_SPLIT;
+    if (phase == PHASE_RETURN)
+        return hand_up(stack, context, stack->height, s->score,
+                       &searcher_first_level(context->searcher)->line);
+    if (phase == PHASE_ENTER) {
+        context->cut_short = true;
+        return NO_HEIGHT;
+    }
+    push_node(stack, s, guess);
+    return stack->height - 1;
+}
+
+/* Searches a move of the top node with the full window. */
+static int open_child(PvStack *stack, PvContext *context, int index) {
+    PvNode *node = &stack->nodes[stack->height - 1];
+    Branch *branch = &node->branches[index];
+    int guess = index > 0 ? branch->score : node->guess;
+    if (index == 0) plan_branch(context, node, 0, node->frame.alpha);
+    branch->plan.alpha = node->frame.alpha;
+    plan_full_window(&branch->plan);
+    branch->state = BRANCH_SETTLED;
+    node->frame.move = branch->move;
+    node->frame.tried = branch->plan.tried;
+    node->child_open = true;
+
+    Situation situation;
+    situation_play(&node->situation, branch->move, &situation);
+    Frame child = frame_of_child(&branch->plan);
+    board_start(&context->searcher->search.board, &situation, &child);
+    return enter_node(stack, context, guess == SCORE_NONE ? guess : -guess);
+}
+
+static void pop_nodes(PvStack *stack, PvContext *context, int new_height) {
+    while (stack->height > new_height) {
+        const PvNode *node = &stack->nodes[--stack->height];
+        for (int i = 0; i < node->branch_count; i++)
+            if (node->branches[i].state == BRANCH_SCOUTING)
+                link_cancel(context->link, node->branches[i].slot);
+    }
+}
+
+static int close_node(PvStack *stack, PvContext *context, int height) {
+    PvNode *node = &stack->nodes[height];
+    Search *s = &context->searcher->search;
+    pop_nodes(stack, context, height);
+    board_start(&s->board, &node->situation, &node->frame);
+    for (int i = 0; i < node->branch_count; i++)
+        team_word_set(board_tried(&s->board), i, node->branches[i].move);
+    Frame *f = board_frame(&s->board);
+    step_close(s, f);
+    Key key = board_key(&s->board);
+    if (height > 0) link_teach(context->link, key, entry_of_frame(f, key, s->table));
+    return hand_up(stack, context, height, s->score, &node->line);
+}
+
+/* The scouted move with the best claim to beat alpha, or zero. */
+static int best_contender(const PvNode *node) {
+    int best = 0;
+    for (int i = 1; i < node->branch_count; i++)
+        if (node->branches[i].state == BRANCH_SCOUTED &&
+            (!best || node->branches[i].score > node->branches[best].score))
+            best = i;
+    return best;
+}
+
+static bool all_settled(const PvNode *node) {
+    for (int i = 0; i < node->branch_count; i++)
+        if (node->branches[i].state != BRANCH_SETTLED) return false;
+    return !node->child_open;
+}
+
+static int cut_off_by_scout(PvStack *stack, PvContext *context, int height, int index) {
+    static const Line no_line;
+    PvNode *node = &stack->nodes[height];
+    node->frame.move = node->branches[index].move;
+    node->frame.tried = (unsigned)index + 1;
+    take_score(stack, context, height, node->branches[index].score, &no_line);
+    return close_node(stack, context, height);
+}
+
+/* Does whatever the node can do now. Returns the height to attend to next. */
+static int attend(PvStack *stack, PvContext *context, int height) {
+    PvNode *node = &stack->nodes[height];
+    if (node->frame.best >= node->frame.beta || !node->branch_count)
+        return close_node(stack, context, height);
+    scout_siblings(stack, context, height);
+    if (!node->first_done) return node->child_open ? NO_HEIGHT : open_child(stack, context, 0);
+
+    int contender = best_contender(node);
+    if (contender && node->branches[contender].score >= node->frame.beta)
+        return cut_off_by_scout(stack, context, height, contender);
+    if (contender && !node->child_open) return open_child(stack, context, contender);
+    return all_settled(node) ? close_node(stack, context, height) : NO_HEIGHT;
+}
+
+static void attend_from(PvStack *stack, PvContext *context, int height) {
+    while (height != NO_HEIGHT) height = attend(stack, context, height);
+}
+
+void pv_stack_start(PvStack *stack, PvContext *context) {
+    const Root *root = context->root;
+    stack->height = 0;
+    stack->finished = false;
+    iteration_start_board(&stack->iteration, root, &context->searcher->search.board);
+    attend_from(stack, context, enter_node(stack, context, stack->iteration.expected_score));
+}
+
+void pv_stack_merge(PvContext *context, int slot, int score) {
+    JobOwner owner = context->owners[slot];
+    PvNode *node = &owner.stack->nodes[owner.height];
+    Branch *branch = &node->branches[owner.branch];
+    branch->score = -score;
+    branch->state = BRANCH_SCOUTED;
+    if (branch->score > branch->plan.alpha && plan_full_depth(&branch->plan)) {
+        /* Alpha may have overtaken the score meanwhile, and then the reduced search goes again. */
+        bool overtaken = node->first_done && branch->score <= node->frame.alpha;
+        if (node->first_done) branch->plan.alpha = node->frame.alpha;
+        if (overtaken)
+            branch->state = BRANCH_WAITING;
+        else
+            post(owner.stack, context, owner.height, owner.branch);
+    }
+    attend_from(owner.stack, context, owner.height);
+}
+
+void pv_stack_feed(PvStack *stack, PvContext *context) {
+    for (int height = 0; height < stack->height; height++) scout_siblings(stack, context, height);
+}
+
+void pv_stack_abandon(PvStack *stack, PvContext *context) {
+    pop_nodes(stack, context, 0);
+    stack->finished = false;
+}

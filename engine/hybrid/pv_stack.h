@@ -1,0 +1,73 @@
+/* The top of the hybrid search's tree: one root search as a stack of principal-variation nodes on
+ * the CPU. Every null-window search below them is a job, and each result is merged into the stack
+ * as it arrives. */
+#pragma once
+
+#include "engine/hybrid/link.h"
+#include "engine/search/iteration.h"
+#include "engine/search/searcher.h"
+
+typedef enum BranchState {
+    BRANCH_WAITING,
+    BRANCH_SCOUTING, /* its job is out */
+    BRANCH_SCOUTED,  /* `score` is a bound, on the side of `plan.alpha` that it lies */
+    BRANCH_SETTLED,  /* merged, or being searched with the full window */
+} BranchState;
+
+/* One move of a node. */
+typedef struct Branch {
+    BranchState state;
+    Move move;
+    int slot, score;
+    Frame plan; /* the node's frame as this move's search sees it */
+} Branch;
+
+typedef struct PvNode {
+    Frame frame; /* its `move` is the one being searched with the full window */
+    Situation situation;
+    Line line;
+    int guess;       /* of its score, or SCORE_NONE */
+    bool first_done; /* alpha now reflects the first move */
+    bool child_open;
+    int branch_count;
+    Branch branches[MAX_MOVES];
+} PvNode;
+
+typedef struct PvStack PvStack;
+
+typedef struct JobOwner {
+    PvStack *stack;
+    uint16_t height, branch;
+} JobOwner;
+
+/* What all stacks of a search share. */
+typedef struct PvContext {
+    Searcher *searcher;
+    Root *root;
+    Link *link;
+    int leaf_depth; /* PV nodes no deeper are searched on the CPU alone, all in one go */
+    bool starved;   /* a job could not be posted for want of a slot */
+    bool cut_short; /* the limits ended the search */
+    JobOwner owners[JOB_SLOTS];
+} PvContext;
+
+struct PvStack {
+    Iteration iteration;
+    int height; /* open nodes */
+    bool finished;
+    int score; /* with `line`, once finished */
+    Line line;
+    PvNode nodes[MAX_PLY];
+};
+
+/* Starts the root search that the stack's iteration has due. It may finish at once. */
+void pv_stack_start(PvStack *stack, PvContext *context);
+
+/* Merges one job's score into the stack that posted it. */
+void pv_stack_merge(PvContext *context, int slot, int score);
+
+/* Posts the jobs that had to wait for a slot. */
+void pv_stack_feed(PvStack *stack, PvContext *context);
+
+/* Cancels its jobs, and closes its nodes without a result. */
+void pv_stack_abandon(PvStack *stack, PvContext *context);

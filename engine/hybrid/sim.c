@@ -1,0 +1,230 @@
+#include "engine/hybrid/sim.h"
+
+#include "engine/hybrid/host_flow.h"
+#include "engine/search/host_table.h"
+#include "engine/search/searcher.h"
+#include "engine/support/clock.h"
+#include "engine/support/memory.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+
+enum {
+    MAX_WORKERS = 64, /* more would only spend the threads' time on looking for tasks */
+    MAX_TABLE_MB = 64,
+    ECHO_MB = 1,
+    RING_BITS = 15,
+    TURNS_PER_COURIER_VISIT = 4,
+    TURNS_PER_POLL = 8,
+};
+
+typedef struct Sim Sim;
+
+/* One thread, which plays every worker whose id leaves its `index` over. The first is also the
+ * courier. */
+typedef struct Player {
+    Worker worker;
+    Sim *sim;
+    int index;
+    Philox random;
+    pthread_t thread;
+} Player;
+
+struct Sim {
+    Backend backend;
+    SimConfig config;
+    const Network *network;
+    SearchParams params;
+    Flow flow;
+    Table table;
+    Histories histories;
+    Player *players;
+    int player_count, started_threads;
+    int turns;
+    uint32_t launch, polled_launch;
+    uint32_t stopped;
+    int64_t launch_start;
+};
+
+SimConfig sim_default_config(int threads) {
+    return (SimConfig){.threads = threads,
+                       .seed = 1,
+                       .split_count = 8192,
+                       .serial_depth = 3,
+                       .turns_per_launch = 4096};
+}
+
+static void play_courier(Sim *sim, Philox *random) {
+    if (++sim->turns % sim->config.turns_per_launch == 0) {
+        courier_end_launch(&sim->flow, sim->launch);
+        word_add(&sim->launch, 1);
+    }
+    if (philox_below(random, TURNS_PER_COURIER_VISIT) != 0) return;
+    courier_report(&sim->flow);
+    if (courier_deliver(&sim->flow, &sim->table)) return;
+    courier_end_launch(&sim->flow, UINT32_MAX - 1);
+    word_store(&sim->stopped, true);
+}
+
+/* Lets one worker, chosen at random, run a task if it has one. */
+static bool play_turn(Player *player) {
+    Sim *sim = player->sim;
+    Worker *w = &player->worker;
+    /* Read before the courier's turn, so that even one thread sees launches end under it. */
+    w->launch = word_load(&sim->launch);
+    if (player->index == 0) play_courier(sim, &player->random);
+
+    int share = (sim->flow.worker_count - player->index - 1) / sim->player_count + 1;
+    w->id = (uint32_t)player->index +
+            philox_below(&player->random, (uint32_t)share) * (uint32_t)sim->player_count;
+    w->ticket = sim->flow.tickets[w->id];
+    bool taken = worker_take_task(w, &w->task);
+    sim->flow.tickets[w->id] = w->ticket;
+    if (!taken) return false;
+    int64_t start = clock_microseconds();
+    host_flow_run(w, course(FLOW_TAKE_UP));
+    worker_account(w, (uint32_t)(clock_microseconds() - start) * 1000);
+    return true;
+}
+
+static void *play(void *argument) {
+    Player *player = argument;
+    for (int misses = 0; !word_load(&player->sim->stopped);) {
+        misses = play_turn(player) ? 0 : misses + 1;
+        if (misses % MAX_WORKERS == MAX_WORKERS - 1) sched_yield();
+    }
+    return NULL;
+}
+
+static void join_players(Sim *sim) {
+    word_store(&sim->stopped, true);
+    while (sim->started_threads) pthread_join(sim->players[--sim->started_threads].thread, NULL);
+    sim->backend.active = false;
+}
+
+static bool sim_begin(Backend *self, const SearchParams *params, uint32_t age, Error *error) {
+    Sim *sim = (Sim *)self;
+    sim->params = *params;
+    sim->table.age = age;
+    sim->stopped = sim->launch = sim->polled_launch = 0;
+    sim->launch_start = clock_microseconds();
+    self->active = true;
+    host_flow_reset(&sim->flow);
+    for (int i = 0; i < sim->player_count; i++) {
+        Player *player = &sim->players[i];
+        host_worker_begin(&player->worker, &sim->flow, sim->network, &sim->params, &sim->table,
+                          &sim->histories);
+        if (!sim->config.threads) continue;
+        if (pthread_create(&player->thread, NULL, play, player) != 0)
+            return fail(error, "cannot start a thread for the simulated device");
+        sim->started_threads++;
+    }
+    return true;
+}
+
+/* Launches here are short, so one report covers all of the last few milliseconds. */
+static void count_launch(Sim *sim, bool last) {
+    const double report_seconds = 0.04;
+    double seconds = seconds_since(sim->launch_start);
+    uint32_t launch = word_load(&sim->launch);
+    if (!last && (launch == sim->polled_launch || seconds < report_seconds)) return;
+    sim->polled_launch = launch;
+    sim->backend.launches++;
+    sim->backend.launch_seconds = seconds;
+    sim->launch_start = clock_microseconds();
+}
+
+static bool sim_poll(Backend *self, Error *error) {
+    (void)error;
+    Sim *sim = (Sim *)self;
+    if (!self->active) return true;
+    if (sim->config.threads) {
+        sched_yield();
+    } else {
+        uint32_t turns = philox_below(&sim->players->random, 2 * TURNS_PER_POLL);
+        while (turns-- && !sim->stopped) play_turn(sim->players);
+    }
+    bool stopped = word_load(&sim->stopped);
+    if (stopped) {
+        join_players(sim);
+        courier_report(&sim->flow);
+    }
+    count_launch(sim, stopped);
+    return true;
+}
+
+static bool sim_clear(Backend *self, Error *error) {
+    (void)error;
+    Sim *sim = (Sim *)self;
+    join_players(sim);
+    table_clear(&sim->table);
+    table_clear(&self->echo);
+    memset(&sim->histories, 0, sizeof sim->histories);
+    return true;
+}
+
+static bool sim_run_batch(Backend *self, const SearchParams *params, const Job *jobs, int count,
+                          JobOutcome *outcomes, double *seconds, Error *error) {
+    Sim *sim = (Sim *)self;
+    Searcher *searcher = searcher_create();
+    if (!searcher) return fail(error, "there is no memory for a searcher");
+    int64_t start = clock_microseconds();
+    searcher_begin(searcher, sim->network, params, &sim->table);
+    for (int i = 0; i < count; i++) outcomes[i] = searcher_run_job(searcher, &jobs[i]);
+    *seconds = seconds_since(start);
+    free(searcher);
+    return true;
+}
+
+static void sim_destroy(Backend *self) {
+    Sim *sim = (Sim *)self;
+    join_players(sim);
+    host_flow_release(&sim->flow);
+    table_release(&sim->table);
+    table_release(&self->echo);
+    free(sim->players);
+    free(sim);
+}
+
+static bool allocate_sim(Sim *sim, const BackendConfig *config, Error *error) {
+    sim->players = allocate_zeroed(sizeof(Player) * (size_t)sim->player_count);
+    if (!sim->players || !host_flow_allocate(&sim->flow))
+        return fail(error, "there is no memory for the simulated device");
+    for (int i = 0; i < sim->player_count; i++) {
+        sim->players[i].sim = sim;
+        sim->players[i].index = i;
+        sim->players[i].random = philox_start(sim->config.seed, (uint64_t)i);
+    }
+    return table_resize(&sim->table, min_int(config->hash_mb, MAX_TABLE_MB), error) &&
+           table_resize(&sim->backend.echo, ECHO_MB, error);
+}
+
+Backend *sim_open(const BackendConfig *config, const SimConfig *sim_config, Error *error) {
+    Sim *sim = allocate_zeroed(sizeof *sim);
+    if (!sim) {
+        fail(error, "there is no memory for the simulated device");
+        return NULL;
+    }
+    int workers = clamp_int(config->slots, QUEUE_COUNT, MAX_WORKERS);
+    sim->backend = (Backend){.slots = workers,
+                             .begin = sim_begin,
+                             .poll = sim_poll,
+                             .clear = sim_clear,
+                             .run_batch = sim_run_batch,
+                             .destroy = sim_destroy};
+    sim->config = *sim_config;
+    sim->network = config->network;
+    sim->player_count = clamp_int(sim_config->threads, 1, workers);
+    sim->flow = (Flow){.ring_bits = RING_BITS,
+                       .split_count = sim_config->split_count,
+                       .worker_count = workers,
+                       .serial_depth = sim_config->serial_depth};
+    if (!allocate_sim(sim, config, error)) {
+        sim_destroy(&sim->backend);
+        return NULL;
+    }
+    sim->flow.echo = sim->backend.echo;
+    sim->backend.mailbox = sim->flow.mailbox;
+    return &sim->backend;
+}

@@ -1,0 +1,108 @@
+#include "engine/search/board.h"
+
+#include "engine/core/search.h"
+
+static int remembered_plies(const Position *position) {
+    return min_int(position->fifty, FIFTY_MOVE_PLIES);
+}
+
+void board_update_accumulator(Board *board) {
+    Level *level = board->top;
+    while (!level->accumulator_ready && level > board->levels) level--;
+    if (!level->accumulator_ready) {
+        level = board->top;
+        accumulator_refresh(board->network, &level->position, &level->accumulator);
+        level->accumulator_ready = true;
+    }
+    for (; level < board->top; level++) {
+        Move move = level->frame.move;
+        if (move == MOVE_NULL)
+            level[1].accumulator = level->accumulator;
+        else
+            board->kernels->update(board->network, &level->accumulator, move_effect(move),
+                                   &level[1].accumulator);
+        level[1].accumulator_ready = true;
+    }
+}
+
+static void place(Board *board, int height, const Situation *situation, const Frame *frame) {
+    Level *level = board->top = &board->levels[height];
+    int ply = (int)frame->ply;
+    level->frame = *frame;
+    level->position = situation->position;
+    level->line.length = 0;
+    board->levels[SHARED_HEIGHT].accumulator_ready = level->accumulator_ready = false;
+    board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
+    for (int i = 0; i < remembered_plies(&level->position); i++)
+        board->tags[tag_slot(ply - 1 - i)] = situation->earlier[i];
+}
+
+void board_start(Board *board, const Situation *situation, const Frame *frame) {
+    place(board, FIRST_HEIGHT, situation, frame);
+    board_update_accumulator(board);
+}
+
+void board_start_job(Board *board, const Job *job) {
+    Situation situation;
+    Position *position = memset(&situation.position, 0, sizeof *position);
+    for (int colour = WHITE; colour <= BLACK; colour++)
+        for (int i = 0; i < MAX_MEN_PER_SIDE; i++)
+            if (job->men[colour][i]) position_place(position, job->men[colour][i]);
+    position->side = job->rights.side;
+    position->castling = castling_squares(job->rights.castling);
+    position->en_passant = job->rights.en_passant;
+    position->fifty = job->rights.fifty;
+    position_finish_setup(position);
+    memcpy(situation.earlier, job->earlier, job->rights.fifty * sizeof *job->earlier);
+    board_start(board, &situation, &job->frame);
+}
+
+void board_share(Board *board, Snapshot *snapshot) {
+    board_update_accumulator(board);
+    snapshot->frame = board->top->frame;
+    snapshot->caller = board->levels[SHARED_HEIGHT].frame;
+    snapshot->accumulator = board->top->accumulator;
+    board_situation(board, &snapshot->situation);
+    board_join(board, snapshot, &snapshot->frame);
+}
+
+void board_join(Board *board, const Snapshot *snapshot, const Frame *frame) {
+    place(board, SHARED_HEIGHT, &snapshot->situation, frame);
+    board->top->accumulator = snapshot->accumulator;
+    board->top->accumulator_ready = true;
+}
+
+void board_situation(const Board *board, Situation *situation) {
+    situation->position = board->top->position;
+    for (int i = 0; i < remembered_plies(&situation->position); i++)
+        situation->earlier[i] = board->tags[tag_slot((int)board->top->frame.ply - 1 - i)];
+}
+
+void situation_play(const Situation *before, Move move, Situation *after) {
+    position_play(&before->position, move, &after->position);
+    after->earlier[0] = repetition_tag(before->position.key);
+    for (int i = 1; i < remembered_plies(&after->position); i++)
+        after->earlier[i] = before->earlier[i - 1];
+}
+
+static void list_men(const Position *position, int colour, uint16_t men[MAX_MEN_PER_SIDE]) {
+    int count = 0;
+    men[count++] = (uint16_t)make_man(make_piece(colour, KING), position_king(position, colour));
+    for (Bitboard rest = position->by_colour[colour] & ~position->by_type[KING]; rest;) {
+        int square = pop_lowest_bit(&rest);
+        men[count++] = (uint16_t)make_man(position->board[square], square);
+    }
+    while (count < MAX_MEN_PER_SIDE) men[count++] = 0;
+}
+
+void situation_to_job(const Situation *situation, const Frame *frame, Job *job) {
+    const Position *position = &situation->position;
+    job->frame = *frame;
+    job->rights = (Rights){.castling = castling_files(position->castling),
+                           .fifty = (unsigned)remembered_plies(position),
+                           .en_passant = (unsigned)position->en_passant,
+                           .side = (unsigned)position->side};
+    list_men(position, WHITE, job->men[WHITE]);
+    list_men(position, BLACK, job->men[BLACK]);
+    memcpy(job->earlier, situation->earlier, job->rights.fifty * sizeof *job->earlier);
+}

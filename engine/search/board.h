@@ -1,0 +1,185 @@
+/* The search's stack on the CPU: a bitboard position, an accumulator and a frame for each height.
+ * gpu/warp_board.cuh gives a warp the same functions. */
+#pragma once
+
+#include "engine/search/team.h"
+
+#include "engine/board/movegen.h"
+#include "engine/core/job.h"
+#include "engine/eval/kernels.h"
+#include "engine/search/request.h"
+
+#include <string.h>
+
+enum { BOARD_HEIGHTS = MAX_PLY + 2, TAG_RING = 256, NOT_GENERATED = -1 };
+
+/* Moves in no order, with keys that rank them. A key's low half is its move's index. */
+typedef struct RankedMoves {
+    int count;
+    uint32_t keys[MAX_MOVES];
+    Move moves[MAX_MOVES];
+} RankedMoves;
+
+typedef struct Level {
+    Frame frame;
+    Position position;
+    bool accumulator_ready; /* it is brought up to date only when a score is needed */
+    bool all_moves;
+    int named_count, deferred_count;
+    int named[2]; /* the squares of moves taken by name: the table's and the killer */
+    TeamWords tried;
+    Line line;
+    RankedMoves ranked;
+    uint32_t deferred[MAX_MOVES];
+    Accumulator accumulator;
+} Level;
+
+typedef struct Board {
+    Level *top;
+    const Network *network;
+    const NetworkKernels *kernels;
+    const MoveList *root_moves; /* the only ones searched at ply 0; NULL for all */
+    int deepest_ply;
+    uint32_t tags[TAG_RING]; /* of the positions on the way here, by ply */
+    uint16_t killers[MAX_PLY + 2];
+    Move listed[MAX_MOVES + 1];
+    Level levels[BOARD_HEIGHTS];
+} Board;
+
+static inline Frame *board_frame(Board *board) {
+    return &board->top->frame;
+}
+
+static inline int board_height(const Board *board) {
+    return (int)(board->top - board->levels);
+}
+
+static inline bool board_is_full(const Board *board) {
+    return board->top == &board->levels[BOARD_HEIGHTS - 1];
+}
+
+static inline Key board_key(const Board *board) {
+    return board->top->position.key;
+}
+
+static inline int board_fifty(const Board *board) {
+    return board->top->position.fifty;
+}
+
+static inline Bitboard board_occupied(const Board *board) {
+    return position_occupied(&board->top->position);
+}
+
+static inline unsigned tag_slot(int ply) {
+    return (unsigned)ply % TAG_RING;
+}
+
+static inline bool board_repeats(const Board *board) {
+    int ply = (int)board->top->frame.ply, reach = min_int(board_fifty(board), FIFTY_MOVE_PLIES);
+    for (int back = 4; back <= reach; back += 2)
+        if (board->tags[tag_slot(ply - back)] == repetition_tag(board_key(board))) return true;
+    return false;
+}
+
+static inline bool board_lacks_material(const Board *board) {
+    return position_has_insufficient_material(&board->top->position);
+}
+
+/* Has the side to move more than king and pawns? */
+static inline bool board_has_pieces(const Board *board) {
+    const Position *p = &board->top->position;
+    return (p->by_colour[p->side] & ~(p->by_type[PAWN] | p->by_type[KING])) != 0;
+}
+
+/* The cheapest man of `colour` on `occupied` that attacks the square, or zero. */
+static inline int board_least_attacker(const Board *board, int colour, int square,
+                                       Bitboard occupied) {
+    const Position *position = &board->top->position;
+    Bitboard attackers = position_attackers(position, colour, square, occupied);
+    if (!attackers) return 0;
+    int type = PAWN;
+    while (!(attackers & position->by_type[type])) type++;
+    return make_man(make_piece(colour, type), lowest_bit(attackers & position->by_type[type]));
+}
+
+static inline Move board_killer(const Board *board, int ply) {
+    return board->killers[ply];
+}
+
+static inline void board_set_killer(Board *board, int ply, Move move) {
+    board->killers[ply] = (uint16_t)move;
+}
+
+static inline TeamWords *board_tried(Board *board) {
+    return &board->top->tried;
+}
+
+/* Room for the moves of the shared node, and a null move. */
+static inline Move *board_listed(Board *board, int index) {
+    return &board->listed[index];
+}
+
+/* Plays the top frame's move, and makes `child` the top frame. */
+static inline void board_push(Board *board, const Frame *child, const Table *table) {
+    Level *parent = board->top, *level = ++board->top;
+    int ply = (int)child->ply;
+    position_play(&parent->position, parent->frame.move, &level->position);
+    __builtin_prefetch(table_bucket(table, level->position.key));
+    level->frame = *child;
+    level->accumulator_ready = false;
+    level->line.length = 0;
+    board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
+    board->killers[ply + 1] = MOVE_NONE;
+    board->deepest_ply = max_int(board->deepest_ply, ply);
+}
+
+static inline void board_pop(Board *board) {
+    board->top--;
+}
+
+static inline void line_prepend(Line *line, Move move, const Line *rest) {
+    line->moves[0] = move;
+    memcpy(line->moves + 1, rest->moves, (size_t)rest->length * sizeof(Move));
+    line->length = rest->length + 1;
+}
+
+/* The top frame's move, and the line that was just found after it, are now the best. */
+static inline void board_extend_line(Board *board) {
+    line_prepend(&board->top->line, board->top->frame.move, &board->top[1].line);
+}
+
+void board_update_accumulator(Board *board);
+
+static inline int board_evaluate(Board *board) {
+    board_update_accumulator(board);
+    return board->kernels->evaluate(board->network, &board->top->accumulator,
+                                    board->top->position.side);
+}
+
+/* A node with its past: all that is needed to search it from an empty stack. */
+typedef struct Situation {
+    Position position;
+    uint32_t earlier[FIFTY_MOVE_PLIES]; /* as in a Job */
+} Situation;
+
+/* What the searchers of a shared node start from. */
+typedef struct Snapshot {
+    Frame frame;
+    Frame caller; /* the parent's, with this node's move under way */
+    Situation situation;
+    Accumulator accumulator;
+} Snapshot;
+
+/* Empties the stack and puts this node at FIRST_HEIGHT. */
+void board_start(Board *board, const Situation *situation, const Frame *frame);
+void board_start_job(Board *board, const Job *job);
+
+/* Saves the node at FIRST_HEIGHT, and moves it down to SHARED_HEIGHT. */
+void board_share(Board *board, Snapshot *snapshot);
+
+/* Empties the stack and puts the saved node at SHARED_HEIGHT, with this frame. */
+void board_join(Board *board, const Snapshot *snapshot, const Frame *frame);
+
+void board_situation(const Board *board, Situation *situation);
+void situation_play(const Situation *before, Move move, Situation *after);
+void situation_to_job(const Situation *situation, const Frame *frame, Job *job);

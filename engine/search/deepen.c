@@ -1,0 +1,50 @@
+#include "engine/search/deepen.h"
+
+#include "engine/search/params.h"
+
+enum { NODES_BETWEEN_CHECKS = 512 }; /* a quarter of a millisecond */
+
+Phase search_within_limits(Searcher *searcher, const Root *root) {
+    Phase phase = PHASE_ENTER;
+    for (int64_t left; phase == PHASE_ENTER && (left = root_nodes_left(root)) > 0;)
+        phase = searcher_run(searcher, phase,
+                             left < NODES_BETWEEN_CHECKS ? (int)left : NODES_BETWEEN_CHECKS);
+    return phase;
+}
+
+/* False if the limits cut the search short. */
+static bool search_root(Searcher *searcher, Root *root, const Iteration *iteration) {
+    iteration_start_board(iteration, root, &searcher->search.board);
+    if (search_within_limits(searcher, root) == PHASE_RETURN) return true;
+    const Level *level = searcher_first_level(searcher);
+    if (level->frame.raised_alpha)
+        iteration_note_progress(iteration, root, level->frame.best, &level->line);
+    return false;
+}
+
+bool deepen_once(Searcher *searcher, Root *root, Iteration *iteration) {
+    const Search *s = &searcher->search;
+    iteration_begin(iteration, root, s->params, root->depth + 1);
+    do {
+        if (!search_root(searcher, root, iteration)) return false;
+    } while (!iteration_absorb(iteration, root, s->params, s->score,
+                               &searcher_first_level(searcher)->line));
+    root_complete(root, iteration->depth, iteration->lines);
+    return true;
+}
+
+void prove_mate(Searcher *searcher, Root *root, Iteration *iteration, int moves) {
+    Search *s = &searcher->search;
+    const SearchParams *usual = s->params, exact = params_exact();
+    s->params = &exact;
+    for (int plies = 1; plies < 2 * min_int(moves, MAX_PROVEN_MATE); plies += 2) {
+        iteration_begin(iteration, root, &exact, plies);
+        iteration->window = (Window){.alpha = mate_in(plies) - 1, .beta = SCORE_INFINITE};
+        if (!search_root(searcher, root, iteration)) break;
+        if (s->score <= iteration->window.alpha) continue;
+        ScoredLine mate = {s->score, BOUND_EXACT, searcher_first_level(searcher)->line};
+        root_complete(root, plies, &mate);
+        break;
+    }
+    s->params = usual;
+}

@@ -1,0 +1,145 @@
+#include "engine/search/root.h"
+
+#include "engine/support/clock.h"
+
+enum {
+    /* Enough for depth 1 in any ordinary position, however little time there is. */
+    FIRST_ITERATION_NODES = 4096,
+    ONLY_MOVE_DEPTH = 6, /* for a score and a move to ponder on */
+};
+
+Limits limits_none(void) {
+    return (Limits){.depth = NO_LIMIT,
+                    .nodes = NO_LIMIT,
+                    .mate = NO_LIMIT,
+                    .movetime_ms = NO_LIMIT,
+                    .clock_ms = NO_LIMIT,
+                    .increment_ms = NO_LIMIT,
+                    .moves_to_go = NO_LIMIT,
+                    .start_microseconds = clock_microseconds(),
+                    .multipv = 1};
+}
+
+/* Inside the tree one repetition is a draw, but a position from the game must have stood twice
+ * already, so the others are blanked. */
+static void remember_game(const Game *game, Situation *situation) {
+    situation->position = game->position;
+    memset(situation->earlier, 0, sizeof situation->earlier);
+    for (int i = 0; i < game->known; i++)
+        if (game_occurrences(game, game->earlier[i]) >= 2)
+            situation->earlier[i] = repetition_tag(game->earlier[i]);
+}
+
+static void guess_lines(Root *root, int static_score) {
+    root->line_count = clamp_int(min_int(root->limits->multipv, root->moves.count), 1, MAX_MULTIPV);
+    if (!root->moves.count) static_score = root->game.position.checkers ? mated_in(0) : SCORE_DRAW;
+    for (int i = 0; i < root->line_count; i++) {
+        Line line = {.length = root->moves.count > 0, .moves = {root->moves.moves[i]}};
+        root->lines[i] = (ScoredLine){static_score, BOUND_EXACT, line};
+    }
+}
+
+void root_begin(Root *root, const Game *game, const Limits *limits, const Signals *signals,
+                int static_score) {
+    root->game = *game;
+    root->limits = limits;
+    root->signals = signals;
+    root->plan = time_plan(limits);
+    root->depth = root->challenger_depth = root->stable_iterations = root->score_drop = 0;
+    root->moves = limits->root_moves;
+    if (!root->moves.count) legal_moves(&game->position, &root->moves);
+    remember_game(game, &root->situation);
+    guess_lines(root, static_score);
+}
+
+static int64_t elapsed(const Root *root) {
+    return clock_microseconds() - root->limits->start_microseconds;
+}
+
+static Report publish(const Root *root) {
+    Report report = {.depth = root->depth,
+                     .microseconds = elapsed(root),
+                     .line_count = root->line_count,
+                     .lines = root->lines};
+    root->measure(root->owner, &report);
+    report.selective_depth = max_int(report.selective_depth, report.depth);
+    if (root->publish) root->publish(root->owner, &report);
+    return report;
+}
+
+/* Drops the search's own flags, and whatever follows the end of the game. */
+static void adopt_line(const Root *root, const ScoredLine *found, ScoredLine *kept) {
+    Game game = root->game;
+    *kept = *found;
+    for (int i = 0; i < kept->line.length; i++) {
+        kept->line.moves[i] &= ~(Move)MOVE_GIVES_CHECK;
+        game_play(&game, kept->line.moves[i]);
+        if (game_outcome(&game) != OUTCOME_OPEN) kept->line.length = i + 1;
+    }
+}
+
+static bool plays_best_move(const Root *root, const Line *line) {
+    return move_short(line->moves[0]) == move_short(root->lines[0].line.moves[0]);
+}
+
+void root_complete(Root *root, int depth, const ScoredLine *lines) {
+    bool stable = plays_best_move(root, &lines[0].line);
+    root->stable_iterations = stable ? root->stable_iterations + 1 : 0;
+    root->score_drop = root->lines[0].score - lines[0].score;
+    root->depth = depth;
+    for (int i = 0; i < root->line_count; i++) adopt_line(root, &lines[i], &root->lines[i]);
+    publish(root);
+}
+
+void root_challenge(Root *root, int depth, int score, Bound bound, const Line *line) {
+    if (root->line_count > 1 || depth < root->challenger_depth) return;
+    root->challenger_depth = depth;
+    root->challenger = (ScoredLine){score, bound, *line};
+}
+
+int root_max_depth(const Root *root) {
+    if (root->limits->depth >= MAX_DEPTH) return MAX_DEPTH;
+    return root->limits->depth < 1 ? 1 : (int)root->limits->depth;
+}
+
+static bool is_pondering(const Root *root) {
+    return atomic_load(&root->signals->pondering);
+}
+
+int64_t root_nodes_left(const Root *root) {
+    bool ended = atomic_load(&root->signals->stop) ||
+                 (!is_pondering(root) && elapsed(root) >= root->plan.most);
+    int64_t limit = ended ? 0 : root->limits->nodes;
+    if (root->depth == 0 && limit < FIRST_ITERATION_NODES) limit = FIRST_ITERATION_NODES;
+    if (limit == NO_LIMIT) return limit;
+    Report report = {0};
+    root->measure(root->owner, &report);
+    return limit > (int64_t)report.nodes ? limit - (int64_t)report.nodes : 0;
+}
+
+static bool found_wanted_mate(const Root *root) {
+    int score = root->lines[0].score;
+    return root->limits->mate != NO_LIMIT && score_is_mate(score) &&
+           abs_int(moves_to_mate(score)) <= root->limits->mate;
+}
+
+static bool clock_says_move(const Root *root) {
+    if (root->plan.usual == NO_LIMIT || is_pondering(root)) return false;
+    if (root->moves.count == 1 && root->depth >= ONLY_MOVE_DEPTH) return true;
+    return elapsed(root) >=
+           time_plan_adjusted(&root->plan, root->stable_iterations, root->score_drop);
+}
+
+bool root_wants_more(const Root *root) {
+    if (!root->moves.count || root->depth >= root_max_depth(root) || !root_nodes_left(root))
+        return false;
+    return root->depth == 0 || !(found_wanted_mate(root) || clock_says_move(root));
+}
+
+Report root_end(Root *root) {
+    if (root->challenger_depth > root->depth && !plays_best_move(root, &root->challenger.line)) {
+        root->depth = root->challenger_depth;
+        adopt_line(root, &root->challenger, &root->lines[0]);
+    }
+    return publish(root);
+}

@@ -1,0 +1,51 @@
+/* The root of a search: its moves, the best lines so far, and when to stop. */
+#pragma once
+
+#include "engine/board/game.h"
+#include "engine/search/board.h"
+#include "engine/search/time_plan.h"
+
+typedef struct Root Root;
+struct Root {
+    Game game;
+    Situation situation;
+    const Limits *limits;
+    const Signals *signals;
+    TimePlan plan;
+    MoveList moves;
+
+    /* Fills in a report's nodes and selective depth. It is called very often. */
+    void (*measure)(void *owner, Report *report);
+    void (*publish)(void *owner, Report *report); /* may be NULL */
+    void *owner;
+
+    int depth; /* of `lines`; zero until an iteration completes */
+    int stable_iterations, score_drop;
+    int line_count;
+    ScoredLine lines[MAX_MULTIPV];
+
+    /* A move that beat the best one in an iteration that has not completed. */
+    int challenger_depth;
+    ScoredLine challenger;
+};
+
+/* Until an iteration completes, the lines are the first legal moves with `static_score`. Leaves
+ * the callbacks as they are. */
+void root_begin(Root *root, const Game *game, const Limits *limits, const Signals *signals,
+                int static_score);
+
+/* Takes the lines of a completed iteration, and publishes them. */
+void root_complete(Root *root, int depth, const ScoredLine *lines);
+
+void root_challenge(Root *root, int depth, int score, Bound bound, const Line *line);
+
+int root_max_depth(const Root *root);
+
+/* How many more nodes the limits allow: zero once the search must end. */
+int64_t root_nodes_left(const Root *root);
+
+/* Is another iteration worth starting? */
+bool root_wants_more(const Root *root);
+
+/* Settles on the move to play, and publishes the last report. */
+Report root_end(Root *root);

@@ -1,0 +1,44 @@
+#include "engine/search/searcher.h"
+
+#include "engine/support/memory.h"
+
+#include <limits.h>
+
+Searcher *searcher_create(void) {
+    return allocate_zeroed(sizeof(Searcher));
+}
+
+void searcher_begin(Searcher *searcher, const Network *network, const SearchParams *params,
+                    const Table *table) {
+    Search *s = &searcher->search;
+    s->params = params;
+    s->table = table;
+    s->histories = &searcher->histories;
+    s->floor = FIRST_HEIGHT;
+    s->serial_depth = NEVER_SPLIT;
+    s->board.network = network;
+    s->board.kernels = network_kernels(0);
+    s->board.root_moves = NULL;
+    s->board.deepest_ply = 0;
+    memset(s->board.killers, 0, sizeof s->board.killers);
+    long_store(&searcher->nodes, 0);
+}
+
+/* Flattened so that the steps become one loop, as they do in a kernel. */
+__attribute__((flatten)) Phase searcher_run(Searcher *searcher, Phase phase, int nodes) {
+    searcher->search.until_pause = nodes;
+    phase = search_run(&searcher->search, phase);
+    long_store(&searcher->nodes,
+               searcher->nodes + (uint64_t)(nodes - searcher->search.until_pause));
+    return phase;
+}
+
+JobOutcome searcher_run_job(Searcher *searcher, const Job *job) {
+    uint64_t before = searcher->nodes;
+    board_start_job(&searcher->search.board, job);
+    while (searcher_run(searcher, PHASE_ENTER, INT_MAX) != PHASE_RETURN) {
+    }
+    return (JobOutcome){.score = (int16_t)searcher->search.score,
+                        .move = searcher_first_level(searcher)->frame.best_move,
+                        .nodes = (uint32_t)(searcher->nodes - before)};
+}

@@ -1,0 +1,34 @@
+/* The shared search, as one CPU thread runs it. */
+#pragma once
+
+#include "engine/search/moves.h"
+
+#include "engine/core/steps.h"
+
+typedef struct Searcher {
+    Search search;
+    Histories histories;
+    uint64_t nodes; /* other threads may read it, with searcher_nodes */
+} Searcher;
+
+/* NULL without memory. Release it with `free`. */
+Searcher *searcher_create(void);
+
+/* Readies it for a new search, keeping its histories. */
+void searcher_begin(Searcher *searcher, const Network *network, const SearchParams *params,
+                    const Table *table);
+
+/* `search_run` for at most `nodes` nodes, which it counts. */
+Phase searcher_run(Searcher *searcher, Phase phase, int nodes);
+
+static inline uint64_t searcher_nodes(const Searcher *searcher) {
+    return long_load(&searcher->nodes);
+}
+
+/* The node that the search began with. */
+static inline const Level *searcher_first_level(const Searcher *searcher) {
+    return &searcher->search.board.levels[FIRST_HEIGHT];
+}
+
+/* Searches a job to its end, on this thread alone. */
+JobOutcome searcher_run_job(Searcher *searcher, const Job *job);

@@ -1,0 +1,16 @@
+/* How long to think. */
+#pragma once
+
+#include "engine/search/request.h"
+
+/* In microseconds from the start of the search; NO_LIMIT when there is none. */
+typedef struct TimePlan {
+    int64_t usual; /* no new iteration starts after about this long */
+    int64_t most;  /* the search ends here, wherever it is */
+} TimePlan;
+
+TimePlan time_plan(const Limits *limits);
+
+/* The usual time, less when the best move has stood for many iterations, and more when it has just
+ * changed or the score has dropped. */
+int64_t time_plan_adjusted(const TimePlan *plan, int stable_iterations, int score_drop);

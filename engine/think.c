@@ -1,0 +1,91 @@
+/* One search, from the request to the last report. */
+#include "engine/state.h"
+
+#include "engine/search/deepen.h"
+#include "engine/search/host_table.h"
+
+enum {
+    /* The CPU has the first iterations done before a device would have answered. */
+    FIRST_DEVICE_DEPTH = 5,
+    DEPTH_WITHOUT_MATE = 12, /* for a sensible move, once `go mate` is proved hopeless */
+};
+
+static void measure(void *owner, Report *report) {
+    const Engine *engine = owner;
+    report->device_nodes =
+        engine->device_searched ? hybrid_nodes(engine->hybrid) : engine->lost_device_nodes;
+    report->nodes =
+        searcher_nodes(&engine->searcher) + helpers_nodes(&engine->helpers) + report->device_nodes;
+    report->selective_depth = engine->searcher.search.board.deepest_ply;
+}
+
+static void publish(void *owner, Report *report) {
+    const Engine *engine = owner;
+    report->hash_permille = table_permille(&engine->table);
+    if (engine->listener.on_report) engine->listener.on_report(engine->listener.context, report);
+}
+
+static void drop_device(Engine *engine, const Error *cause) {
+    if (engine->device_searched) engine->lost_device_nodes = hybrid_nodes(engine->hybrid);
+    engine->device_searched = false;
+    engine_lose_device(engine, cause);
+}
+
+/* Not while it is still winding down from the last search. */
+static bool device_is_ready(Engine *engine) {
+    if (!engine->hybrid || engine->root.depth + 1 < FIRST_DEVICE_DEPTH) return false;
+    Error error;
+    Backend *backend = hybrid_backend(engine->hybrid);
+    if (backend->poll(backend, &error)) return !backend->active;
+    drop_device(engine, &error);
+    return false;
+}
+
+/* False when the device failed, and the CPU has to carry on. */
+static bool deepen_with_device(Engine *engine) {
+    Error error;
+    engine->device_searched = true;
+    if (hybrid_deepen(engine->hybrid, &engine->searcher, &engine->root, &error)) return true;
+    drop_device(engine, &error);
+    return false;
+}
+
+static void deepen(Engine *engine) {
+    Root *root = &engine->root;
+    while (root_wants_more(root)) {
+        if (!device_is_ready(engine)) {
+            if (!deepen_once(&engine->searcher, root, &engine->iteration)) return;
+        } else if (deepen_with_device(engine)) {
+            return;
+        }
+    }
+}
+
+/* Pruning can miss a short mate or find a longer one, so short mates are proved first. */
+static void look_for_mate(Engine *engine, Limits *limits) {
+    if (limits->mate == NO_LIMIT || !root_wants_more(&engine->root)) return;
+    bool provable = limits->mate <= MAX_PROVEN_MATE;
+    if (engine->root.line_count == 1)
+        prove_mate(&engine->searcher, &engine->root, &engine->iteration,
+                   provable ? (int)limits->mate : MAX_PROVEN_MATE);
+    if (provable && limits->depth > DEPTH_WITHOUT_MATE) limits->depth = DEPTH_WITHOUT_MATE;
+}
+
+Report engine_search(Engine *engine, const Game *game, const Limits *limits, Signals *signals) {
+    Root *root = &engine->root;
+    engine->limits = *limits;
+    engine->table.age++;
+    engine->device_searched = false;
+    engine->lost_device_nodes = 0;
+    searcher_begin(&engine->searcher, engine->network, &engine->params, &engine->table);
+    root->measure = measure;
+    root->publish = publish;
+    root->owner = engine;
+    root_begin(root, game, &engine->limits, signals, engine_evaluate(engine, &game->position));
+
+    helpers_start(&engine->helpers, &engine->searcher, root);
+    look_for_mate(engine, &engine->limits);
+    deepen(engine);
+    helpers_stop(&engine->helpers);
+    return root_end(root);
+}
