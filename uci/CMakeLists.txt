@@ -3,11 +3,28 @@ find_library(JANSSON_LIBRARY libjansson.a REQUIRED)
 find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 
 add_executable(rookery
+    analysis_jsonl.c
+    analysis_text.c
+    bench.c
+    bench_positions.c
+    command_analyse.c
+    command_bench.c
     command_devices.c
+    command_uci.c
+    console.c
+    diagram.c
+    engine_setup.c
     flags.c
+    go.c
+    go_arguments.c
+    inbox.c
+    info.c
     main.c
+    options.c
+    position.c
     text.c)
 target_compile_definitions(rookery PRIVATE ROOKERY_VERSION="${PROJECT_VERSION}")
 target_include_directories(rookery SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
-target_link_libraries(rookery PRIVATE rookery_gpu ${JANSSON_LIBRARY} Threads::Threads m)
+target_link_libraries(rookery PRIVATE
+    rookery_perft rookery_gpu rookery_engine ${JANSSON_LIBRARY} Threads::Threads m)
 set_target_properties(rookery PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -10,4 +10,7 @@ typedef enum ExitStatus {
 
 typedef int CommandMain(int argc, char **argv);
 
+CommandMain command_analyse;
+CommandMain command_bench;
 CommandMain command_devices;
+CommandMain command_uci;

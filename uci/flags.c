@@ -76,7 +76,7 @@ void usage_error(const CommandLine *line, const char *format, ...) {
 }
 
 static void print_default(const Flag *flag) {
-    if (flag->kind == FLAG_CHOICE) printf(" (default %s)", flag->choices[*(int *)flag->target]);
+    if (flag->choices) printf(" (default %s)", flag->choices[*(int *)flag->target]);
     if (flag->kind != FLAG_INT && flag->kind != FLAG_INT64) return;
     int64_t value = flag->kind == FLAG_INT ? *(int *)flag->target : *(int64_t *)flag->target;
     if (value >= flag->low && value <= flag->high && value != NO_LIMIT)

@@ -17,7 +17,11 @@ typedef struct Command {
 static CommandMain command_help, command_version;
 
 static const Command COMMANDS[] = {
+    {"analyse", command_analyse, "find the best move in positions"},
+    {"analyze", command_analyse, NULL},
+    {"bench", command_bench, "measure the speed of the search"},
     {"devices", command_devices, "show the hardware that was found, and what will be used"},
+    {"uci", command_uci, NULL},
     {"help", command_help, NULL},
     {"--help", command_help, NULL},
     {"-h", command_help, NULL},
@@ -51,7 +55,7 @@ static int check_output(int status) {
 
 int main(int argc, char **argv) {
     tables_init(gpu_random_fill);
-    if (argc < 2) return command_help(argc, argv);
+    if (argc < 2) return check_output(command_uci(argc, argv));
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         if (strcmp(argv[1], COMMANDS[i].name) == 0)
             return check_output(COMMANDS[i].run(argc - 1, argv + 1));

@@ -7,6 +7,9 @@
 #include <string.h>
 #include <strings.h>
 
+#define BLANKS " \t\r\n\v\f"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *value, Error *error) {
     char *end = NULL;
     errno = 0;
@@ -30,6 +33,32 @@ bool parse_choice(const char *text, const char *const *names, int *index, Error 
         snprintf(error->text + used, sizeof error->text - used, "%s %s", i ? "," : "", names[i]);
     }
     return false;
+}
+
+char *trim(char *text) {
+    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        text += strlen(BYTE_ORDER_MARK);
+    text += strspn(text, BLANKS);
+    size_t length = strlen(text);
+    while (length && strchr(BLANKS, text[length - 1])) length--;
+    text[length] = '\0';
+    return text;
+}
+
+char *next_word(char **cursor) {
+    return strtok_r(*cursor, BLANKS, cursor);
+}
+
+char *split_at_word(char *text, const char *word) {
+    for (text += strspn(text, BLANKS); *text; text += strspn(text, BLANKS)) {
+        size_t length = strcspn(text, BLANKS);
+        if (length == strlen(word) && strncmp(text, word, length) == 0) {
+            *text = '\0';
+            return text + length;
+        }
+        text += length;
+    }
+    return NULL;
 }
 
 void complain(const char *format, ...) {

@@ -1,4 +1,4 @@
-/* Checked reading of the numbers and names that users type. */
+/* Checked reading of the words, numbers and names that users type. */
 #pragma once
 
 #include "engine/support/error.h"
@@ -10,6 +10,15 @@ bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *value, 
 
 /* The index of `text`, in any case, among `names`, which end with NULL. */
 bool parse_choice(const char *text, const char *const *names, int *index, Error *error);
+
+/* The text without the blanks around it or a byte-order mark before it. Writes into `text`. */
+char *trim(char *text);
+
+/* Cuts the next word off `*cursor`. NULL when none is left. */
+char *next_word(char **cursor);
+
+/* Ends `text` before the first whole word `word` and returns what follows that word, or NULL. */
+char *split_at_word(char *text, const char *word);
 
 /* Writes "rookery: " and a line to standard error. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

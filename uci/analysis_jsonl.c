@@ -1,0 +1,74 @@
+/* Analysis for scripts: one JSON object a position. */
+#include "engine/board/fen.h"
+#include "engine/board/notation.h"
+#include "uci/analysis.h"
+
+#include <jansson.h>
+
+static json_t *score_json(int score) {
+    return score_is_mate(score) ? json_pack("{si}", "mate", moves_to_mate(score))
+                                : json_pack("{si}", "cp", score);
+}
+
+static json_t *move_json(const Analysis *analysis, Move move) {
+    char text[MOVE_TEXT_SIZE];
+    return json_string(move_to_uci(move, analysis->chess960, text));
+}
+
+static json_t *first_move_json(const Analysis *analysis, const Line *line) {
+    return line->length ? move_json(analysis, line->moves[0]) : json_null();
+}
+
+static json_t *first_san_json(const Analysis *analysis, const Line *line) {
+    char text[MOVE_TEXT_SIZE];
+    return line->length ? json_string(move_to_san(&analysis->position, line->moves[0], text))
+                        : json_null();
+}
+
+static json_t *moves_json(const Analysis *analysis, const Line *line) {
+    json_t *moves = json_array();
+    for (int i = 0; i < line->length; i++)
+        json_array_append_new(moves, move_json(analysis, line->moves[i]));
+    return moves;
+}
+
+static json_t *lines_json(const Analysis *analysis, const Report *report) {
+    json_t *lines = json_array();
+    for (int i = 0; i < report->line_count && report->lines[i].line.length; i++) {
+        const Line *line = &report->lines[i].line;
+        json_array_append_new(lines, json_pack("{so so so so}",                             //
+                                               "move", first_move_json(analysis, line),     //
+                                               "san", first_san_json(analysis, line),       //
+                                               "score", score_json(report->lines[i].score), //
+                                               "pv", moves_json(analysis, line)));
+    }
+    return lines;
+}
+
+static void write_object(json_t *object) {
+    json_dumpf(object, stdout, JSON_COMPACT);
+    putchar('\n');
+    json_decref(object);
+}
+
+static void finish(Analysis *analysis, const Report *report) {
+    char fen[FEN_SIZE];
+    fen_format(&analysis->position, analysis->chess960, fen);
+    const Line *best = &report->lines[0].line;
+    write_object(json_pack("{sI ss so so so si sI so so*}",             //
+                           "line", (json_int_t)analysis->number,        //
+                           "fen", fen,                                  //
+                           "bestmove", first_move_json(analysis, best), //
+                           "san", first_san_json(analysis, best),       //
+                           "score", score_json(report->lines[0].score), //
+                           "depth", report->depth,                      //
+                           "nodes", (json_int_t)report->nodes,          //
+                           "pv", moves_json(analysis, best),            //
+                           "lines", analysis->all_lines ? lines_json(analysis, report) : NULL));
+}
+
+static void reject(Analysis *analysis, const char *reason) {
+    write_object(json_pack("{sI ss}", "line", (json_int_t)analysis->number, "error", reason));
+}
+
+const AnalysisFormat ANALYSIS_JSONL = {.finish = finish, .reject = reject};

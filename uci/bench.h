@@ -1,0 +1,28 @@
+/* The benchmark: a fixed search of fixed positions, whose node count signs the search. */
+#pragma once
+
+#include "engine/engine.h"
+
+#include <inttypes.h>
+
+enum { BENCH_DEPTH = 14 };
+
+/* The last line of every benchmark: nodes, then nodes per second. */
+#define BENCH_FORMAT "%" PRIu64 " nodes %" PRIu64 " nps"
+
+extern const char *const BENCH_FENS[];
+extern const int BENCH_FEN_COUNT;
+
+typedef struct BenchResult {
+    uint64_t nodes, nodes_per_second;
+} BenchResult;
+
+/* One CPU thread, whatever the hardware. */
+EngineConfig bench_config(void);
+
+/* Searches each position from a clear table. Fails only when stopped. */
+bool bench_cpu(Engine *engine, int depth, Signals *signals, BenchResult *result, Error *error);
+
+/* Measures the GPU, or its simulation, of a prepared engine. Prints, and returns the exit status.
+ */
+int bench_device(Engine *engine, const char *const *fens, int count);
