@@ -1,2 +1,19 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check) # the target is PkgConfig::CHECK
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# Runs a folder's tests against the program just built. Further arguments go to pytest.
+function(add_pytest name folder)
+    add_test(NAME ${name}
+             COMMAND Python3::Interpreter -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${ARGN})
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT "ROOKERY=$<TARGET_FILE:rookery>;ROOKERY_DATA=${ROOKERY_DATA}"
+        SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped") # a summary begins so only if nothing ran
+endfunction()
+
+add_pytest(e2e_cpu e2e -k "not gpu and not sim")
+add_pytest(e2e_sim e2e -k "sim and not gpu")
+add_pytest(e2e_gpu e2e -k gpu)
+add_pytest(tools tools)
+# It watches the GPU's memory, which other tests would disturb.
+set_tests_properties(e2e_gpu PROPERTIES RUN_SERIAL ON)

@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""Measures how long an engine takes to answer `stop` with `bestmove`. See docs/testing.md."""
+
+import argparse
+import random
+import statistics
+import subprocess
+import sys
+import time
+
+from arguments import count, positive
+
+OPENINGS = (
+    "e2e4 e7e5 g1f3 b8c6 f1b5 a7a6 b5a4 g8f6 e1g1 f8e7",
+    "d2d4 g8f6 c2c4 g7g6 b1c3 f8g7 e2e4 d7d6 g1f3 e8g8",
+    "e2e4 c7c5 g1f3 d7d6 d2d4 c5d4 f3d4 g8f6 b1c3 a7a6",
+)
+
+
+class Engine:
+    """Bare pipes, so that as little as possible stands between the engine and the stopwatch."""
+
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        assert process.stdin and process.stdout
+        self.input, self.output = process.stdin, process.stdout
+
+    def send(self, *lines: str) -> None:
+        print(*lines, sep="\n", file=self.input, flush=True)
+
+    def wait_for(self, word: str) -> None:
+        for line in self.output:
+            if line.startswith(word):
+                return
+            if line.startswith(("info string error", "info string warning")):
+                sys.exit(line.strip())
+            if line.startswith("info string"):
+                print(line, end="", file=sys.stderr)
+        sys.exit(f"the engine ended before '{word}'")
+
+
+def time_one_stop(engine: Engine, moves: str, think_ms: float) -> float:
+    engine.send(f"position startpos moves {moves}", "go infinite", "isready")
+    engine.wait_for("readyok")
+    time.sleep(think_ms / 1000)
+    start = time.perf_counter()
+    engine.send("stop")
+    engine.wait_for("bestmove")
+    return (time.perf_counter() - start) * 1000
+
+
+def measure(engine: Engine, arguments: argparse.Namespace) -> list[float]:
+    engine.send("uci")
+    engine.wait_for("uciok")
+    for option in arguments.option:
+        name, _, value = option.partition("=")
+        engine.send(f"setoption name {name} value {value}")
+    generator = random.Random(1)
+    return sorted(
+        time_one_stop(engine, generator.choice(OPENINGS), generator.uniform(0, arguments.think))
+        for _ in range(arguments.stops)
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", nargs="?", default="build/rookery")
+    parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE")
+    parser.add_argument("--stops", type=count, default=50, metavar="N", help="default 50")
+    parser.add_argument(
+        "--think", type=positive, default=200, metavar="MS", help="the longest search, default 200"
+    )
+    arguments = parser.parse_args()
+    try:
+        with subprocess.Popen(
+            [arguments.program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        ) as process:
+            times = measure(Engine(process), arguments)
+    except OSError as error:
+        sys.exit(f"{arguments.program}: {error.strerror}")
+    print(
+        f"{len(times)} stops: median {statistics.median(times):.2f} ms, "
+        f"90th percentile {times[len(times) * 9 // 10]:.2f} ms, longest {times[-1]:.2f} ms"
+    )
+
+
+if __name__ == "__main__":
+    main()
