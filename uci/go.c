@@ -84,7 +84,7 @@ static bool count_leaves(Session *session, const Message *message, int64_t depth
     PerftOptions options = perft_options(session, message);
     Perft *perft = perft_open(&options);
     if (!perft) return fail(error, "out of memory");
-    PerftRequest request = {session->game.position, (int)depth};
+    PerftRequest request = {.position = session->game.position, .depth = (int)depth};
     PerftStatus status = perft_count(perft, &request, result, error);
     perft_close(perft);
     if (status == PERFT_STOPPED) return fail(error, "the count was stopped");
