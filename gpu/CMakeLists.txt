@@ -1,6 +1,6 @@
 if(HAVE_CUDA)
-    add_library(rookery_gpu STATIC device.cu random.cu)
+    add_library(rookery_gpu STATIC device.cu perft.cu random.cu)
 else()
-    add_library(rookery_gpu STATIC stub.c)
+    add_library(rookery_gpu STATIC perft_stub.c stub.c)
 endif()
 target_link_libraries(rookery_gpu PUBLIC rookery_board)

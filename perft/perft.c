@@ -1,61 +1,207 @@
-#include "perft/perft.h"
-
+/* Sees one count through: chooses the device, reports progress and keeps the checkpoint. */
 #include "engine/support/clock.h"
+#include "perft/checkpoint.h"
+#include "perft/crew.h"
+#include "perft/devices.h"
+#include "perft/setup.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-struct Perft {
-    PerftOptions options;
+enum {
+    TICK_MICROSECONDS = 20000, /* how often the CPU's threads are looked at */
+    SHORT_TICK_MICROSECONDS = 1000,
+    BATCH_GROWTH = 8,
 };
 
-Perft *perft_open(const PerftOptions *options) {
-    Perft *perft = calloc(1, sizeof *perft);
-    if (perft) perft->options = *options;
-    return perft;
+static const double REPORT_SECONDS = 1;    /* between progress reports, and between saves */
+static const double GPU_START_SECONDS = 1; /* about what it costs to start and end CUDA */
+static const double BATCH_SECONDS = 0.25;  /* of GPU work: what a kill may lose */
+static const double FIRST_BATCH_LEAVES = 3e10, USUAL_MOVES = 35;
+
+typedef struct Run {
+    Perft *perft;
+    const PerftRequest *request;
+    Plan plan;
+    Tally tally;
+    Checkpoint checkpoint;
+    PerftDevice device;
+
+    /* The estimate goes by the pace of the present device. */
+    int64_t device_start, last_report;
+    size_t finished_at_device_start;
+} Run;
+
+static bool is_finished(const Run *run) {
+    return run->tally.finished == run->plan.size;
 }
 
-void perft_close(Perft *perft) {
-    free(perft);
+static bool is_stopped(const Run *run) {
+    return run->perft->options.stop && atomic_load(run->perft->options.stop);
 }
 
-static bool stopped(const Perft *perft) {
-    return perft->options.stop && atomic_load(perft->options.stop);
+static void begin_on(Run *run, PerftDevice device) {
+    run->device = device;
+    run->device_start = clock_microseconds();
+    run->finished_at_device_start = run->tally.finished;
 }
 
-static PerftCount count_after(const Perft *perft, const Position *before, Move move, int depth) {
-    if (depth == 0) return 1;
-    Position position;
-    MoveList list;
-    position_play(before, move, &position);
-    legal_moves(&position, &list);
-    PerftCount nodes = 0;
-    for (int i = 0; i < list.count && !stopped(perft); i++)
-        nodes += count_after(perft, &position, list.moves[i], depth - 1);
-    return nodes;
+/* Until a task is finished, this supposes that one is just about to be. */
+static double seconds_left(const Run *run) {
+    double done = fmax((double)(run->tally.finished - run->finished_at_device_start), 1);
+    return seconds_since(run->device_start) / done * (double)(run->plan.size - run->tally.finished);
+}
+
+/* A full disk must not end a long count. */
+static void save_progress(const Run *run) {
+    Error error;
+    if (run->request->checkpoint && !checkpoint_save(&run->checkpoint, &run->tally, &error))
+        perft_notice(run->perft, "%s", error.text);
+}
+
+/* Called often, on either device. */
+static bool keep_going(void *context) {
+    Run *run = context;
+    const PerftOptions *options = &run->perft->options;
+    if (seconds_since(run->last_report) >= REPORT_SECONDS) {
+        run->last_report = clock_microseconds();
+        save_progress(run);
+        if (options->on_progress)
+            options->on_progress(options->context,
+                                 (double)run->tally.finished / (double)run->plan.size,
+                                 seconds_left(run));
+    }
+    return !is_finished(run) && !is_stopped(run);
+}
+
+/* Starts the GPU once the CPU's work, past and foreseen, would have paid for that: so a suite of
+ * short counts gets it too. The CPU's threads count on meanwhile. */
+static bool gpu_takes_over(Run *run) {
+    Perft *perft = run->perft;
+    if (perft->options.device != PERFT_AUTO || perft->gpu_given_up) return false;
+    if (perft->gpu) return true;
+    if (perft->cpu_seconds + seconds_left(run) < GPU_START_SECONDS) return false;
+    Error error;
+    if (!prepare_gpu(perft, &error)) give_up_gpu(perft, &error);
+    return perft->gpu != NULL;
+}
+
+/* Returns when the count is finished or stopped, or the GPU is to take over. */
+static bool count_on_cpu(Run *run, Error *error) {
+    Perft *perft = run->perft;
+    CpuCounter counter = prepare_cpu(perft);
+    begin_on(run, PERFT_CPU);
+    Crew *crew = crew_start(counter, &run->plan, run->tally.finished, run->request->stats,
+                            perft->options.threads, error);
+    if (!crew) return false;
+    int64_t tick = perft->gpu ? SHORT_TICK_MICROSECONDS : TICK_MICROSECONDS;
+    do crew_collect(crew, &run->tally, tick);
+    while (keep_going(run) && !gpu_takes_over(run));
+    crew_collect(crew, &run->tally, 0);
+    crew_end(crew);
+    perft->cpu_seconds += seconds_since(run->device_start);
+    return true;
+}
+
+static bool count_batch(Run *run, size_t size, WideCount *counts, Error *error) {
+    Stats stats = {{0}};
+    GpuPerftBatch batch = {.boards = run->plan.boards + run->tally.finished,
+                           .size = size,
+                           .depth = run->plan.depth,
+                           .counts = counts,
+                           .stats = run->request->stats ? &stats : NULL,
+                           .keep_going = keep_going,
+                           .context = run};
+    if (!gpu_perft_count(run->perft->gpu, &batch, error)) return is_stopped(run);
+    add_stats(&run->tally.stats, &stats);
+    for (size_t i = 0; i < size; i++) tally_add(&run->tally, &run->plan, counts[i]);
+    return true;
+}
+
+/* Large batches fill the GPU, and small ones keep the checkpoint fresh: so they are timed. */
+static bool count_on_gpu(Run *run, Error *error) {
+    WideCount *counts = malloc(GPU_PERFT_MAX_BOARDS * sizeof *counts);
+    if (!counts) return fail(error, "out of memory");
+    begin_on(run, PERFT_GPU);
+    double size = FIRST_BATCH_LEAVES / pow(USUAL_MOVES, run->plan.depth);
+    bool working = true;
+    while (working && keep_going(run)) {
+        double most = fmin(GPU_PERFT_MAX_BOARDS, (double)(run->plan.size - run->tally.finished));
+        size = fmin(fmax(size, 1), most);
+        int64_t start = clock_microseconds();
+        working = count_batch(run, (size_t)size, counts, error);
+        size *= fmin(BATCH_GROWTH, BATCH_SECONDS / seconds_since(start));
+    }
+    free(counts);
+    return working;
+}
+
+static PerftStatus count_tasks(Run *run, Error *error) {
+    Perft *perft = run->perft;
+    if (perft->options.device == PERFT_GPU && !count_on_gpu(run, error)) return PERFT_DEVICE_FAILED;
+    while (keep_going(run)) {
+        if (!count_on_cpu(run, error)) return PERFT_FAILED;
+        if (perft->gpu && keep_going(run) && !count_on_gpu(run, error)) give_up_gpu(perft, error);
+    }
+    return is_finished(run) ? PERFT_DONE : PERFT_STOPPED;
+}
+
+/* Saving at once finds a path that cannot be written before any work is done. */
+static bool resume(Run *run, Error *error) {
+    if (!run->request->checkpoint) return true;
+    run->checkpoint = (Checkpoint){run->request, &run->plan, plan_fingerprint(&run->plan)};
+    if (!checkpoint_load(&run->checkpoint, &run->tally, error)) return false;
+    if (run->tally.finished)
+        perft_notice(run->perft, "resuming: %zu of %zu tasks are finished", run->tally.finished,
+                     run->plan.size);
+    return checkpoint_save(&run->checkpoint, &run->tally, error);
+}
+
+/* At depth 1 the root's own moves are the leaves, which no task looks at. */
+static void classify_root_moves(const PerftRequest *request, Stats *stats) {
+    if (!request->stats || request->depth != 1 || request->shard != 0) return;
+    Board root = board_from_position(&request->position);
+    cpu_fastest_form()->classify(perft_attacks(), &root, stats);
+}
+
+static bool sum_up(const Run *run, PerftResult *result, Error *error) {
+    result->moves = run->plan.root_moves;
+    result->stats = run->tally.stats;
+    classify_root_moves(run->request, &result->stats);
+    for (int i = 0; i < result->moves.count; i++) {
+        result->by_move[i] = run->tally.by_move[i];
+        result->nodes += result->by_move[i];
+    }
+    return result->nodes < COUNT_LIMIT ||
+           fail(error, "there are 2^%d leaves or more, too many to count", COUNT_LIMIT_BITS);
+}
+
+static PerftStatus carry_out(Run *run, const Attacks *attacks, PerftResult *result, Error *error) {
+    if (!plan_make(&run->plan, attacks, run->request)) {
+        fail(error, "out of memory");
+        return PERFT_FAILED;
+    }
+    if (!resume(run, error)) return PERFT_FAILED;
+    PerftStatus status = count_tasks(run, error);
+    save_progress(run);
+    return status == PERFT_DONE && !sum_up(run, result, error) ? PERFT_FAILED : status;
 }
 
 PerftStatus perft_count(Perft *perft, const PerftRequest *request, PerftResult *result,
                         Error *error) {
-    if (perft->options.device == PERFT_GPU) {
-        fail(error, "perft does not run on the GPU");
-        return PERFT_DEVICE_FAILED;
+    PerftDevice device = perft->options.device == PERFT_GPU ? PERFT_GPU : PERFT_CPU;
+    *result = (PerftResult){.device = device};
+    if (device == PERFT_GPU && !prepare_gpu(perft, error)) return PERFT_DEVICE_FAILED;
+    if (request->depth == 0) {
+        result->nodes = request->shard == 0;
+        return PERFT_DONE;
     }
+    const Attacks *attacks = perft_attacks();
     int64_t start = clock_microseconds();
-    *result = (PerftResult){.nodes = request->depth == 0, .device = PERFT_CPU};
-    if (request->depth > 0) legal_moves(&request->position, &result->moves);
-    for (int i = 0; i < result->moves.count; i++) {
-        result->by_move[i] =
-            count_after(perft, &request->position, result->moves.moves[i], request->depth - 1);
-        result->nodes += result->by_move[i];
-    }
+    Run run = {.perft = perft, .request = request, .device = device, .last_report = start};
+    PerftStatus status = carry_out(&run, attacks, result, error);
+    plan_free(&run.plan);
     result->seconds = seconds_since(start);
-    return stopped(perft) ? PERFT_STOPPED : PERFT_DONE;
-}
-
-char *perft_count_text(PerftCount count, char text[PERFT_COUNT_SIZE]) {
-    int digits = 1;
-    for (PerftCount rest = count; rest >= 10; rest /= 10) digits++;
-    text[digits] = '\0';
-    for (; digits > 0; count /= 10) text[--digits] = (char)('0' + (int)(count % 10));
-    return text;
+    result->device = run.device;
+    return status;
 }

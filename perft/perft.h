@@ -3,13 +3,15 @@
 
 #include "engine/board/movegen.h"
 #include "engine/support/error.h"
+#include "gpu/perft_core/counts.h"
 
 #include <stdatomic.h>
 
-__extension__ typedef unsigned __int128 PerftCount;
+typedef WideCount PerftCount; /* a count of 2^COUNT_LIMIT_BITS or more is an error */
 
 enum {
     PERFT_MAX_DEPTH = 64,
+    PERFT_MAX_SHARDS = 8192,
     PERFT_COUNT_SIZE = 40, /* the digits of the largest count, and a terminator */
 };
 
@@ -42,13 +44,21 @@ typedef struct PerftOptions {
 
 typedef struct PerftRequest {
     Position position;
-    int depth; /* 0 to PERFT_MAX_DEPTH */
+    int depth;  /* 0 to PERFT_MAX_DEPTH */
+    bool stats; /* much slower, and uses no hash */
+
+    /* Counts only part `shard`, from 0, of `shards`. With no shards it counts everything. */
+    int shard, shards;
+
+    /* May be NULL. Progress is saved in this file, and a count goes on from what it finds there. */
+    const char *checkpoint;
 } PerftRequest;
 
 typedef struct PerftResult {
     PerftCount nodes;
     MoveList moves;                /* the legal moves in no special order; none at depth 0 */
     PerftCount by_move[MAX_MOVES]; /* the leaves below each of them */
+    Stats stats;                   /* zero unless asked for */
     double seconds;                /* the count alone, without start-up */
     PerftDevice device;            /* the one that counted: never PERFT_AUTO */
 } PerftResult;
@@ -64,5 +74,11 @@ void perft_close(Perft *perft);
 PerftStatus perft_count(Perft *perft, const PerftRequest *request, PerftResult *result,
                         Error *error);
 
+/* How many processors this process may use. */
+int perft_processors(void);
+
 /* In decimal. Returns `text`. */
 char *perft_count_text(PerftCount count, char text[PERFT_COUNT_SIZE]);
+
+/* Reads decimal digits and nothing else. False too for a count at or over the limit. */
+bool perft_count_parse(const char *text, PerftCount *count);

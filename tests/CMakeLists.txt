@@ -17,3 +17,4 @@ add_pytest(e2e_gpu e2e -k gpu)
 add_pytest(tools tools)
 # It watches the GPU's memory, which other tests would disturb.
 set_tests_properties(e2e_gpu PROPERTIES RUN_SERIAL ON)
+add_subdirectory(perft)

@@ -1,0 +1,113 @@
+/* Attack sets for counting: by table for one man, by shifts for many at once. */
+#pragma once
+
+#include "engine/core/chess.h"
+
+/* The counter depends on inlining, to fold its constant colours, directions and kinds. */
+#ifdef __CUDACC__
+#define COUNTING SHARED
+#else
+#define COUNTING static inline __attribute__((always_inline))
+#endif
+
+enum { BISHOP_INDEX_BITS = 9, ROOK_INDEX_BITS = 12 };
+enum { NORTH = 8, EAST = 1, SOUTH = -NORTH, WEST = -EAST };
+
+typedef struct Magic {
+    alignas(16) Bitboard blockers; /* the squares that can shorten a ray */
+    uint64_t factor;
+} Magic;
+
+typedef struct Rays {
+    alignas(16) Bitboard diagonal; /* on an empty board */
+    Bitboard straight;
+} Rays;
+
+/* Sets of files on the home rank. */
+typedef struct Castling {
+    alignas(8) uint32_t path; /* must be empty */
+    uint32_t way;             /* must not be attacked */
+} Castling;
+
+/* Holds no pointers, so that a copy works on the GPU. */
+typedef struct Attacks {
+    Magic bishop_magic[64], rook_magic[64];
+    Rays rays[64];
+    Bitboard rising[64]; /* the diagonal that runs north-east */
+    Bitboard pawn[2][64], knight[64], king[64];
+    Castling castling[8 * 8]; /* by the files of king and rook */
+    Bitboard between[64 * 64];
+    Bitboard bishop[64 << BISHOP_INDEX_BITS], rook[64 << ROOK_INDEX_BITS];
+} Attacks;
+
+COUNTING unsigned magic_index(Magic magic, unsigned square, Bitboard occupied, int bits) {
+    return square << bits | (unsigned)((occupied & magic.blockers) * magic.factor >> (64 - bits));
+}
+
+COUNTING Bitboard diagonal_attacks(const Attacks *a, unsigned square, Bitboard occupied) {
+    return a->bishop[magic_index(a->bishop_magic[square], square, occupied, BISHOP_INDEX_BITS)];
+}
+
+COUNTING Bitboard straight_attacks(const Attacks *a, unsigned square, Bitboard occupied) {
+    return a->rook[magic_index(a->rook_magic[square], square, occupied, ROOK_INDEX_BITS)];
+}
+
+COUNTING Bitboard squares_between(const Attacks *a, unsigned from, unsigned to) {
+    return a->between[from * 64 + to];
+}
+
+/* Takes any square out of a set that is not empty. A GPU finds the highest bit sooner. */
+COUNTING unsigned pop_square(Bitboard *squares) {
+#ifdef __CUDA_ARCH__
+    unsigned high = (unsigned)(*squares >> 32), square;
+    asm("bfind.u32 %0, %1;" : "=r"(square) : "r"(high ? high : (unsigned)*squares));
+    if (high) square += 32;
+    *squares ^= square_bit(square);
+    return square;
+#else
+    return (unsigned)pop_lowest_bit(squares);
+#endif
+}
+
+COUNTING bool at_most_one(Bitboard squares) {
+    return !(squares & (squares - 1));
+}
+
+COUNTING int forward(int colour) {
+    return colour == WHITE ? NORTH : SOUTH;
+}
+
+/* Ranks count from 0 at the colour's own side. */
+COUNTING Bitboard relative_rank(int colour, int rank) {
+    return RANK_1_SQUARES << 8 * (colour == WHITE ? rank : 7 - rank);
+}
+
+/* Wraps round the edges; `step` does not. */
+COUNTING Bitboard shift(Bitboard squares, int offset) {
+    return squares << max_int(offset, 0) >> max_int(-offset, 0);
+}
+
+/* The squares that one step in this direction reaches without wrapping. */
+COUNTING Bitboard enterable(int direction) {
+    if (file_of(direction) == 0) return ~0ULL;
+    return ~(FILE_A_SQUARES << (file_of(direction) == EAST ? FILE_A : FILE_H));
+}
+
+COUNTING Bitboard step(Bitboard squares, int direction) {
+    return shift(squares, direction) & enterable(direction);
+}
+
+/* What all these sliders attack in one direction: a Kogge-Stone fill. */
+COUNTING Bitboard slide(Bitboard sliders, Bitboard empty, int direction) {
+    Bitboard open = empty & enterable(direction);
+    sliders |= open & shift(sliders, direction);
+    open &= shift(open, direction);
+    sliders |= open & shift(sliders, 2 * direction);
+    open &= shift(open, 2 * direction);
+    sliders |= open & shift(sliders, 4 * direction);
+    return step(sliders, direction);
+}
+
+COUNTING Bitboard pawn_attacks(Bitboard pawns, int colour) {
+    return step(pawns, forward(colour) + EAST) | step(pawns, forward(colour) + WEST);
+}
