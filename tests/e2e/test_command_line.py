@@ -118,12 +118,6 @@ def test_with_no_arguments_analyse_falls_back_once_and_ends():
     assert result.stderr.count("rookery: ") == 1
 
 
-def test_a_missing_network_is_an_error():
-    result, objects = analyse("--eval-file", "/no/such.net")
-    assert (result.returncode, objects) == (1, [])
-    assert "/no/such.net" in result.stderr
-
-
 def test_output_that_cannot_be_written_is_an_error():
     with open("/dev/full", "w") as full:
         arguments = [PROGRAM, "analyse", "--device", "cpu", "--depth", "1"]

@@ -43,7 +43,7 @@ def test_every_default_is_accepted_in_silence(cpu_engine):
         ("setoption name Hash", "Hash is unchanged"),
         ("setoption name Threads value 99999999999999999999", "Threads is unchanged"),
         ("setoption name Ponder value maybe", "'maybe' is not one of false, true"),
-        ("setoption name Device value tpu", "'tpu' is not one of auto, cpu, gpu, sim"),
+        ("setoption name Device value tpu", "'tpu' is not one of auto, cpu"),
         ("setoption name Contempt value 1", "there is no option 'Contempt'"),
         ("setoption name " + "long " * 1000, "there is no option 'long long"),
         ("setoption Hash 16", "write setoption name NAME value VALUE"),
@@ -81,13 +81,6 @@ def test_unknown_words_before_a_command_are_skipped(cpu_engine):
     cpu_engine.write(b"jo\xffho isready\n")
     warning = "info string warning: unknown command 'jo?ho'"
     assert cpu_engine.read_until("readyok") == [warning, "readyok"]
-
-
-def test_a_bad_network_leaves_the_old_one(cpu_engine, tmp_path):
-    (tmp_path / "bad.net").write_text("not a network")
-    before = cpu_engine.ask("eval")
-    assert "EvalFile is unchanged" in cpu_engine.set("EvalFile", tmp_path / "bad.net")[0]
-    assert cpu_engine.ask("eval") == before
 
 
 def test_the_log_adds_both_sides_to_what_the_file_held(cpu_engine, tmp_path):

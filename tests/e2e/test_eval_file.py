@@ -1,0 +1,46 @@
+"""A network from a file takes the embedded one's place, on every device."""
+
+import json
+import struct
+
+import chess
+import pytest
+from driver import run
+
+
+@pytest.fixture
+def flat_network(tmp_path):
+    """Has no weights, and a bias that scores every position 500 for the side to move."""
+    path = tmp_path / "flat network.nnue"
+    header = b"ROOKNNUE" + struct.pack("<IIIi", 1, 768, 512, 20400)
+    path.write_bytes(header + bytes(2 * 512 * (768 + 1 + 2)))
+    return path
+
+
+def test_the_option_loads_a_network_and_empty_restores_the_embedded_one(engine, flat_network):
+    embedded = engine.ask("eval")
+    assert engine.set("EvalFile", flat_network) == []
+    assert engine.ask("eval") == ["Evaluation: +5.00 for White"]
+    kind, score = engine.search(chess.STARTING_FEN, "depth 6").best.score
+    assert kind == "cp"
+    assert abs(score) > 400
+    assert engine.set("EvalFile", "<empty>") == []
+    assert engine.ask("eval") == embedded
+
+
+def test_a_bad_network_leaves_the_old_one(cpu_engine, flat_network):
+    cpu_engine.set("EvalFile", flat_network)
+    flat_network.write_bytes(flat_network.read_bytes()[:-1])
+    assert "EvalFile is unchanged" in cpu_engine.set("EvalFile", flat_network)[0]
+    assert cpu_engine.ask("eval") == ["Evaluation: +5.00 for White"]
+
+
+def test_the_flag_loads_a_network(flat_network):
+    flags = ["--device", "cpu", "--depth", 1, "--format", "jsonl", "--eval-file", flat_network]
+    assert json.loads(run("analyse", *flags).stdout)["score"]["cp"] < -400
+
+
+def test_a_missing_network_ends_the_command():
+    result = run("analyse", "--eval-file", "/no/such.nnue")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "/no/such.nnue" in result.stderr
