@@ -10,6 +10,9 @@ add_executable(rookery
     command_analyse.c
     command_bench.c
     command_devices.c
+    command_perft.c
+    command_perft_output.c
+    command_perft_suite.c
     command_uci.c
     console.c
     diagram.c

@@ -13,4 +13,5 @@ typedef int CommandMain(int argc, char **argv);
 CommandMain command_analyse;
 CommandMain command_bench;
 CommandMain command_devices;
+CommandMain command_perft;
 CommandMain command_uci;

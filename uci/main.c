@@ -21,6 +21,7 @@ static const Command COMMANDS[] = {
     {"analyze", command_analyse, NULL},
     {"bench", command_bench, "measure the speed of the search"},
     {"devices", command_devices, "show the hardware that was found, and what will be used"},
+    {"perft", command_perft, "count the leaves of the tree of legal moves"},
     {"uci", command_uci, NULL},
     {"help", command_help, NULL},
     {"--help", command_help, NULL},

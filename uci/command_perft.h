@@ -1,0 +1,28 @@
+/* What the parts of `rookery perft` share. */
+#pragma once
+
+#include "perft/perft.h"
+#include "uci/commands.h"
+
+typedef struct PerftCommand {
+    Perft *perft;
+    bool chess960, jsonl, divide;
+    bool progress_is_showing; /* on a terminal, where the next line has to replace it */
+    int64_t last_progress_microseconds;
+} PerftCommand;
+
+/* Counts, and says on standard error what went wrong, if anything did. */
+ExitStatus run_perft(PerftCommand *command, const PerftRequest *request, PerftResult *result);
+
+/* Checks the counts of a file, or of standard input for "-", up to a depth. */
+ExitStatus check_perft_suite(PerftCommand *command, const char *path, int max_depth);
+
+void print_perft_result(const PerftCommand *command, const PerftRequest *request,
+                        const PerftResult *result);
+
+/* For PerftOptions, with the command as their context. */
+void show_perft_notice(void *context, const char *text);
+void show_perft_progress(void *context, double fraction_done, double seconds_left);
+void hide_perft_progress(PerftCommand *command);
+
+const char *perft_device_name(PerftDevice device);
