@@ -29,6 +29,10 @@ else()
     message(STATUS "Building without CUDA: Rookery will play on the CPU")
 endif()
 
+if(ROOKERY_TESTS)
+    enable_language(CXX) # for the warp emulator
+endif()
+
 find_package(Threads REQUIRED)
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE)

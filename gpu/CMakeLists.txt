@@ -1,6 +1,10 @@
 if(HAVE_CUDA)
-    add_library(rookery_gpu STATIC device.cu perft.cu random.cu)
+    add_library(rookery_gpu STATIC backend.cu device.cu perft.cu random.cu warp_tables.c)
 else()
     add_library(rookery_gpu STATIC perft_stub.c stub.c)
 endif()
-target_link_libraries(rookery_gpu PUBLIC rookery_board)
+target_link_libraries(rookery_gpu PUBLIC rookery_engine)
+
+if(ROOKERY_TESTS)
+    add_subdirectory(testing)
+endif()

@@ -6,6 +6,7 @@ add_executable(rookery
     analysis_jsonl.c
     analysis_text.c
     bench.c
+    bench_device.c
     bench_positions.c
     command_analyse.c
     command_bench.c

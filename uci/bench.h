@@ -23,6 +23,14 @@ EngineConfig bench_config(void);
 /* Searches each position from a clear table. Fails only when stopped. */
 bool bench_cpu(Engine *engine, int depth, Signals *signals, BenchResult *result, Error *error);
 
-/* Measures the GPU, or its simulation, of a prepared engine. Prints, and returns the exit status.
- */
-int bench_device(Engine *engine, const char *const *fens, int count);
+typedef struct LaunchTotals {
+    uint64_t launches, jobs, tasks;
+    double device_seconds, busy_seconds, latency_seconds, longest_job_seconds;
+} LaunchTotals;
+
+/* A listener's `on_launch`, for a LaunchTotals as the context. */
+void bench_count_launch(void *context, const LaunchReport *launch);
+
+/* Measures the GPU, or its simulation, of a prepared engine whose launches are counted in
+ * `totals`. Prints, and returns the exit status. */
+int bench_device(Engine *engine, int movetime_ms, const LaunchTotals *totals);

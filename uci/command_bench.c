@@ -18,28 +18,26 @@ static int run_on_cpu(Engine *engine, int depth) {
     return STATUS_DONE;
 }
 
-/* Until bench_device(engine, BENCH_FENS, BENCH_FEN_COUNT) exists. */
-static int refuse_device(void) {
-    complain("this build cannot benchmark that device");
-    return STATUS_NO_DEVICE;
-}
-
 int command_bench(int argc, char **argv) {
     EngineSetup setup = {.config = bench_config()};
-    int depth = BENCH_DEPTH;
+    int depth = BENCH_DEPTH, movetime_ms = 1000;
     CommandLine line = {
         .name = "bench",
         .about =
             "Searches a fixed set of positions. On one CPU thread the node count is the same\n"
             "on every machine. With --device gpu it measures the kernel and the hybrid search."};
     flag_int(&line, "depth", "N", "of the CPU's searches", &depth, 1, MAX_DEPTH);
+    flag_int(&line, "movetime", "MS", "of the hybrid searches", &movetime_ms, 1, 3600000);
     flags_engine(&line, &setup);
     parse_command_line(&line, argc, argv);
 
     Engine *engine = NULL;
-    int status = start_engine(&setup, (Listener){0}, &engine);
+    LaunchTotals totals = {0};
+    Listener listener = {.context = &totals, .on_launch = bench_count_launch};
+    int status = start_engine(&setup, listener, &engine);
     if (status != STATUS_DONE) return status;
-    status = engine_device(engine) == DEVICE_CPU ? run_on_cpu(engine, depth) : refuse_device();
+    status = engine_device(engine) == DEVICE_CPU ? run_on_cpu(engine, depth)
+                                                 : bench_device(engine, movetime_ms, &totals);
     engine_destroy(engine);
     return status;
 }

@@ -274,8 +274,3 @@ WORKER FlowStep flow_run(Worker *w, Course next) {
         }
     }
 }
-
-WORKER FlowStep flow_run_task(Worker *w, Task task) {
-    w->task = task;
-    return flow_run(w, course(FLOW_TAKE_UP));
-}

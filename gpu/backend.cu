@@ -1,0 +1,228 @@
+/* The GPU as a back end of the hybrid search. */
+#include "gpu/lanes.cuh"
+
+#include "engine/search/host_table.h"
+#include "engine/support/clock.h"
+#include "gpu/gpu.h"
+#include "gpu/resources.cuh"
+#include "gpu/warp_flow.cuh"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace {
+
+/* Short enough for a card that also drives a display. The next launch is already queued, and the
+ * tasks stay where they are, so the change-over costs little. */
+constexpr uint32_t LAUNCH_NANOSECONDS = 25000000;
+constexpr int LAUNCHES_QUEUED = 2;
+constexpr int64_t QUERY_MICROSECONDS = 500; /* asking the driver costs as much as a few merges */
+constexpr int64_t PATIENCE_MICROSECONDS = 10000000;
+
+constexpr int SPLITS_PER_WORKER = 12;
+constexpr int TASKS_PER_WORKER = 512;
+constexpr int MIN_RING_BITS = 15;
+constexpr int SERIAL_DEPTH = 1;
+constexpr int ECHO_MB = 16;
+
+WARP_KERNEL void flow_kernel(const __grid_constant__ Launch launch) {
+    __shared__ WarpMemory shared;
+    LaneMemory own;
+    warp_serve(&launch, &shared, &own);
+}
+
+WARP_KERNEL void batch_kernel(const __grid_constant__ SearchSetup setup,
+                              const __grid_constant__ Batch batch) {
+    __shared__ WarpMemory shared;
+    LaneMemory own;
+    Search search = {};
+    warp_search_begin(&search, &setup, &shared, &own);
+    warp_run_batch(&search, &batch);
+}
+
+struct Gpu : Backend {
+    int index = 0;
+    Launch launch = {};
+    uint64_t queued = 0; /* launches in all, of which `launches` have ended */
+    int64_t last_query = 0, last_progress = 0;
+    Stopwatch stopwatches[LAUNCHES_QUEUED];
+
+    PinnedArray<Mailbox> pinned_mailbox;
+    PinnedArray<Bucket> pinned_echo;
+    DeviceArray<WarpGeometry> geometry;
+    DeviceArray<WarpNetwork> network;
+    DeviceArray<Histories> histories;
+    DeviceArray<Bucket> buckets;
+    DeviceArray<Split> splits;
+    DeviceArray<char> scratch;
+};
+
+/* The caller may be another thread than the one that opened it. */
+bool adopt(const Gpu *gpu, Error *error) {
+    return cuda_ok(cudaSetDevice(gpu->index), "selecting the GPU", error);
+}
+
+bool is_stopping(const Gpu *gpu) {
+    return __atomic_load_n(&gpu->mailbox->posted, __ATOMIC_RELAXED) == MAIL_STOP;
+}
+
+bool queue_launch(Gpu *gpu, Error *error) {
+    Stopwatch *stopwatch = &gpu->stopwatches[gpu->queued++ % LAUNCHES_QUEUED];
+    if (!stopwatch->start(error)) return false;
+    flow_kernel<<<gpu->slots + 1, TEAM_SIZE>>>(gpu->launch);
+    gpu->launch.number++;
+    return stopwatch->stop(error);
+}
+
+bool gpu_begin(Backend *self, const SearchParams *params, uint32_t age, Error *error) {
+    Gpu *gpu = static_cast<Gpu *>(self);
+    gpu->launch.setup.params = *params;
+    gpu->launch.setup.table.age = age;
+    gpu->launch.number = 0;
+    gpu->last_query = gpu->last_progress = clock_microseconds();
+    gpu->active = true;
+    return adopt(gpu, error) &&
+           cuda_ok(cudaMemsetAsync(gpu->scratch.get(), 0, flow_scratch_size(&gpu->launch.flow)),
+                   "emptying the queues", error) &&
+           queue_launch(gpu, error);
+}
+
+bool collect_launch(Gpu *gpu, int64_t now, Error *error) {
+    const Stopwatch *oldest = &gpu->stopwatches[gpu->launches % LAUNCHES_QUEUED];
+    bool stopped = false;
+    if (!oldest->has_stopped(&stopped, error)) return false;
+    if (!stopped)
+        return now - gpu->last_progress < PATIENCE_MICROSECONDS ||
+               fail(error, "the GPU has stopped answering");
+    gpu->launches++;
+    gpu->last_progress = now;
+    return oldest->read(&gpu->launch_seconds, error);
+}
+
+bool gpu_poll(Backend *self, Error *error) {
+    Gpu *gpu = static_cast<Gpu *>(self);
+    if (!gpu->active) return true;
+    int64_t now = clock_microseconds();
+    bool stopping = is_stopping(gpu);
+    if (!stopping && now - gpu->last_query < QUERY_MICROSECONDS) return true;
+    gpu->last_query = now;
+    if (!adopt(gpu, error) || !collect_launch(gpu, now, error)) return false;
+    if (stopping) gpu->active = gpu->launches < gpu->queued;
+    return stopping || gpu->queued - gpu->launches == LAUNCHES_QUEUED || queue_launch(gpu, error);
+}
+
+bool wait_until_idle(Gpu *gpu, Error *error) {
+    __atomic_store_n(&gpu->mailbox->posted, MAIL_STOP, __ATOMIC_RELEASE);
+    while (gpu->active)
+        if (!gpu_poll(gpu, error)) return false;
+    return adopt(gpu, error);
+}
+
+bool gpu_clear(Backend *self, Error *error) {
+    Gpu *gpu = static_cast<Gpu *>(self);
+    const Table *table = &gpu->launch.setup.table;
+    const char *doing = "clearing the GPU's tables";
+    if (!wait_until_idle(gpu, error)) return false;
+    table_clear(&gpu->echo);
+    return cuda_ok(cudaMemset(table->buckets, 0, table->bucket_count * sizeof(Bucket)), doing,
+                   error) &&
+           cuda_ok(cudaMemset(gpu->histories.get(), 0, sizeof(Histories)), doing, error) &&
+           cuda_ok(cudaDeviceSynchronize(), doing, error);
+}
+
+bool gpu_run_batch(Backend *self, const SearchParams *params, const Job *jobs, int count,
+                   JobOutcome *outcomes, double *seconds, Error *error) {
+    Gpu *gpu = static_cast<Gpu *>(self);
+    DeviceArray<Job> device_jobs;
+    DeviceArray<JobOutcome> device_outcomes;
+    DeviceArray<uint32_t> next;
+    Stopwatch stopwatch;
+    if (!wait_until_idle(gpu, error) || !device_upload(&device_jobs, jobs, count, error) ||
+        !device_allocate(&device_outcomes, count, error) || !device_allocate(&next, 1, error) ||
+        !stopwatch.start(error))
+        return false;
+    gpu->launch.setup.params = *params;
+    Batch batch = {device_jobs.get(), device_outcomes.get(), next.get(), (uint32_t)count};
+    batch_kernel<<<gpu->slots, TEAM_SIZE>>>(gpu->launch.setup, batch);
+    return stopwatch.stop(error) && stopwatch.read(seconds, error) &&
+           device_download(outcomes, device_outcomes, count, error);
+}
+
+/* Freeing waits for the device, so the memory of one that does not answer is left to it. */
+void gpu_destroy(Backend *self) {
+    Gpu *gpu = static_cast<Gpu *>(self);
+    Error ignored;
+    if (!gpu->mailbox || wait_until_idle(gpu, &ignored)) delete gpu;
+}
+
+/* No more workers than fit beside the courier: the others would only wait for the launch to end. */
+bool size_flow(Gpu *gpu, int slots, Error *error) {
+    int resident = 0;
+    if (!resident_warps(flow_kernel, &resident, error)) return false;
+    gpu->slots = std::max<int>(std::min(slots, resident - 1), QUEUE_COUNT);
+    Flow *flow = &gpu->launch.flow;
+    flow->worker_count = gpu->slots;
+    flow->split_count = std::max(gpu->slots * SPLITS_PER_WORKER / TEAM_WORDS, 64) * TEAM_WORDS;
+    flow->ring_bits =
+        max_int(highest_bit32(gpu->slots * TASKS_PER_WORKER / QUEUE_COUNT), MIN_RING_BITS);
+    flow->serial_depth = SERIAL_DEPTH;
+    return true;
+}
+
+/* Takes half as much, again and again, on a card that is short of memory. */
+bool allocate_table(Gpu *gpu, int megabytes, Error *error) {
+    int granted = megabytes;
+    while (!device_allocate(&gpu->buckets, buckets_in_megabytes(granted), error))
+        if ((granted /= 2) == 0) return false;
+    if (granted < megabytes)
+        fail(&gpu->remark, "the GPU is short of memory: its table has %d MB, not %d", granted,
+             megabytes);
+    gpu->launch.setup.table = Table{gpu->buckets.get(), buckets_in_megabytes(granted), 0};
+    return true;
+}
+
+bool allocate_workspace(Gpu *gpu, const Network *network, Error *error) {
+    Flow *flow = &gpu->launch.flow;
+    if (!upload_geometry(&gpu->geometry, error) || !upload_network(&gpu->network, network, error) ||
+        !device_allocate(&gpu->histories, 1, error) ||
+        !device_allocate(&gpu->splits, flow->split_count, error) ||
+        !device_allocate(&gpu->scratch, flow_scratch_size(flow), error) ||
+        !pinned_allocate(&gpu->pinned_echo, buckets_in_megabytes(ECHO_MB), error) ||
+        !pinned_allocate(&gpu->pinned_mailbox, 1, error))
+        return false;
+    flow_place_scratch(flow, gpu->scratch.get());
+    flow->splits = gpu->splits.get();
+    flow->mailbox = gpu->mailbox = gpu->pinned_mailbox.get();
+    flow->echo = gpu->echo = Table{gpu->pinned_echo.get(), buckets_in_megabytes(ECHO_MB), 0};
+    gpu->launch.setup.geometry = gpu->geometry.get();
+    gpu->launch.setup.network = gpu->network.get();
+    gpu->launch.setup.histories = gpu->histories.get();
+    gpu->launch.nanoseconds = LAUNCH_NANOSECONDS;
+    return true;
+}
+
+/* An empty launch makes the driver load the kernel and reserve its local memory now, and not on
+ * the clock of the first move. */
+bool warm_up(Gpu *gpu, Error *error) {
+    SearchParams unused = {};
+    gpu->mailbox->posted = MAIL_STOP;
+    return gpu_begin(gpu, &unused, 0, error) && wait_until_idle(gpu, error);
+}
+
+} // namespace
+
+Backend *gpu_open(const BackendConfig *config, Error *error) {
+    if (!gpu_select(config->gpu_index, error)) return nullptr;
+    Gpu *gpu = new Gpu();
+    gpu->index = config->gpu_index;
+    gpu->begin = gpu_begin;
+    gpu->poll = gpu_poll;
+    gpu->clear = gpu_clear;
+    gpu->run_batch = gpu_run_batch;
+    gpu->destroy = gpu_destroy;
+    if (size_flow(gpu, config->slots, error) && allocate_workspace(gpu, config->network, error) &&
+        warm_up(gpu, error) && allocate_table(gpu, config->hash_mb, error))
+        return gpu;
+    gpu_destroy(gpu);
+    return nullptr;
+}

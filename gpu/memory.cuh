@@ -1,0 +1,55 @@
+/* Allocations that free themselves. */
+#pragma once
+
+#include "gpu/check.cuh"
+
+#include <memory>
+
+struct DeviceFree {
+    /* A failure here means that the device is lost, which whoever used it has reported. */
+    void operator()(void *memory) const {
+        if (cudaFree(memory) != cudaSuccess) (void)cudaGetLastError();
+    }
+};
+
+struct PinnedFree {
+    void operator()(void *memory) const {
+        if (cudaFreeHost(memory) != cudaSuccess) (void)cudaGetLastError();
+    }
+};
+
+template <typename T> using DeviceArray = std::unique_ptr<T[], DeviceFree>;
+template <typename T> using PinnedArray = std::unique_ptr<T[], PinnedFree>;
+
+/* Zeroed, by the time that later work on the default stream runs. */
+template <typename T> bool device_allocate(DeviceArray<T> *array, size_t count, Error *error) {
+    T *memory = nullptr;
+    if (!cuda_ok(cudaMalloc(&memory, count * sizeof(T)), "allocating GPU memory", error))
+        return false;
+    array->reset(memory);
+    return cuda_ok(cudaMemset(memory, 0, count * sizeof(T)), "clearing GPU memory", error);
+}
+
+template <typename T>
+bool device_upload(DeviceArray<T> *array, const T *source, size_t count, Error *error) {
+    return device_allocate(array, count, error) &&
+           cuda_ok(cudaMemcpy(array->get(), source, count * sizeof(T), cudaMemcpyHostToDevice),
+                   "copying to the GPU", error);
+}
+
+template <typename T>
+bool device_download(T *target, const DeviceArray<T> &array, size_t count, Error *error) {
+    return cuda_ok(cudaMemcpy(target, array.get(), count * sizeof(T), cudaMemcpyDeviceToHost),
+                   "copying from the GPU", error);
+}
+
+/* Zeroed host memory that the device reads and writes at the same address. */
+template <typename T> bool pinned_allocate(PinnedArray<T> *array, size_t count, Error *error) {
+    T *memory = nullptr;
+    if (!cuda_ok(cudaHostAlloc(&memory, count * sizeof(T), cudaHostAllocMapped),
+                 "allocating pinned memory", error))
+        return false;
+    array->reset(memory);
+    memset((void *)memory, 0, count * sizeof(T));
+    return true;
+}

@@ -1,0 +1,80 @@
+/* What every kernel that searches needs from the host. */
+#pragma once
+
+#include "gpu/memory.cuh"
+#include "gpu/warp_tables.h"
+
+/* 64 registers a thread, so that an H100 holds a whole launch of 4096 warps at once. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define WARP_KERNEL __global__ __launch_bounds__(32, 32)
+#else
+#define WARP_KERNEL __global__ __launch_bounds__(32, 16)
+#endif
+
+inline bool upload_geometry(DeviceArray<WarpGeometry> *array, Error *error) {
+    auto geometry = std::make_unique<WarpGeometry>();
+    warp_geometry_build(geometry.get());
+    return device_upload(array, geometry.get(), 1, error);
+}
+
+inline bool upload_network(DeviceArray<WarpNetwork> *array, const Network *network, Error *error) {
+    auto packed = std::make_unique<WarpNetwork>();
+    warp_network_build(network, packed.get());
+    return device_upload(array, packed.get(), 1, error);
+}
+
+/* How many one-warp blocks of the kernel the current GPU holds at once. */
+template <typename Kernel> bool resident_warps(Kernel kernel, int *warps, Error *error) {
+    const char *doing = "sizing a launch";
+    int device = 0, multiprocessors = 0, each = 0;
+    bool known =
+        cuda_ok(cudaGetDevice(&device), doing, error) &&
+        cuda_ok(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
+                doing, error) &&
+        cuda_ok(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, 32, 0), doing, error);
+    *warps = multiprocessors * each;
+    return known;
+}
+
+/* The device's time between two points of the default stream. */
+class Stopwatch {
+  public:
+    Stopwatch() = default;
+    Stopwatch(const Stopwatch &) = delete;
+    ~Stopwatch() {
+        for (cudaEvent_t event : {start_, stop_})
+            if (event && cudaEventDestroy(event) != cudaSuccess) (void)cudaGetLastError();
+    }
+
+    bool start(Error *error) {
+        return record(&start_, error);
+    }
+
+    /* Call straight after a launch, whose own failure it also reports. */
+    bool stop(Error *error) {
+        return cuda_ok(cudaGetLastError(), "launching a kernel", error) && record(&stop_, error);
+    }
+
+    bool has_stopped(bool *stopped, Error *error) const {
+        cudaError_t status = cudaEventQuery(stop_);
+        *stopped = status == cudaSuccess;
+        return status == cudaErrorNotReady || cuda_ok(status, "running a kernel", error);
+    }
+
+    /* Waits until it has stopped. */
+    bool read(double *seconds, Error *error) const {
+        float milliseconds = 0;
+        bool ok = cuda_ok(cudaEventSynchronize(stop_), "running a kernel", error) &&
+                  cuda_ok(cudaEventElapsedTime(&milliseconds, start_, stop_), "timing", error);
+        *seconds = milliseconds * 1e-3;
+        return ok;
+    }
+
+  private:
+    static bool record(cudaEvent_t *event, Error *error) {
+        return (*event || cuda_ok(cudaEventCreate(event), "creating an event", error)) &&
+               cuda_ok(cudaEventRecord(*event), "recording an event", error);
+    }
+
+    cudaEvent_t start_ = nullptr, stop_ = nullptr;
+};

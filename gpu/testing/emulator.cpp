@@ -1,0 +1,129 @@
+/* The warp's own source, run on the host. */
+#include "gpu/testing/emulated_lanes.h"
+
+#include "engine/search/params.h"
+#include "gpu/testing/survey.cuh"
+
+#include "engine/core/courier.h"
+#include "engine/core/flow.h"
+
+#include <memory>
+#include <vector>
+
+namespace {
+
+constexpr int WORKERS = 16, SPLITS = 4096, RING_BITS = 14, BUCKETS = 1 << 16,
+              ECHO_BUCKETS = 1 << 12;
+
+struct Emulator : Backend {
+    WarpGeometry geometry;
+    WarpNetwork network;
+    Histories histories;
+    WarpMemory shared;
+    Mailbox own_mailbox;
+    Bucket buckets[BUCKETS], echo_buckets[ECHO_BUCKETS];
+    Split splits[SPLITS];
+    std::vector<Queue> scratch; /* for its alignment */
+    SearchSetup setup;
+    Flow flow;
+    Philox random;
+};
+
+std::unique_ptr<Emulator> make_emulator(const Network *network) {
+    auto e = std::make_unique<Emulator>();
+    warp_geometry_build(&e->geometry);
+    warp_network_build(network, &e->network);
+    e->setup = {params_exact(), {e->buckets, BUCKETS, 0}, &e->histories, &e->geometry, &e->network};
+    return e;
+}
+
+/* Gives each lane a worker that is ready to search. */
+void run_workers(Emulator *e, const std::function<void(Worker *)> &work) {
+    run_warp([&] {
+        LaneMemory own = {};
+        Worker w = {};
+        warp_search_begin(&w.search, &e->setup, &e->shared, &own);
+        w.flow = &e->flow;
+        w.delegate_depth = NO_DELEGATION;
+        work(&w);
+    });
+}
+
+bool emulator_begin(Backend *self, const SearchParams *params, uint32_t age, Error *) {
+    auto *e = static_cast<Emulator *>(self);
+    e->setup.params = *params;
+    e->setup.table.age = age;
+    e->scratch.assign(flow_scratch_size(&e->flow) / sizeof(Queue) + 1, Queue{});
+    flow_place_scratch(&e->flow, e->scratch.data());
+    e->active = true;
+    return true;
+}
+
+bool emulator_poll(Backend *self, Error *) {
+    auto *e = static_cast<Emulator *>(self);
+    uint32_t id = philox_below(&e->random, WORKERS);
+    uint64_t ticket = e->flow.tickets[id];
+    run_workers(e, [&](Worker *w) {
+        courier_report(&e->flow);
+        e->active = courier_deliver(&e->flow, &e->setup.table);
+        w->id = id;
+        w->ticket = ticket;
+        if (worker_take_task(w, &w->task)) {
+            flow_run(w, course(FLOW_TAKE_UP));
+            worker_account(w, 0);
+        }
+        e->flow.tickets[id] = w->ticket;
+    });
+    return true;
+}
+
+bool emulator_clear(Backend *self, Error *) {
+    auto *e = static_cast<Emulator *>(self);
+    std::fill_n(e->buckets, BUCKETS, Bucket{});
+    std::fill_n(e->echo_buckets, ECHO_BUCKETS, Bucket{});
+    e->histories = {};
+    e->active = false;
+    return true;
+}
+
+bool emulator_run_batch(Backend *self, const SearchParams *params, const Job *jobs, int count,
+                        JobOutcome *outcomes, double *seconds, Error *) {
+    auto *e = static_cast<Emulator *>(self);
+    uint32_t next = 0;
+    Batch batch = {jobs, outcomes, &next, (uint32_t)count};
+    e->setup.params = *params;
+    run_workers(e, [&](Worker *w) { warp_run_batch(&w->search, &batch); });
+    *seconds = 0;
+    return true;
+}
+
+void emulator_destroy(Backend *self) {
+    delete static_cast<Emulator *>(self);
+}
+
+} // namespace
+
+bool emulator_survey(const Network *network, const Job *jobs, int count, Survey *surveys, Error *) {
+    auto e = make_emulator(network);
+    for (int i = 0; i < count; i++)
+        run_workers(e.get(), [&](Worker *w) { survey_job(&w->search, &jobs[i], &surveys[i]); });
+    return true;
+}
+
+Backend *emulator_open(const BackendConfig *config, Error *) {
+    Emulator *e = make_emulator(config->network).release();
+    e->flow.mailbox = e->mailbox = &e->own_mailbox;
+    e->flow.echo = e->echo = Table{e->echo_buckets, ECHO_BUCKETS, 0};
+    e->flow.worker_count = e->slots = WORKERS;
+    e->flow.splits = e->splits;
+    e->flow.split_count = SPLITS;
+    e->flow.ring_bits = RING_BITS;
+    e->flow.serial_depth = 1;
+    e->random = philox_start(1, 0);
+    e->begin = emulator_begin;
+    e->poll = emulator_poll;
+    e->clear = emulator_clear;
+    e->run_batch = emulator_run_batch;
+    e->destroy = emulator_destroy;
+    return e;
+}

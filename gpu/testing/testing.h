@@ -1,0 +1,39 @@
+/* Ways for tests to reach the warp's code: on the GPU, or on the host under an emulator. */
+#pragma once
+
+#include "engine/hybrid/backend.h"
+
+C_LINKAGE_BEGIN
+
+enum { SURVEY_THRESHOLDS = 5 };
+
+SHARED int survey_threshold(int index) {
+    return (index - SURVEY_THRESHOLDS / 2) * 200;
+}
+
+typedef struct SurveyedMove {
+    Move move;          /* with its check flag */
+    uint32_t exchanges; /* bit i: it gains survey_threshold(i) */
+    Key key;            /* this and the rest: after the move */
+    int eval;
+    bool lacks_material;
+} SurveyedMove;
+
+/* All that a warp makes of a job's position. */
+typedef struct Survey {
+    Key key;
+    int eval;
+    int count;
+    SurveyedMove moves[MAX_MOVES];
+} Survey;
+
+typedef bool SurveyJobs(const Network *network, const Job *jobs, int count, Survey *surveys,
+                        Error *error);
+
+SurveyJobs emulator_survey;
+SurveyJobs gpu_survey;
+
+/* A device of emulated warps, which work inside `poll` in an order drawn from a fixed seed. */
+BackendOpen emulator_open;
+
+C_LINKAGE_END

@@ -1,0 +1,205 @@
+/* The search's stack on a warp: the counterpart of engine/search/board.h. The top node lives in
+ * registers; below it, what all lanes agree on is in shared memory, and the rest in each lane's
+ * local memory. Include the lanes first. */
+#pragma once
+
+#include "engine/core/job.h"
+#include "gpu/warp_position.cuh"
+
+enum {
+    TAG_RING = 128,
+    BOARD_HEIGHTS = TAG_RING - FIFTY_MOVE_PLIES,
+    /* Only the last few accumulators are kept. Coming back from deeper is rare enough to pay for a
+     * fresh one, and the driver reserves local memory for every thread that could be resident. */
+    SAVED_SUMS = 8,
+    FRAME_WORDS = sizeof(Frame) / 4,
+    LEVEL_WORDS = 16,
+};
+
+struct alignas(16) Level {
+    Frame frame;
+    Rights rights;
+    Bitboard occupied;
+    Key key;
+};
+static_assert(sizeof(Level) == 4 * LEVEL_WORDS, "a warp copies two levels, a word to a lane");
+
+struct WarpMemory {
+    Level levels[BOARD_HEIGHTS];
+    uint32_t tags[TAG_RING]; /* of the positions on the way here, by ply */
+};
+
+struct LaneMemory {
+    LaneSums sums[SAVED_SUMS];
+    uint2 men_and_targets[BOARD_HEIGHTS];
+    uint32_t deferred[BOARD_HEIGHTS];
+    uint32_t best_quiet[BOARD_HEIGHTS];
+    TeamWords tried[BOARD_HEIGHTS];
+    Move listed[MAX_MOVES / TEAM_SIZE + 1];
+};
+
+struct Board {
+    Frame frame;
+    Place place;
+    int height;
+    uint32_t man;
+    uint32_t targets; /* see warp_moves.cuh */
+    uint32_t killer;  /* of the plies that leave this lane's number over */
+    LaneSums sums;
+    int sums_height;        /* the node that `sums` belongs to */
+    uint32_t saved_heights; /* the nodes whose sums are in lane memory */
+    WarpMemory *shared;
+    LaneMemory *own;
+    const WarpGeometry *geometry;
+    const WarpNetwork *network;
+};
+
+WORKER Frame *board_frame(Board *board) {
+    return &board->frame;
+}
+
+WORKER int board_height(const Board *board) {
+    return board->height;
+}
+
+WORKER bool board_is_full(const Board *board) {
+    return board->height == BOARD_HEIGHTS - 1;
+}
+
+WORKER Key board_key(const Board *board) {
+    return board->place.key;
+}
+
+WORKER int board_fifty(const Board *board) {
+    return (int)board->place.rights.fifty;
+}
+
+WORKER int board_side(const Board *board) {
+    return (int)board->place.rights.side;
+}
+
+WORKER Bitboard board_occupied(const Board *board) {
+    return board->place.occupied;
+}
+
+WORKER uint32_t *tag_at(const Board *board, int plies_back) {
+    return &board->shared->tags[(board->frame.ply - (unsigned)plies_back) % TAG_RING];
+}
+
+WORKER bool board_repeats(const Board *board) {
+    int fifty = board_fifty(board);
+#pragma unroll 1
+    for (int nearest = 4; nearest <= fifty; nearest += 2 * TEAM_SIZE) {
+        int back = nearest + 2 * team_lane();
+        bool same = *tag_at(board, back) == repetition_tag(board_key(board));
+        if (lanes_ballot(same & (back <= fifty))) return true;
+    }
+    return false;
+}
+
+WORKER bool man_is_one_of(uint32_t man, unsigned types) {
+    return types >> man_type((int)man) & 1;
+}
+
+WORKER bool board_lacks_material(const Board *board) {
+    uint32_t man = board->man;
+    if (lanes_ballot(man_is_one_of(man, 1 << PAWN | 1 << ROOK | 1 << QUEEN))) return false;
+    return minors_cannot_mate(squares_of(man_type((int)man) == KNIGHT ? man : 0),
+                              squares_of(man_type((int)man) == BISHOP ? man : 0));
+}
+
+WORKER bool board_has_pieces(const Board *board) {
+    bool piece = man_is_one_of(board->man, 1 << KNIGHT | 1 << BISHOP | 1 << ROOK | 1 << QUEEN);
+    return lanes_ballot(piece) & side_lanes(board_side(board));
+}
+
+WORKER int board_least_attacker(const Board *board, int colour, int square, Bitboard occupied) {
+    uint32_t man = board->man;
+    bool attacks = (lane_half() == colour) & (bool)(occupied >> man_square((int)man) & 1) &
+                   man_attacks(board->geometry, man, square, occupied);
+    return (int)(lanes_min(attacks ? man : (uint32_t)MAN_CODES) % MAN_CODES);
+}
+
+WORKER Move board_killer(const Board *board, int ply) {
+    return lanes_read(board->killer, ply);
+}
+
+WORKER void board_set_killer(Board *board, int ply, Move move) {
+    if (team_lane() == ply % TEAM_SIZE) board->killer = move_short(move);
+}
+
+WORKER TeamWords *board_tried(Board *board) {
+    return &board->own->tried[board->height];
+}
+
+WORKER Move *board_listed(Board *board, int index) {
+    return &board->own->listed[(unsigned)index / TEAM_SIZE];
+}
+
+WORKER void store_top_level(Board *board) {
+    const Place *place = &board->place;
+    team_sync();
+    if (team_leads())
+        board->shared->levels[board->height] =
+            Level{board->frame, place->rights, place->occupied, place->key};
+}
+
+WORKER void load_top_level(Board *board) {
+    Level level = board->shared->levels[board->height];
+    board->frame = level.frame;
+    board->place = Place{level.rights, level.occupied, level.key};
+}
+
+WORKER void tag_top(Board *board) {
+    if (team_leads()) *tag_at(board, 0) = repetition_tag(board_key(board));
+    team_sync();
+}
+
+/* Gets the top node's sums into registers, and keeps a copy for its next move. */
+WORKER void ready_sums(Board *board) {
+    unsigned height = (unsigned)board->height;
+    LaneSums *copy = &board->own->sums[height % SAVED_SUMS];
+    if (board->sums_height != board->height) {
+        if (board->saved_heights >> height & 1) {
+            board->sums = *copy;
+            return;
+        }
+        sums_refresh(&board->sums, board->network, board->man);
+    }
+    *copy = board->sums;
+    static_assert(SAVED_SUMS == 8, "the mask marks every eighth height");
+    board->saved_heights &= ~(0x01010101U << height % SAVED_SUMS);
+    board->saved_heights |= 1U << height;
+}
+
+WORKER void board_push(Board *board, const Frame *child, const Table *table) {
+    Move move = board->frame.move;
+    MoveEffect effect = move_effect(move);
+    store_top_level(board);
+    board->own->men_and_targets[board->height] = uint2{board->man, board->targets};
+    ready_sums(board);
+
+    board->frame = *child;
+    board->sums_height = ++board->height;
+    board->man = man_after(board->man, effect);
+    place_play(&board->place, board->geometry, board->man, move, effect);
+    prefetch(table_bucket(table, board_key(board)));
+    sums_update(&board->sums, board->network, effect);
+    board_set_killer(board, (int)child->ply + 1, MOVE_NONE);
+    tag_top(board);
+}
+
+WORKER void board_pop(Board *board) {
+    uint2 own = board->own->men_and_targets[--board->height];
+    board->man = own.x;
+    board->targets = own.y;
+    load_top_level(board);
+}
+
+/* Lines are the host's business. */
+WORKER void board_extend_line(Board *) {}
+
+/* Only for a node that has just been entered. */
+WORKER int board_evaluate(const Board *board) {
+    return sums_evaluate(&board->sums, board->network, board_side(board));
+}

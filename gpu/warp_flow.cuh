@@ -1,0 +1,75 @@
+/* What each warp does in a launch of the hybrid search. Include the lanes first. */
+#pragma once
+
+#include "gpu/warp_search.cuh"
+
+#include "engine/core/courier.h"
+#include "engine/core/flow.h"
+
+struct Launch {
+    SearchSetup setup;
+    Flow flow;
+    uint32_t number; /* within the search */
+    uint32_t nanoseconds;
+};
+
+enum {
+    IDLE_NAP_NANOSECONDS = 300,
+    NAPS_BETWEEN_LOOKS = 8, /* at whether the launch has ended */
+    DELIVERIES_BETWEEN_REPORTS = 8,
+};
+
+WORKER void warp_courier(const Launch *launch) {
+    const Flow *flow = &launch->flow;
+    uint32_t start = nanoseconds_now();
+    for (uint32_t round = 0; courier_deliver(flow, &launch->setup.table); round++) {
+        if (round % DELIVERIES_BETWEEN_REPORTS == 0) courier_report(flow);
+        if (team_follow(nanoseconds_now() - start) > launch->nanoseconds) break;
+    }
+    courier_end_launch(flow, launch->number);
+    courier_report(flow);
+}
+
+/* False when the launch ends first. */
+WORKER bool await_task(Worker *w) {
+    for (uint32_t naps = 0; !worker_take_task(w, &w->task); naps++) {
+        if (naps % NAPS_BETWEEN_LOOKS == 0 && launch_has_ended(w)) return false;
+        nap(IDLE_NAP_NANOSECONDS);
+    }
+    return true;
+}
+
+/* A warp that becomes resident only after the end still hands on the task that it was holding a
+ * ticket for, so no search depends on how many warps fit the card. */
+WORKER void warp_work(Worker *w) {
+    w->ticket = team_follow_long(long_load(&w->flow->tickets[w->id]));
+    while (await_task(w)) {
+        uint32_t start = nanoseconds_now();
+        bool ended = launch_has_ended(w);
+        if (ended) {
+            worker_put_back(w, w->task);
+            break;
+        }
+        flow_run(w, course(FLOW_TAKE_UP));
+        worker_account(w, nanoseconds_now() - start);
+    }
+    team_sync();
+    if (team_leads()) long_store(&w->flow->tickets[w->id], w->ticket);
+}
+
+/* The first warp to arrive is the courier, whichever that is. */
+WORKER void warp_serve(const Launch *launch, WarpMemory *shared, LaneMemory *own) {
+    const Flow *flow = &launch->flow;
+    uint32_t arrival = team_add(&flow->control->arrivals, 1) % (uint32_t)(flow->worker_count + 1);
+    if (arrival == 0) {
+        warp_courier(launch);
+        return;
+    }
+    Worker w = {};
+    warp_search_begin(&w.search, &launch->setup, shared, own);
+    w.flow = flow;
+    w.id = arrival - 1;
+    w.launch = launch->number;
+    w.delegate_depth = NO_DELEGATION;
+    warp_work(&w);
+}

@@ -1,0 +1,203 @@
+/* The top node's moves on a warp: the counterpart of engine/search/moves.h. There is no list.
+ * Lane i holds, as 32 bits, the targets of the mover's man i % 16 on board half i / 16, and a
+ * warp-wide maximum picks among them. Moves may leave the king in check until they are verified.
+ * Include the lanes first. */
+#pragma once
+
+#include "gpu/warp_board.cuh"
+
+#include "engine/core/history.h"
+
+/* The man whose targets this lane holds. */
+WORKER int lane_mover(const Board *board) {
+    return (int)lanes_read(board->man, board_side(board) * HALF_WARP + team_lane() % HALF_WARP);
+}
+
+WORKER uint32_t lane_squares(Bitboard squares) {
+    return (uint32_t)(lane_half() ? squares >> 32 : squares);
+}
+
+WORKER uint32_t lane_square(int square) {
+    return (uint32_t)(lane_half() == square / 32) << square % 32;
+}
+
+/* A borrow runs from the man to the first blocker, upward and, mirrored, downward. */
+WORKER Bitboard slide(Bitboard line, Bitboard occupied, int square) {
+    Bitboard blockers = occupied & line;
+    Bitboard down = reverse_bits(reverse_bits(blockers) - square_bit(square ^ 63));
+    return ((blockers - square_bit(square)) ^ down) & line;
+}
+
+/* This lane's half of where the man could go, if men of either colour could be taken. */
+WORKER uint32_t reached_squares(const Board *board, int mover) {
+    const LinePair *pair =
+        &board->geometry->lines[0][0] + (uint32_t)(lane_half() * MAN_CODES + mover);
+    ulonglong2 lines = load_constant((const ulonglong2 *)pair);
+    bool leaps = lane_half() & man_is_one_of((uint32_t)mover, 1 << PAWN | 1 << KNIGHT | 1 << KING);
+    Bitboard blockers = leaps ? 0 : board_occupied(board);
+    Bitboard reached =
+        slide(lines.x, blockers, man_square(mover)) | slide(lines.y, blockers, man_square(mover));
+    uint32_t other_half = (uint32_t)(lane_half() ? reached : reached >> 32);
+    return lane_squares(reached) | lanes_read(other_half, team_lane() ^ HALF_WARP);
+}
+
+WORKER uint32_t en_passant_square(const Board *board) {
+    return lane_square((int)board->place.rights.en_passant) & ~1U;
+}
+
+/* Pawn moves that are noisy though their target may be empty. */
+WORKER uint32_t special_squares(const Board *board, int mover) {
+    return man_type(mover) == PAWN ? lane_squares(BACK_RANK_SQUARES) | en_passant_square(board) : 0;
+}
+
+/* Where a man other than the king might end the check. */
+WORKER uint32_t evasion_squares(const Board *board) {
+    int side = board_side(board), king = king_square(board->man, side);
+    uint32_t checkers =
+        lanes_ballot(man_attacks(board->geometry, board->man, king, board_occupied(board))) &
+        side_lanes(!side);
+    int checker = man_square((int)lanes_read(board->man, highest_bit32(checkers)));
+    Bitboard way = load_constant(&board->geometry->between[king][checker]) | square_bit(checker);
+    return checkers & (checkers - 1) ? 0 : lane_squares(way) | en_passant_square(board);
+}
+
+/* The rooks that the king has a clear way to castle with. */
+WORKER uint32_t castling_targets(const Board *board, int mover, Bitboard rooks) {
+    int king = king_square(board->man, board_side(board));
+    uint32_t targets = 0;
+#pragma unroll 1
+    while (rooks) {
+        int rook = pop_lowest_bit(&rooks);
+        if (!(castling_path(king, rook) & board_occupied(board))) targets |= lane_square(rook);
+    }
+    return man_type(mover) == KING ? targets : 0;
+}
+
+WORKER void moves_generate(Board *board, bool all_moves) {
+    int side = board_side(board), mover = lane_mover(board);
+    uint32_t occupied = lane_squares(board_occupied(board));
+    uint32_t enemies = lane_squares(squares_of(lane_half() != side ? board->man : 0));
+    uint32_t file = (uint32_t)FILE_A_SQUARES << file_of(mover);
+    uint32_t open = man_type(mover) == PAWN
+                        ? (file & ~occupied) | (~file & (enemies | en_passant_square(board)))
+                        : ~occupied | enemies;
+    board->targets = reached_squares(board, mover) & open;
+    if (!all_moves) {
+        board->targets &= enemies | special_squares(board, mover);
+        return;
+    }
+    board->own->deferred[board->height] = 0;
+    if (board->frame.in_check) {
+        uint32_t evasions = evasion_squares(board);
+        if (man_type(mover) != KING) board->targets &= evasions;
+    } else if (unsigned files = board->place.rights.castling & 0xffU << 8 * side) {
+        board->targets |= castling_targets(board, mover, castling_squares(files));
+    }
+}
+
+WORKER Move describe_move(const Board *board, int mover, int to) {
+    int occupant = (int)lanes_max(man_square((int)board->man) == to ? board->man : 0);
+    Move move = make_move(man_piece(mover), man_square(mover), to, NO_TYPE);
+    if (occupant && man_colour(occupant) == man_colour(mover)) return move | MOVE_CASTLING;
+    move = make_move(man_piece(mover), man_square(mover), to, man_type(occupant));
+    if (man_type(mover) != PAWN) return move;
+    if (rank_of(to) == 0 || rank_of(to) == 7) return move_with_promotion(move, QUEEN);
+    if (to != (int)board->place.rights.en_passant) return move;
+    return make_move(man_piece(mover), man_square(mover), to, PAWN) | MOVE_EN_PASSANT;
+}
+
+WORKER Move moves_take(Board *board, int squares) {
+    int own = lane_mover(board), to = move_to((Move)squares);
+    uint32_t bit =
+        man_square(own) == move_from((Move)squares) ? board->targets & lane_square(to) : 0;
+    int mover = (int)lanes_max(bit ? (uint32_t)own : 0);
+    board->targets ^= bit;
+    return mover ? describe_move(board, mover, to) : (Move)MOVE_NONE;
+}
+
+/* Men under attack bid their worth and square; a promotion bids as a queen. Zero if none does. */
+WORKER uint32_t best_victim(const Board *board, int mover) {
+    uint32_t low = lanes_or(lane_half() ? 0 : board->targets);
+    uint32_t high = lanes_or(lane_half() ? board->targets : 0);
+    int man = (int)board->man;
+    bool attacked = ((Bitboard)high << 32 | low) >> man_square(man) & 1;
+    int bid = attacked && lane_half() != board_side(board) && man ? man % make_man(8, 0) : 0;
+    uint32_t special = board->targets & special_squares(board, mover);
+    uint32_t promotions = special & lane_squares(BACK_RANK_SQUARES);
+    int square = lane_half() * 32 + highest_bit32(special | 1);
+    int special_bid = special ? make_man(promotions ? QUEEN : PAWN, square) : 0;
+    return lanes_max((uint32_t)max_int(bid, special_bid));
+}
+
+WORKER Move moves_take_noisy(Board *board) {
+    if (!lanes_ballot(board->targets != 0)) return MOVE_NONE;
+    int own = lane_mover(board), victim = (int)best_victim(board, own);
+    if (!victim) return MOVE_NONE;
+    uint32_t bit = board->targets & lane_square(man_square(victim));
+    int mover = (int)lanes_min(bit ? (uint32_t)own : (uint32_t)MAN_CODES);
+    if (own == mover) board->targets ^= bit;
+    return describe_move(board, mover, man_square(victim));
+}
+
+/* Score, target and mover, so that the greatest key is the best move. */
+WORKER uint32_t quiet_key(const Board *board, Histories *histories, int mover, int to) {
+    Move move = make_move(man_piece(mover), man_square(mover), to, NO_TYPE);
+    int score = quiet_score(histories, &board->frame, move);
+    return (uint32_t)(score - INT16_MIN) << 16 | (uint32_t)(to * MAN_CODES + mover);
+}
+
+WORKER void moves_rank_quiets(Board *board, Histories *histories) {
+    int mover = lane_mover(board);
+    uint32_t best = 0;
+#pragma unroll 1
+    for (uint32_t rest = board->targets; lanes_ballot(rest != 0);) {
+        int bit = highest_bit32(rest | 1);
+        uint32_t key = quiet_key(board, histories, mover, lane_half() * 32 + bit);
+        best = rest && key > best ? key : best;
+        rest &= ~(1U << bit);
+    }
+    board->own->best_quiet[board->height] = best;
+}
+
+/* The lane that gives up its best move has all lanes score its others, one square each. */
+WORKER Move moves_take_quiet(Board *board, Histories *histories) {
+    uint32_t *own_best = &board->own->best_quiet[board->height], own = *own_best;
+    uint32_t best = lanes_max(own);
+    if (!best) return MOVE_NONE;
+    int mover = (int)(best % MAN_CODES), to = (int)(best / MAN_CODES % 64);
+    if (own == best) board->targets &= ~(1U << to % 32);
+    uint32_t rest = lanes_or(own == best ? board->targets : 0);
+    bool remains = rest >> team_lane() & 1;
+    uint32_t key = quiet_key(board, histories, mover, remains ? (to & 32) | team_lane() : to);
+    uint32_t next = lanes_max(remains ? key : 0);
+    *own_best = own == best ? next : own;
+    Move move = make_move(man_piece(mover), man_square(mover), to, NO_TYPE);
+    return board_occupied(board) >> to & 1 ? move | MOVE_CASTLING : move;
+}
+
+WORKER void moves_defer(Board *board, Move move) {
+    bool own = lane_mover(board) == make_man(move_piece(move), move_from(move));
+    board->own->deferred[board->height] |= own ? lane_square(move_to(move)) : 0;
+}
+
+WORKER void moves_recall_deferred(Board *board) {
+    board->targets = board->own->deferred[board->height];
+}
+
+WORKER bool castling_is_safe(const Board *board, Move move) {
+    int king = move_from(move), rook = move_to(move);
+    Bitboard occupied = board_occupied(board) ^ square_bit(rook);
+    uint32_t attackers = 0;
+#pragma unroll 1
+    for (Bitboard way = rank_span(king, castling_king_target(king, rook)); way;)
+        attackers |=
+            lanes_ballot(man_attacks(board->geometry, board->man, pop_lowest_bit(&way), occupied));
+    return !(attackers & side_lanes(!board_side(board)));
+}
+
+WORKER Move moves_verify(const Board *board, Move move) {
+    if (move & MOVE_CASTLING && !castling_is_safe(board, move)) return MOVE_NONE;
+    uint32_t attackers = king_attackers_after(board->geometry, board->man, move);
+    if (attackers & side_lanes(!board_side(board))) return MOVE_NONE;
+    return attackers ? move | MOVE_GIVES_CHECK : move;
+}

@@ -1,0 +1,104 @@
+/* A position on a warp. Each lane holds one man or zero: White's in lanes 0-15, Black's in 16-31,
+ * the kings first. One ballot then answers a question about every man. Include the lanes first. */
+#pragma once
+
+#include "engine/core/job.h"
+#include "gpu/warp_network.cuh"
+
+/* What every lane knows of the position, beside its own man. */
+struct Place {
+    Rights rights;
+    Bitboard occupied;
+    Key key;
+};
+
+WORKER uint32_t side_lanes(int colour) {
+    return 0xffffU << HALF_WARP * colour;
+}
+
+WORKER int king_square(uint32_t man, int colour) {
+    return man_square((int)lanes_read(man, colour * HALF_WARP));
+}
+
+/* The squares of the men that lanes pass; zero is no man. */
+WORKER Bitboard squares_of(uint32_t man) {
+    Bitboard bit = (Bitboard)(man != 0) << man_square((int)man);
+    return (Bitboard)lanes_or((uint32_t)(bit >> 32)) << 32 | lanes_or((uint32_t)bit);
+}
+
+WORKER bool man_attacks(const WarpGeometry *geometry, uint32_t man, int square, Bitboard occupied) {
+    uint32_t index = (uint32_t)square * 64 + (uint32_t)man_square((int)man);
+    bool in_reach = load_constant(&geometry->reach[0][0] + index) >> man_piece((int)man) & 1;
+    return in_reach & !(load_constant(&geometry->between[0][0] + index) & occupied);
+}
+
+/* The lanes whose men attack the other side's king. */
+WORKER uint32_t king_attackers(const WarpGeometry *geometry, uint32_t man, Bitboard occupied) {
+    return lanes_ballot(man_attacks(geometry, man, king_square(man, !lane_half()), occupied));
+}
+
+WORKER uint32_t man_after(uint32_t man, MoveEffect effect) {
+    if (man == (uint32_t)effect.lifted) return (uint32_t)effect.placed;
+    return man == (uint32_t)effect.removed ? (uint32_t)effect.added : man;
+}
+
+WORKER uint32_t king_attackers_after(const WarpGeometry *geometry, uint32_t man, Move move) {
+    man = man_after(man, move_effect(move));
+    return king_attackers(geometry, man, squares_of(man));
+}
+
+WORKER Key zobrist(const WarpGeometry *geometry, int code) {
+    return load_constant(geometry->zobrist + (uint32_t)code);
+}
+
+WORKER Key castling_key(const WarpGeometry *geometry, unsigned files) {
+    Key key = 0;
+    for (Bitboard rooks = castling_squares(files); rooks;)
+        key ^= zobrist(geometry, CASTLING_KEYS + pop_lowest_bit(&rooks));
+    return key;
+}
+
+WORKER Place place_of(const WarpGeometry *geometry, uint32_t man, Rights rights) {
+    Key own = zobrist(geometry, (int)man);
+    Key key = (Key)lanes_xor((uint32_t)(own >> 32)) << 32 | lanes_xor((uint32_t)own);
+    key ^= castling_key(geometry, rights.castling) ^
+           zobrist(geometry, EN_PASSANT_KEYS + (int)rights.en_passant) ^
+           zobrist(geometry, rights.side ? (int)BLACK_TO_MOVE_KEY : 0);
+    return Place{rights, squares_of(man), key};
+}
+
+/* Can `side` legally take the pawn that has just passed this square? */
+WORKER bool can_capture_en_passant(const WarpGeometry *geometry, uint32_t man, int side,
+                                   int square) {
+    int pawn = make_piece(side, PAWN);
+    bool capturer = (man_piece((int)man) == pawn) & man_attacks(geometry, man, square, 0);
+    for (uint32_t lanes = lanes_ballot(capturer); lanes; lanes &= ~(1U << highest_bit32(lanes))) {
+        int from = man_square((int)lanes_read(man, highest_bit32(lanes)));
+        Move capture = make_move(pawn, from, square, PAWN) | MOVE_EN_PASSANT;
+        if (!(king_attackers_after(geometry, man, capture) & side_lanes(!side))) return true;
+    }
+    return false;
+}
+
+/* Brings the place up to date with a move or MOVE_NULL. `man` is already as the move leaves it. */
+WORKER void place_play(Place *place, const WarpGeometry *geometry, uint32_t man, Move move,
+                       MoveEffect effect) {
+    Rights *rights = &place->rights;
+    place->occupied = squares_of(man);
+    place->key ^= zobrist(geometry, effect.lifted) ^ zobrist(geometry, effect.placed) ^
+                  zobrist(geometry, effect.removed) ^ zobrist(geometry, BLACK_TO_MOVE_KEY);
+    if (rights->en_passant) place->key ^= zobrist(geometry, EN_PASSANT_KEYS + rights->en_passant);
+    rights->en_passant = NO_EN_PASSANT;
+    rights->side = !rights->side;
+    rights->fifty = move == MOVE_NULL || move_resets_fifty(move) ? 0 : rights->fifty + 1;
+    if (rights->castling && move != MOVE_NULL) {
+        unsigned spoilt = rights->castling & castling_files(move_spoils_castling(move));
+        if (spoilt) place->key ^= castling_key(geometry, spoilt) ^ zobrist(geometry, effect.added);
+        rights->castling ^= spoilt;
+    }
+    int passed = behind_pawn(move_to(move));
+    if (move_is_double_step(move) && can_capture_en_passant(geometry, man, rights->side, passed)) {
+        rights->en_passant = (unsigned)passed;
+        place->key ^= zobrist(geometry, EN_PASSANT_KEYS + passed);
+    }
+}

@@ -1,0 +1,77 @@
+/* A warp as a team of 32: the counterpart of engine/search/team.h. Include the lanes first. */
+#pragma once
+
+#include "engine/core/knowledge.h"
+
+enum { TEAM_SIZE = 32, TEAM_WORDS = 32 };
+
+#define FOR_TEAM(i, count)                                                                         \
+    _Pragma("unroll 1") for (int i = team_lane(); (i) < (count); (i) += TEAM_SIZE)
+
+struct TeamWords {
+    uint32_t mine;
+};
+
+WORKER int team_lane() {
+    return lane_index();
+}
+
+WORKER bool team_leads() {
+    return lane_index() == 0;
+}
+
+WORKER uint32_t *team_word(TeamWords *words, int) {
+    return &words->mine;
+}
+
+WORKER void team_word_set(TeamWords *words, int index, uint32_t value) {
+    if (index == team_lane()) words->mine = value;
+}
+
+WORKER void team_words_insert(TeamWords *words, int index, uint32_t value) {
+    uint32_t below = lanes_read(words->mine, team_lane() - 1);
+    if (team_lane() >= index) words->mine = team_lane() == index ? value : below;
+}
+
+WORKER void team_sync() {
+    lanes_sync();
+}
+
+WORKER uint32_t team_or(uint32_t value) {
+    return lanes_or(value);
+}
+
+WORKER uint32_t team_follow(uint32_t value) {
+    return lanes_read(value, 0);
+}
+
+WORKER void team_publish() {
+    lanes_sync();
+    lane_publish();
+}
+
+WORKER uint64_t mail_load(const uint64_t *word) {
+    return load_mail(word);
+}
+
+WORKER void mail_store(uint64_t *word, uint64_t value) {
+    store_mail(word, value);
+}
+
+WORKER Bucket bucket_load(const Bucket *bucket) {
+    ulonglong2 both = load_fresh((const ulonglong2 *)bucket);
+    return Bucket{both.x, both.y};
+}
+
+/* A slightly stale value orders moves just as well, and comes from the nearest cache. */
+WORKER int history_load(const int16_t *value) {
+    return *value;
+}
+
+WORKER int history_load_fresh(const int16_t *value) {
+    return load_fresh(value);
+}
+
+WORKER void history_store(int16_t *place, int value) {
+    *place = (int16_t)value;
+}

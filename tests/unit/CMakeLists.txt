@@ -1,0 +1,16 @@
+add_library(unit_support STATIC main.c reference.c support.c)
+target_link_libraries(unit_support PUBLIC rookery_gpu_testing PkgConfig::CHECK)
+
+# With GPU, the program also has tests that need one.
+function(add_unit_test name)
+    add_executable(test_${name} test_${name}.c)
+    target_link_libraries(test_${name} PRIVATE unit_support)
+    add_test(NAME ${name} COMMAND test_${name})
+    if("GPU" IN_LIST ARGN)
+        add_test(NAME ${name}_gpu COMMAND test_${name} gpu)
+        set_tests_properties(${name}_gpu PROPERTIES SKIP_RETURN_CODE 77)
+    endif()
+endfunction()
+
+add_unit_test(merging GPU)
+add_unit_test(warp GPU)

@@ -1,0 +1,189 @@
+/* With every unsafe rule off, the search gives the minimax value on any device, wherever the cut
+ * lies and in whatever order results arrive. */
+#include "engine/hybrid/hybrid.h"
+#include "engine/hybrid/relay.h"
+#include "engine/hybrid/sim.h"
+#include "engine/search/deepen.h"
+#include "engine/search/host_table.h"
+#include "engine/search/params.h"
+#include "engine/support/memory.h"
+#include "gpu/gpu.h"
+#include "gpu/testing/testing.h"
+#include "tests/unit/reference.h"
+#include "tests/unit/support.h"
+
+#include <stdlib.h>
+
+enum { NO_CUT = MAX_DEPTH, CUT_COUNT = 4 };
+static const int CUTS[CUT_COUNT] = {1, 2, 3, NO_CUT};
+
+typedef struct Rig {
+    Searcher searcher;
+    Root root;
+    Iteration iteration;
+    SearchParams params;
+    Table table;
+    Hybrid *hybrid;
+    uint64_t device_nodes;
+} Rig;
+
+static Rig *rig_create(void) {
+    Rig *rig = allocate_zeroed(sizeof *rig);
+    Error error;
+    ck_assert(table_resize(&rig->table, 1, &error));
+    rig->params = params_exact();
+    return rig;
+}
+
+static void rig_attach(Rig *rig, Backend *backend, Error *error, int cut, int leaf_depth) {
+    ck_assert_msg(backend, "%s", error->text);
+    if (cut != NO_CUT)
+        backend =
+            relay_open(backend, cut, default_network(), &rig->table, (LaunchListener){0}, error);
+    hybrid_destroy(rig->hybrid);
+    rig->hybrid = hybrid_create(backend, leaf_depth, (LaunchListener){0}, error);
+    ck_assert_msg(rig->hybrid, "%s", error->text);
+}
+
+static void rig_destroy(Rig *rig) {
+    ck_assert(!rig->hybrid || rig->device_nodes > 0);
+    hybrid_destroy(rig->hybrid);
+    table_release(&rig->table);
+    free(rig);
+}
+
+static void measure(void *owner, Report *report) {
+    report->nodes = searcher_nodes(owner);
+}
+
+static void deepen(Rig *rig) {
+    if (!rig->hybrid) {
+        while (root_wants_more(&rig->root))
+            deepen_once(&rig->searcher, &rig->root, &rig->iteration);
+        return;
+    }
+    Error error = {""};
+    Backend *backend = hybrid_backend(rig->hybrid);
+    ck_assert_msg(hybrid_deepen(rig->hybrid, &rig->searcher, &rig->root, &error), "%s", error.text);
+    while (backend->active)
+        if (!backend->poll(backend, &error)) ck_abort_msg("%s", error.text);
+    rig->device_nodes += hybrid_nodes(rig->hybrid);
+}
+
+/* A whole line ends where its score comes from: in an evaluation, a mate or a draw. */
+static void check_line(const Game *start, const ScoredLine *scored) {
+    Game game = *start;
+    for (int i = 0; i < scored->line.length; i++) {
+        Move move = scored->line.moves[i];
+        if (find_legal_move(&game.position, move_short(move)) != move)
+            ck_abort_msg("%s: move %d of the line is illegal", fen_of(&start->position), i);
+        game_play(&game, move);
+    }
+    int length = scored->line.length;
+    int at_end = game_outcome(&game) == OUTCOME_CHECKMATE
+                     ? mated_in(length)
+                     : network_evaluate(default_network(), &game.position);
+    ck_assert_msg(scored->score == SCORE_DRAW || scored->score == (length % 2 ? -at_end : at_end),
+                  "%s: the line does not lead to its score", fen_of(&start->position));
+}
+
+static void check_search(Rig *rig, const Game *game, int depth, int multipv, int expected) {
+    Signals signals = {0};
+    Limits limits = limits_none();
+    limits.depth = depth;
+    limits.multipv = multipv;
+    searcher_begin(&rig->searcher, default_network(), &rig->params, &rig->table);
+    rig->root.measure = measure;
+    rig->root.owner = &rig->searcher;
+    root_begin(&rig->root, game, &limits, &signals, SCORE_DRAW);
+    deepen(rig);
+    Report report = root_end(&rig->root);
+    ck_assert_msg(report.depth == depth && report.lines[0].score == expected,
+                  "%s at depth %d: %d, not %d", fen_of(&game->position), report.depth,
+                  report.lines[0].score, expected);
+    for (int i = 0; i < report.line_count; i++) check_line(game, &report.lines[i]);
+    for (int i = 1; i < report.line_count; i++)
+        ck_assert_int_eq(
+            report.lines[i].score,
+            reference_move_score(default_network(), game, report.lines[i].line.moves[0], depth));
+}
+
+static void check_random_search(Rig *rig, Philox *random, int depth) {
+    Game game = random_sparse_game(random);
+    check_search(rig, &game, depth, philox_below(random, 8) ? 1 : 3,
+                 reference_score(default_network(), &game, depth));
+}
+
+static BackendConfig backend_config(int slots) {
+    return (BackendConfig){.network = default_network(), .hash_mb = 1, .slots = slots};
+}
+
+START_TEST(one_thread_gives_the_reference_score) {
+    Philox random = philox_start(20, 0);
+    Rig *rig = rig_create();
+    for (int i = 0; i < 300; i++) check_random_search(rig, &random, 1 + i % 5);
+    rig_destroy(rig);
+}
+
+/* Each device has its own order of work, launch length, worker count and pool of splits. */
+START_TEST(every_order_of_results_gives_the_reference_score) {
+    Philox random = philox_start(21, (uint64_t)_i);
+    Rig *rig = rig_create();
+    for (int device = 0; device < 25; device++) {
+        Error error = {""};
+        SimConfig sim = {.seed = philox_next(&random),
+                         .split_count = philox_below(&random, 3) ? 4096 : 256,
+                         .serial_depth = (int)philox_below(&random, 3),
+                         .turns_per_launch = 3 + (int)philox_below(&random, 100)};
+        BackendConfig config = backend_config(1 + (int)philox_below(&random, 64));
+        rig_attach(rig, sim_open(&config, &sim, &error), &error, CUTS[_i],
+                   (int)philox_below(&random, 3));
+        for (int i = 0; i < 6; i++) check_random_search(rig, &random, 3 + i % 3);
+    }
+    rig_destroy(rig);
+}
+
+START_TEST(racing_threads_give_the_reference_score) {
+    Philox random = philox_start(22, (uint64_t)_i);
+    Rig *rig = rig_create();
+    Error error = {""};
+    SimConfig sim = sim_default_config(3);
+    BackendConfig config = backend_config(64);
+    sim.serial_depth = 1;
+    rig_attach(rig, sim_open(&config, &sim, &error), &error, CUTS[_i], 1);
+    for (int i = 0; i < 30; i++) check_random_search(rig, &random, 4 + i % 2);
+    rig_destroy(rig);
+}
+
+START_TEST(emulated_warps_give_the_reference_score) {
+    Philox random = philox_start(23, 0);
+    Rig *rig = rig_create();
+    Error error = {""};
+    BackendConfig config = backend_config(16);
+    rig_attach(rig, emulator_open(&config, &error), &error, NO_CUT, 0);
+    for (int i = 0; i < 30; i++) check_random_search(rig, &random, 3 + i % 2);
+    rig_destroy(rig);
+}
+
+/* The variable shortens the run for compute-sanitizer. */
+START_TEST(gpu_gives_the_reference_score) {
+    Philox random = philox_start(24, (uint64_t)_i);
+    Rig *rig = rig_create();
+    Error error = {""};
+    BackendConfig config = backend_config(_i == 1 ? 64 : 4096);
+    rig_attach(rig, gpu_open(&config, &error), &error, CUTS[_i], _i % 2);
+    int count = getenv("ROOKERY_FEW_POSITIONS") ? 2 : 100;
+    for (int i = 0; i < count; i++) check_random_search(rig, &random, 3 + i % 3);
+    rig_destroy(rig);
+}
+
+void add_tests(TCase *tests, bool on_gpu) {
+    if (on_gpu) {
+        tcase_add_loop_test(tests, gpu_gives_the_reference_score, 0, CUT_COUNT);
+        return;
+    }
+    tcase_add_test(tests, one_thread_gives_the_reference_score);
+    tcase_add_loop_test(tests, every_order_of_results_gives_the_reference_score, 0, CUT_COUNT);
+    tcase_add_loop_test(tests, racing_threads_give_the_reference_score, 0, CUT_COUNT);
+    tcase_add_test(tests, emulated_warps_give_the_reference_score);
+}

@@ -1,0 +1,126 @@
+/* The warp's board primitives and serial search against the CPU's. */
+#include "engine/search/params.h"
+#include "engine/search/searcher.h"
+#include "gpu/gpu.h"
+#include "gpu/testing/testing.h"
+#include "tests/unit/reference.h"
+#include "tests/unit/support.h"
+
+#include <stdlib.h>
+
+static const SurveyedMove *find_surveyed(const Survey *survey, Move move) {
+    for (int i = 0; i < survey->count; i++)
+        if ((survey->moves[i].move & ~(Move)MOVE_GIVES_CHECK) == move) return &survey->moves[i];
+    return NULL;
+}
+
+static bool move_agrees(const Network *network, const Board *board, Move move,
+                        const SurveyedMove *found) {
+    Position after;
+    position_play(&board->top->position, move, &after);
+    uint32_t exchanges = 0;
+    for (int i = 0; i < SURVEY_THRESHOLDS; i++)
+        exchanges |= (uint32_t)exchange_at_least(board, move, survey_threshold(i)) << i;
+    return found && found->key == after.key && found->exchanges == exchanges &&
+           found->eval == network_evaluate(network, &after) &&
+           !(found->move & MOVE_GIVES_CHECK) == !after.checkers &&
+           found->lacks_material == position_has_insufficient_material(&after);
+}
+
+static void check_survey(const Network *network, Board *board, const Job *job,
+                         const Survey *survey) {
+    board_start_job(board, job);
+    const Position *position = &board->top->position;
+    MoveList list;
+    bool all = frame_wants_all_moves(&job->frame);
+    list.count = generate_moves(position, all ? MOVES_ALL : MOVES_NOISY, ~0ULL, list.moves);
+    ck_assert_msg(survey->count == list.count && survey->key == position->key &&
+                      survey->eval == network_evaluate(network, position),
+                  "%s: %d moves of %d", fen_of(position), survey->count, list.count);
+    for (int i = 0; i < list.count; i++)
+        if (!move_agrees(network, board, list.moves[i], find_surveyed(survey, list.moves[i])))
+            ck_abort_msg("%s: move %#x", fen_of(position), list.moves[i]);
+}
+
+/* Some jobs are in quiescence, and most name a first move: a legal one, or any 15 bits. */
+static Job random_job(Philox *random) {
+    Game game = random_game(random);
+    MoveList list;
+    legal_moves(&game.position, &list);
+    Job job = job_from(&game.position, philox_below(random, 4) > 0);
+    Move named = list.moves[philox_below(random, (uint32_t)list.count)];
+    job.frame.table_move = philox_below(random, 2) ? move_short(named) : philox_below(random, 4096);
+    return job;
+}
+
+static void check_surveys(SurveyJobs *survey_jobs, int count) {
+    Philox random = philox_start(11, 0);
+    Network *network = random_network(5);
+    Searcher *searcher = searcher_create();
+    Job *jobs = aligned_alloc(alignof(Job), sizeof(Job) * (size_t)count);
+    Survey *surveys = calloc((size_t)count, sizeof *surveys);
+    Error error = {""};
+    searcher_begin(searcher, network, NULL, NULL);
+    for (int i = 0; i < count; i++) jobs[i] = random_job(&random);
+    ck_assert_msg(survey_jobs(network, jobs, count, surveys, &error), "%s", error.text);
+    for (int i = 0; i < count; i++)
+        check_survey(network, &searcher->search.board, &jobs[i], &surveys[i]);
+    free(surveys);
+    free(jobs);
+    free(searcher);
+    free(network);
+}
+
+static void check_batch(BackendOpen *open, int count, int depth) {
+    Philox random = philox_start(12, 0);
+    Error error = {""};
+    Backend *backend = open(&(BackendConfig){default_network(), 0, 16, 4096}, &error);
+    ck_assert_msg(backend, "%s", error.text);
+    Job *jobs = aligned_alloc(alignof(Job), sizeof(Job) * (size_t)count);
+    Game *games = calloc((size_t)count, sizeof *games);
+    JobOutcome *outcomes = calloc((size_t)count, sizeof *outcomes);
+    for (int i = 0; i < count; i++) {
+        games[i] = random_sparse_game(&random);
+        games[i].known = 0;
+        jobs[i] = job_from(&games[i].position, depth);
+    }
+    SearchParams exact = params_exact();
+    double seconds = 0;
+    ck_assert_msg(backend->run_batch(backend, &exact, jobs, count, outcomes, &seconds, &error),
+                  "%s", error.text);
+    for (int i = 0; i < count; i++) {
+        int expected = reference_score(default_network(), &games[i], depth);
+        ck_assert_msg(outcomes[i].score == expected, "%s: %d, not %d", fen_of(&games[i].position),
+                      outcomes[i].score, expected);
+    }
+    backend->destroy(backend);
+    free(outcomes);
+    free(games);
+    free(jobs);
+}
+
+START_TEST(emulated_warp_finds_the_same_moves_keys_and_evaluations) {
+    check_surveys(emulator_survey, 3000);
+}
+
+START_TEST(emulated_warp_searches_to_the_reference_score) {
+    check_batch(emulator_open, 100, 3);
+}
+
+START_TEST(warp_finds_the_same_moves_keys_and_evaluations) {
+    check_surveys(gpu_survey, 4096);
+}
+
+START_TEST(warp_searches_to_the_reference_score) {
+    check_batch(gpu_open, 300, 3);
+}
+
+void add_tests(TCase *tests, bool on_gpu) {
+    if (on_gpu) {
+        tcase_add_test(tests, warp_finds_the_same_moves_keys_and_evaluations);
+        tcase_add_test(tests, warp_searches_to_the_reference_score);
+    } else {
+        tcase_add_test(tests, emulated_warp_finds_the_same_moves_keys_and_evaluations);
+        tcase_add_test(tests, emulated_warp_searches_to_the_reference_score);
+    }
+}
