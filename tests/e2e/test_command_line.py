@@ -132,6 +132,13 @@ def test_copies_of_bench_at_once_give_one_count():
     assert len({line.split()[0] for line in lines}) == 1
 
 
+def test_bench_ends_in_nodes_and_speed_on_every_device(device):
+    result = run("bench", "--device", device, "--depth", 3, "--movetime", 50)
+    assert result.returncode == 0
+    assert re.fullmatch(r"[1-9]\d* nodes [1-9]\d* nps", result.stdout.splitlines()[-1])
+    assert ("kernel: " in result.stdout) == (device != "cpu")
+
+
 def test_devices_says_what_will_be_used_and_why():
     result = run("devices", environment=NO_GPU)
     assert result.returncode == 0
