@@ -16,3 +16,4 @@ add_library(rookery_engine STATIC
     search/params.c search/root.c search/searcher.c search/time_plan.c
     support/memory.c)
 target_link_libraries(rookery_engine PUBLIC rookery_board Threads::Threads m)
+set_source_files_properties(eval/kernels.c PROPERTIES COMPILE_OPTIONS -funroll-loops)

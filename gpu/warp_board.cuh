@@ -172,20 +172,20 @@ WORKER void ready_sums(Board *board) {
     board->saved_heights |= 1U << height;
 }
 
-WORKER void board_push(Board *board, const Frame *child, const Table *table) {
-    Move move = board->frame.move;
+WORKER void board_push(Board *board, Move move, const Table *table) {
     MoveEffect effect = move_effect(move);
     store_top_level(board);
     board->own->men_and_targets[board->height] = uint2{board->man, board->targets};
     ready_sums(board);
 
-    board->frame = *child;
+    const Frame parent = board->frame;
+    frame_open_child(&parent, &board->frame);
     board->sums_height = ++board->height;
     board->man = man_after(board->man, effect);
     place_play(&board->place, board->geometry, board->man, move, effect);
     prefetch(table_bucket(table, board_key(board)));
     sums_update(&board->sums, board->network, effect);
-    board_set_killer(board, (int)child->ply + 1, MOVE_NONE);
+    board_set_killer(board, (int)board->frame.ply + 1, MOVE_NONE);
     tag_top(board);
 }
 

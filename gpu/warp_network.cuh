@@ -14,7 +14,7 @@ struct LaneSums {
 #define FOR_CHUNKS(c) _Pragma("unroll") for (int c = 0; (c) < LANE_CHUNKS; (c)++)
 
 WORKER int lane_half() {
-    return team_lane() / HALF_WARP;
+    return team_lane() >> 4;
 }
 
 WORKER const uint4 *lane_row(const WarpNetwork *network, int man) {

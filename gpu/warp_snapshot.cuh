@@ -35,6 +35,20 @@ WORKER void unpack_level(Board *board, int height, uint32_t word) {
     load_top_level(board);
 }
 
+/* `nearest` is this lane's of the first TEAM_SIZE, which the caller asked for early. Tags beyond
+ * the fifty-move counter are never compared, so lanes need not hold back. */
+template <typename Load>
+WORKER void restore_tags(Board *board, const uint32_t *earlier, uint32_t nearest, Load load) {
+    *tag_at(board, 1 + team_lane()) = nearest;
+#pragma unroll 1
+    for (int base = TEAM_SIZE; base < board_fifty(board); base += TEAM_SIZE) {
+        int index = base + team_lane();
+        uint32_t tag = load(&earlier[min_int(index, FIFTY_MOVE_PLIES - 1)]);
+        if (index < FIFTY_MOVE_PLIES) *tag_at(board, 1 + index) = tag;
+    }
+    tag_top(board);
+}
+
 /* The job may lie across the bus, so its head and its nearest tags are asked for together. */
 WORKER void board_start_job(Board *board, const Job *job) {
     uint32_t word = load_mail((const uint32_t *)job + team_lane());
@@ -43,9 +57,7 @@ WORKER void board_start_job(Board *board, const Job *job) {
     uint32_t pair = lanes_read(word, (int)(offsetof(Job, men) / 4) + team_lane() / 2);
     board->man = pair >> team_lane() % 2 * 16 & 0xffff;
     board->place = place_of(board->geometry, board->man, board->place.rights);
-    FOR_TEAM (i, board_fifty(board))
-        *tag_at(board, 1 + i) = i < TEAM_SIZE ? tag : load_mail(&job->earlier[i]);
-    tag_top(board);
+    restore_tags(board, job->earlier, tag, [](const uint32_t *place) { return load_mail(place); });
     sums_refresh(&board->sums, board->network, board->man);
 }
 
@@ -67,7 +79,6 @@ WORKER void board_join(Board *board, const Snapshot *snapshot, const Frame *fram
     board->man = load_fresh(&snapshot->men[team_lane()]);
     FOR_CHUNKS (c) board->sums.chunks[c] = load_fresh(&snapshot->sums[c][team_lane()]);
     unpack_level(board, SHARED_HEIGHT, word);
-    FOR_TEAM (i, board_fifty(board))
-        *tag_at(board, 1 + i) = i < TEAM_SIZE ? tag : load_fresh(&snapshot->earlier[i]);
-    tag_top(board);
+    restore_tags(board, snapshot->earlier, tag,
+                 [](const uint32_t *place) { return load_fresh(place); });
 }

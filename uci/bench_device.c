@@ -46,8 +46,8 @@ static void make_job(int index, Philox *random, Job *job) {
             position_play(position, list.moves[philox_below(random, (uint32_t)list.count)],
                           position);
     }
-    Frame frame =
-        frame_open(-SCORE_INFINITE, SCORE_INFINITE, KERNEL_DEPTH, 0, position->checkers != 0);
+    Frame frame;
+    frame_open(&frame, -SCORE_INFINITE, SCORE_INFINITE, KERNEL_DEPTH, 0, position->checkers != 0);
     situation_to_job(&situation, &frame, job);
 }
 

@@ -22,7 +22,9 @@ WORKER bool cutoff_is_likely(const Frame *f) {
 
 WORKER void round_add(Round *round, Board *board, Move move) {
     if (!round->count) round->first = move;
-    if (round->count % TEAM_SIZE == team_lane()) *board_listed(board, round->count) = move;
+    /* Later lanes get their own moves over it. Testing for equality would let nvcc put the lane's
+     * number in place of the count, and then doubt that the lanes agree on anything. */
+    if (team_lane() >= round->count % TEAM_SIZE) *board_listed(board, round->count) = move;
     round->count++;
 }
 

@@ -22,57 +22,58 @@ typedef struct Frame {
     int depth; /* zero in quiescence */
     Move move; /* being searched */
 
-    unsigned best_move : 16, table_move : 16; /* short forms */
-    int eval : 16, parent_eval : 16;          /* SCORE_NONE when in check */
-    int table_score : 16, grandparent_eval : 16;
+    union {
+        uint32_t packed[5]; /* so that nvcc copies words, not bytes */
+        struct {
+            unsigned best_move : 16, table_move : 16; /* short forms */
+            int eval : 16, parent_eval : 16;          /* SCORE_NONE when in check */
+            int table_score : 16, grandparent_eval : 16;
 
-    unsigned ply : 8;
-    unsigned child_depth : 8; /* of the search of `move` that is under way */
-    unsigned tried : 16;      /* legal moves so far, `move` among them */
+            unsigned ply : 8;
+            unsigned child_depth : 8; /* of the search of `move` that is under way */
+            unsigned tried : 16;      /* legal moves so far, `move` among them */
 
-    unsigned stage : 3;
-    unsigned promotions_left : 2; /* other pieces that `move` has yet to promote to */
-    unsigned table_bound : 2;
-    unsigned pv : 1;  /* entered with an open window */
-    unsigned cut : 1; /* expected to fail high */
-    unsigned in_check : 1;
-    unsigned improving : 1;
-    unsigned after_null_move : 1;
-    unsigned drawn_unless_mated : 1;
-    unsigned has_escape : 1; /* some choice avoids mate, so others may be pruned */
-    unsigned raised_alpha : 1;
-    unsigned scouting : 1; /* `move` is being searched with a null window */
-    unsigned child_cut : 1;
+            unsigned stage : 3;
+            unsigned promotions_left : 2; /* other pieces that `move` has yet to promote to */
+            unsigned table_bound : 2;
+            unsigned pv : 1;  /* entered with an open window */
+            unsigned cut : 1; /* expected to fail high */
+            unsigned in_check : 1;
+            unsigned improving : 1;
+            unsigned after_null_move : 1;
+            unsigned drawn_unless_mated : 1;
+            unsigned has_escape : 1; /* some choice avoids mate, so others may be pruned */
+            unsigned raised_alpha : 1;
+            unsigned scouting : 1; /* `move` is being searched with a null window */
+            unsigned child_cut : 1;
+        };
+    };
 } Frame;
 
-SHARED Frame frame_open(int alpha, int beta, int depth, int ply, bool in_check) {
-#ifdef __cplusplus
-    Frame frame = {};
-#else
-    Frame frame = {0};
-#endif
-    frame.alpha = alpha;
-    frame.beta = beta;
-    frame.best = -SCORE_INFINITE;
-    frame.depth = depth;
-    frame.eval = frame.parent_eval = frame.grandparent_eval = SCORE_NONE;
-    frame.ply = (unsigned)ply;
-    frame.pv = beta - alpha > 1;
-    frame.in_check = in_check;
-    return frame;
+/* Frames are filled in place: copying one straight after its fields were written stalls a CPU. */
+SHARED void frame_open(Frame *frame, int alpha, int beta, int depth, int ply, bool in_check) {
+    for (size_t i = 0; i < sizeof frame->packed / sizeof *frame->packed; i++) frame->packed[i] = 0;
+    frame->alpha = alpha;
+    frame->beta = beta;
+    frame->best = -SCORE_INFINITE;
+    frame->depth = depth;
+    frame->move = MOVE_NONE;
+    frame->eval = frame->parent_eval = frame->grandparent_eval = SCORE_NONE;
+    frame->ply = (unsigned)ply;
+    frame->pv = beta - alpha > 1;
+    frame->in_check = in_check;
 }
 
 /* The node that the planned search of `f->move` begins with. */
-SHARED Frame frame_of_child(const Frame *f) {
+SHARED void frame_open_child(const Frame *__restrict f, Frame *__restrict child) {
     int beta = f->scouting ? f->alpha + 1 : f->beta;
-    Frame child = frame_open(-beta, -f->alpha, (int)f->child_depth, (int)f->ply + 1,
-                             (f->move & MOVE_GIVES_CHECK) != 0);
-    child.pv = f->pv && !f->scouting;
-    child.cut = f->child_cut;
-    child.after_null_move = f->move == MOVE_NULL;
-    child.parent_eval = f->eval;
-    child.grandparent_eval = f->parent_eval;
-    return child;
+    frame_open(child, -beta, -f->alpha, (int)f->child_depth, (int)f->ply + 1,
+               (f->move & MOVE_GIVES_CHECK) != 0);
+    child->pv = f->pv & !f->scouting;
+    child->cut = f->child_cut;
+    child->after_null_move = f->move == MOVE_NULL;
+    child->parent_eval = f->eval;
+    child->grandparent_eval = f->parent_eval;
 }
 
 /* Quiescence looks at noisy moves alone, unless it must get out of check. */

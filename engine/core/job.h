@@ -4,11 +4,14 @@
 #include "engine/core/frame.h"
 
 /* Side to move, castling rights, en-passant square and fifty-move counter in one word. */
-typedef struct Rights {
-    unsigned castling : 16; /* files of White's rooks, then of Black's */
-    unsigned fifty : 8;
-    unsigned en_passant : 7;
-    unsigned side : 1;
+typedef union Rights {
+    uint32_t packed; /* so that nvcc copies a word, not bytes */
+    struct {
+        unsigned castling : 16; /* files of White's rooks, then of Black's */
+        unsigned fifty : 8;
+        unsigned en_passant : 7;
+        unsigned side : 1;
+    };
 } Rights;
 
 SHARED unsigned castling_files(Bitboard home_squares) {

@@ -12,9 +12,8 @@ WORKER Phase finish(Search *s, int score) {
     return PHASE_RETURN;
 }
 
-WORKER Phase step_descend(Search *s, Frame *f) {
-    Frame child = frame_of_child(f);
-    board_push(&s->board, &child, s->table);
+WORKER Phase step_descend(Search *s, const Frame *f) {
+    board_push(&s->board, f->move, s->table);
     return PHASE_ENTER;
 }
 

@@ -10,7 +10,8 @@ static void post(PvStack *stack, PvContext *context, int height, int index) {
     Branch *branch = &node->branches[index];
     Situation situation;
     situation_play(&node->situation, branch->move, &situation);
-    Frame child = frame_of_child(&branch->plan);
+    Frame child;
+    frame_open_child(&branch->plan, &child);
     branch->slot = link_post(context->link, &situation, &child);
     branch->state = branch->slot == NO_SLOT ? BRANCH_WAITING : BRANCH_SCOUTING;
     if (branch->slot == NO_SLOT)
@@ -147,7 +148,8 @@ static int open_child(PvStack *stack, PvContext *context, int index) {
 
     Situation situation;
     situation_play(&node->situation, branch->move, &situation);
-    Frame child = frame_of_child(&branch->plan);
+    Frame child;
+    frame_open_child(&branch->plan, &child);
     board_start(&context->searcher->search.board, &situation, &child);
     return enter_node(stack, context, guess == SCORE_NONE ? guess : -guess);
 }

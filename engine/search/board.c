@@ -6,32 +6,12 @@ static int remembered_plies(const Position *position) {
     return min_int(position->fifty, FIFTY_MOVE_PLIES);
 }
 
-void board_update_accumulator(Board *board) {
-    Level *level = board->top;
-    while (!level->accumulator_ready && level > board->levels) level--;
-    if (!level->accumulator_ready) {
-        level = board->top;
-        accumulator_refresh(board->network, &level->position, &level->accumulator);
-        level->accumulator_ready = true;
-    }
-    for (; level < board->top; level++) {
-        Move move = level->frame.move;
-        if (move == MOVE_NULL)
-            level[1].accumulator = level->accumulator;
-        else
-            board->kernels->update(board->network, &level->accumulator, move_effect(move),
-                                   &level[1].accumulator);
-        level[1].accumulator_ready = true;
-    }
-}
-
 static void place(Board *board, int height, const Situation *situation, const Frame *frame) {
     Level *level = board->top = &board->levels[height];
     int ply = (int)frame->ply;
     level->frame = *frame;
     level->position = situation->position;
     level->line.length = 0;
-    board->levels[SHARED_HEIGHT].accumulator_ready = level->accumulator_ready = false;
     board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
     for (int i = 0; i < remembered_plies(&level->position); i++)
         board->tags[tag_slot(ply - 1 - i)] = situation->earlier[i];
@@ -39,7 +19,7 @@ static void place(Board *board, int height, const Situation *situation, const Fr
 
 void board_start(Board *board, const Situation *situation, const Frame *frame) {
     place(board, FIRST_HEIGHT, situation, frame);
-    board_update_accumulator(board);
+    accumulator_refresh(board->network, &board->top->position, &board->top->accumulator);
 }
 
 void board_start_job(Board *board, const Job *job) {
@@ -58,7 +38,6 @@ void board_start_job(Board *board, const Job *job) {
 }
 
 void board_share(Board *board, Snapshot *snapshot) {
-    board_update_accumulator(board);
     snapshot->frame = board->top->frame;
     snapshot->caller = board->levels[SHARED_HEIGHT].frame;
     snapshot->accumulator = board->top->accumulator;
@@ -69,7 +48,6 @@ void board_share(Board *board, Snapshot *snapshot) {
 void board_join(Board *board, const Snapshot *snapshot, const Frame *frame) {
     place(board, SHARED_HEIGHT, &snapshot->situation, frame);
     board->top->accumulator = snapshot->accumulator;
-    board->top->accumulator_ready = true;
 }
 
 void board_situation(const Board *board, Situation *situation) {

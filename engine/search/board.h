@@ -23,7 +23,6 @@ typedef struct RankedMoves {
 typedef struct Level {
     Frame frame;
     Position position;
-    bool accumulator_ready; /* it is brought up to date only when a score is needed */
     bool all_moves;
     int named_count, deferred_count;
     int named[2]; /* the squares of moves taken by name: the table's and the killer */
@@ -119,14 +118,17 @@ static inline Move *board_listed(Board *board, int index) {
     return &board->listed[index];
 }
 
-/* Plays the top frame's move, and makes `child` the top frame. */
-static inline void board_push(Board *board, const Frame *child, const Table *table) {
+/* Plays the top frame's move, and puts its child on top. */
+static inline void board_push(Board *board, Move move, const Table *table) {
     Level *parent = board->top, *level = ++board->top;
-    int ply = (int)child->ply;
-    position_play(&parent->position, parent->frame.move, &level->position);
+    int ply = (int)parent->frame.ply + 1;
+    position_play(&parent->position, move, &level->position);
     __builtin_prefetch(table_bucket(table, level->position.key));
-    level->frame = *child;
-    level->accumulator_ready = false;
+    /* Nearly every node is evaluated, and this work hides the wait for the table. A null move
+     * lifts and places no man, whose row is zero. */
+    board->kernels->update(board->network, &parent->accumulator, move_effect(move),
+                           &level->accumulator);
+    frame_open_child(&parent->frame, &level->frame);
     level->line.length = 0;
     board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
     board->killers[ply + 1] = MOVE_NONE;
@@ -148,10 +150,7 @@ static inline void board_extend_line(Board *board) {
     line_prepend(&board->top->line, board->top->frame.move, &board->top[1].line);
 }
 
-void board_update_accumulator(Board *board);
-
 static inline int board_evaluate(Board *board) {
-    board_update_accumulator(board);
     return board->kernels->evaluate(board->network, &board->top->accumulator,
                                     board->top->position.side);
 }

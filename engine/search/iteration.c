@@ -31,8 +31,9 @@ bool iteration_is_outdated(const Iteration *iteration, const Root *root) {
 
 void iteration_start_board(const Iteration *iteration, const Root *root, Board *board) {
     const Position *position = &root->game.position;
-    Frame frame = frame_open(iteration->window.alpha, iteration->window.beta, iteration->depth, 0,
-                             position->checkers != 0);
+    Frame frame;
+    frame_open(&frame, iteration->window.alpha, iteration->window.beta, iteration->depth, 0,
+               position->checkers != 0);
     frame.table_move = iteration->first_move;
     board->root_moves = &iteration->moves;
     board_start(board, &root->situation, &frame);
