@@ -13,9 +13,8 @@ namespace {
 constexpr size_t LEVEL_NODES_PER_MULTIPROCESSOR = 24 << 10;
 constexpr size_t FULL_LEVELS = 3; /* the work memory holds this many of the largest levels */
 
-/* A level must hold the children of one warp's nodes, however deep the count goes. */
-constexpr size_t MIN_LEVEL_NODES = WARP_LANES * MAX_MOVES;
-constexpr size_t MIN_NODES = GPU_PERFT_MAX_DEPTH * MIN_LEVEL_NODES + GPU_PERFT_MAX_BOARDS;
+/* A level must hold the children of one block's nodes. This much always does for 8 levels. */
+constexpr size_t MIN_NODES = 8 * BLOCK_THREADS * MAX_MOVES + GPU_PERFT_MAX_BOARDS;
 
 constexpr size_t SLOTS_PER_NODE = 4; /* at most: a power of two, at least twice the level */
 constexpr size_t BYTES_PER_NODE = sizeof(Node) + SLOTS_PER_NODE * sizeof(uint32_t) / FULL_LEVELS;
@@ -82,7 +81,7 @@ bool spare_repeats(const Walk &walk, Level level, int depth) {
 
 bool count_level(const Walk &walk, Level level, int depth, Node *spare);
 
-/* `offsets` says where in `children` each warp of `parents` puts its own. */
+/* `offsets` says where in `children` each block of `parents` puts its own. */
 bool count_part(const Walk &walk, Level parents, const std::vector<uint32_t> &offsets,
                 Level children, int child_depth) {
     const GpuPerft &gpu = walk.gpu;
@@ -107,19 +106,21 @@ size_t room_for_children(const Walk &walk, int depth, const Node *spare) {
 
 bool count_through_children(const Walk &walk, Level level, int depth, Node *spare) {
     const GpuPerft &gpu = walk.gpu;
-    std::vector<uint32_t> by_warp(parts_of(level.size, WARP_LANES)), offsets;
+    std::vector<uint32_t> by_block(parts_of(level.size, BLOCK_THREADS)), offsets;
     if (!launch(walk, measure_level, level, gpu.attacks.data, gpu.scratch.data) ||
-        !copy(by_warp.data(), gpu.scratch.data, by_warp.size(), walk.error))
+        !copy(by_block.data(), gpu.scratch.data, by_block.size(), walk.error))
         return false;
     size_t room = room_for_children(walk, depth, spare);
-    for (size_t first = 0, end = 0; first < by_warp.size(); first = end) {
+    for (size_t first = 0, end = 0; first < by_block.size(); first = end) {
         Level children = {spare, 0};
-        for (offsets.clear(); end < by_warp.size() && children.size + by_warp[end] <= room; end++) {
+        for (offsets.clear(); end < by_block.size() && children.size + by_block[end] <= room;
+             end++) {
             offsets.push_back(children.size);
-            children.size += by_warp[end];
+            children.size += by_block[end];
         }
-        size_t size = std::min<size_t>(end * WARP_LANES, level.size) - first * WARP_LANES;
-        Level parents = {level.nodes + first * WARP_LANES, (unsigned)size};
+        if (end == first) return fail(walk.error, "the GPU has too little memory for this depth");
+        size_t size = std::min<size_t>(end * BLOCK_THREADS, level.size) - first * BLOCK_THREADS;
+        Level parents = {level.nodes + first * BLOCK_THREADS, (unsigned)size};
         if (children.size && !count_part(walk, parents, offsets, children, depth - 1)) return false;
     }
     return true;

@@ -6,7 +6,7 @@
 
 C_LINKAGE_BEGIN
 
-enum { GPU_PERFT_MAX_DEPTH = 64, GPU_PERFT_MAX_BOARDS = 8192 };
+enum { GPU_PERFT_MAX_DEPTH = 64, GPU_PERFT_MAX_BOARDS = 1 << 17 };
 
 typedef struct GpuPerft GpuPerft;
 

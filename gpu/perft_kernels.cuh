@@ -4,24 +4,20 @@
 #include "gpu/perft_core/hash.h"
 #include "gpu/perft_core/stats.h"
 #include "gpu/perft_core/two_plies.h"
-#include "gpu/perft_warp.cuh"
+#include "gpu/perft_deal.cuh"
 
 namespace {
 
-#ifndef BW
-#define BW 4
+/* Short lists keep a block within 48 KB of shared memory, and leave the rest to the L1 cache. */
+constexpr int LIST_CAPACITY = 22, UNSURE_CAPACITY = 26;
+
+/* Where four blocks fit a multiprocessor, they are worth the registers that they spill. */
+#if __CUDA_ARCH__ >= 900
+constexpr int LEAF_BLOCKS = 4;
+#else
+constexpr int LEAF_BLOCKS = 2;
 #endif
-#ifndef MB
-#define MB 5
-#endif
-#ifndef OC
-#define OC 54
-#endif
-#ifndef IC
-#define IC 26
-#endif
-constexpr unsigned BLOCK_WARPS = BW, BLOCK_THREADS = BLOCK_WARPS * WARP_LANES;
-constexpr int LIST_CAPACITY = OC, UNSURE_CAPACITY = IC;
+
 constexpr int LEAF_PLIES = 3; /* what `count_last_plies` covers */
 constexpr uint32_t TO_COUNT = ~0U, FROM_TABLE = ~1U, EMPTY_SLOT = ~0U;
 
@@ -38,12 +34,11 @@ struct Level {
 };
 
 WORKER unsigned thread_index() {
-    return blockIdx.x * blockDim.x + threadIdx.x;
+    return blockIdx.x * BLOCK_THREADS + threadIdx.x;
 }
 
-/* The node of this warp's lane 0. */
-WORKER unsigned warp_start() {
-    return thread_index() - lane_index();
+WORKER unsigned block_start() {
+    return blockIdx.x * BLOCK_THREADS;
 }
 
 WORKER bool has_work(Level level) {
@@ -61,42 +56,38 @@ WORKER int count_own_moves(const Attacks *a, Level level) {
     return count_moves(a, &board, WHITE);
 }
 
-/* Calls `visit(dealt)` for every move of this warp's nodes. */
+/* Calls `visit(dealt)` for every move of this block's nodes. */
 template <typename Visit>
-WORKER void deal_children(const Attacks *a, Level level, LaneLists<LIST_CAPACITY> &lists,
-                          Visit visit) {
-    auto list = [&](MoveWindow *window, bool) {
-        if (!has_work(level)) return;
+WORKER void deal_children(const Attacks *a, Level level, Deck<LIST_CAPACITY> &deck, Visit visit) {
+    auto list = [&](MoveWindow *window) {
         Board board = level.nodes[thread_index()].board;
         list_moves(a, &board, WHITE, window);
     };
-    deal_moves(lists, list, visit);
+    deal_moves(deck, has_work(level), list, visit);
 }
 
 WORKER Board owners_board(Level level, DealtMove dealt) {
-    return level.nodes[warp_start() + dealt.owner].board;
+    return level.nodes[block_start() + dealt.owner].board;
 }
 
-/* How many children each warp's nodes have, so that the host can cut the level into parts. */
+/* How many children each block's nodes have, so that the host can cut the level into parts. */
 __global__ void measure_level(Level level, const Attacks *__restrict__ a,
-                              uint32_t *children_by_warp) {
-    int children = running_sum(count_own_moves(a, level));
-    if (lane_index() == WARP_LANES - 1 && warp_start() < level.size)
-        children_by_warp[thread_index() / WARP_LANES] = children;
+                              uint32_t *children_by_block) {
+    __shared__ BlockScan::TempStorage scan;
+    int before, children;
+    BlockScan(scan).ExclusiveSum(count_own_moves(a, level), before, children);
+    if (threadIdx.x == 0) children_by_block[blockIdx.x] = children;
 }
 
 __global__ void expand_level(Level level, const Attacks *__restrict__ a,
-                             const uint32_t *offset_by_warp, Node *children) {
-    __shared__ LaneLists<LIST_CAPACITY> lists[BLOCK_WARPS];
-    if (warp_start() >= level.size) return;
-    Node *next = children + offset_by_warp[thread_index() / WARP_LANES];
-    deal_children(a, level, lists[threadIdx.x / WARP_LANES], [&](DealtMove dealt) {
-        if (dealt.exists) {
-            Board board = owners_board(level, dealt);
-            next[lane_index()] = {board_child(&board, dealt.move), 0, 0, warp_start() + dealt.owner,
-                                  TO_COUNT};
-        }
-        next += __popc(__ballot_sync(ALL_LANES, dealt.exists));
+                             const uint32_t *offset_by_block, Node *children) {
+    __shared__ Deck<LIST_CAPACITY> deck;
+    children += offset_by_block[blockIdx.x];
+    deal_children(a, level, deck, [&](DealtMove dealt) {
+        if (!dealt.exists) return;
+        Board board = owners_board(level, dealt);
+        children[dealt.number] = {board_child(&board, dealt.move), 0, 0,
+                                  block_start() + dealt.owner, TO_COUNT};
     });
 }
 
@@ -144,20 +135,20 @@ __global__ void count_last_ply(Level level, const Attacks *__restrict__ a) {
 }
 
 __global__ void classify_last_ply(Level level, const Attacks *__restrict__ a, Stats *stats) {
-    __shared__ LaneLists<LIST_CAPACITY> lists[BLOCK_WARPS];
-    unsigned tally = 0; /* lane i counts Stat i */
-    deal_children(a, level, lists[threadIdx.x / WARP_LANES], [&](DealtMove dealt) {
+    __shared__ Deck<LIST_CAPACITY> deck;
+    unsigned lane = threadIdx.x % WARP_LANES, tally = 0; /* lane i counts Stat i for its warp */
+    deal_children(a, level, deck, [&](DealtMove dealt) {
         unsigned kinds = 0;
         if (dealt.exists) {
             Board board = owners_board(level, dealt);
             kinds = classify_move(a, &board, dealt.move);
         }
         for (unsigned stat = 0; stat < STAT_KINDS; stat++) {
-            unsigned lanes = __ballot_sync(ALL_LANES, kinds >> stat & 1);
-            if (lane_index() == stat) tally += __popc(lanes);
+            unsigned lanes = __ballot_sync(~0U, kinds >> stat & 1);
+            if (lane == stat) tally += __popc(lanes);
         }
     });
-    if (tally) atomicAdd((unsigned long long *)&stats->counts[lane_index()], tally);
+    if (tally) atomicAdd((unsigned long long *)&stats->counts[lane], tally);
 }
 
 /* A child that waits for the replies to its unsure moves. The padding spreads the banks. */
@@ -167,49 +158,47 @@ struct Waiting {
 };
 
 struct LeafMemory {
-    Waiting waiting[WARP_LANES];
-    LaneLists<LIST_CAPACITY> children;
-    LaneLists<UNSURE_CAPACITY> unsure;
-    unsigned leaves[WARP_LANES]; /* of each lane's node: MAX_MOVES cubed fits */
+    Waiting waiting[BLOCK_THREADS];
+    Deck<LIST_CAPACITY> children;
+    Deck<UNSURE_CAPACITY> unsure;
+    unsigned leaves[BLOCK_THREADS]; /* of each thread's node: MAX_MOVES cubed fits */
 };
 
-/* The leaves two plies below each lane's waiting board. Lanes differ a lot in how many moves they
- * have to make, so those moves are dealt out again. */
+/* The leaves two plies below each thread's waiting board. Boards differ a lot in how many moves
+ * have to be made, so those moves are dealt out again. */
 WORKER unsigned count_two_plies(const Attacks *a, LeafMemory &memory, bool has_board) {
-    Waiting &own = memory.waiting[lane_index()];
-    auto settle = [&](MoveWindow *unsure, bool is_first_pass) {
-        if (!has_board) return;
+    Waiting &own = memory.waiting[threadIdx.x];
+    auto settle = [&](MoveWindow *unsure) {
+        bool is_first_pass = unsure->count == 0;
         Board board = own.board;
         int leaves = settle_moves(a, &board, BLACK, unsure);
         if (is_first_pass) own.leaves = leaves;
     };
-    deal_moves(memory.unsure, settle, [&](DealtMove dealt) {
+    deal_moves(memory.unsure, has_board, settle, [&](DealtMove dealt) {
         if (!dealt.exists) return;
         Waiting &owner = memory.waiting[dealt.owner];
         Board board = owner.board;
         atomicAdd(&owner.leaves, count_replies(a, &board, BLACK, dealt.move));
     });
-    __syncwarp();
     return own.leaves;
 }
 
-/* Nearly all of the time goes here. A warp's lanes hold siblings, so they mostly take the same
- * branches and read the same table entries. */
-__global__ void __launch_bounds__(BLOCK_THREADS, MB)
+/* Nearly all of the time goes here. A warp's threads hold siblings, so they mostly take the same
+ * branches and read the same table entries. The code is larger than the instruction cache, and the
+ * deals' barriers keep a block's warps close enough in it to share each fetch. */
+__global__ void __launch_bounds__(BLOCK_THREADS, LEAF_BLOCKS)
     count_last_plies(Level level, const Attacks *__restrict__ a) {
-    __shared__ LeafMemory memories[BLOCK_WARPS];
-    LeafMemory &memory = memories[threadIdx.x / WARP_LANES];
-    memory.leaves[lane_index()] = 0;
+    __shared__ LeafMemory memory;
+    memory.leaves[threadIdx.x] = 0;
     deal_children(a, level, memory.children, [&](DealtMove dealt) {
         if (dealt.exists) {
             Board board = owners_board(level, dealt);
-            memory.waiting[lane_index()].board = board_after(&board, WHITE, dealt.move);
+            memory.waiting[threadIdx.x].board = board_after(&board, WHITE, dealt.move);
         }
         unsigned leaves = count_two_plies(a, memory, dealt.exists);
         if (dealt.exists) atomicAdd(&memory.leaves[dealt.owner], leaves);
     });
-    __syncwarp();
-    if (has_work(level)) level.nodes[thread_index()].low = memory.leaves[lane_index()];
+    if (has_work(level)) level.nodes[thread_index()].low = memory.leaves[threadIdx.x];
 }
 
 } // namespace

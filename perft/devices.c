@@ -54,6 +54,9 @@ static HashTable map_table(size_t megabytes) {
     size_t bytes = megabytes << MEGABYTE_BITS;
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return (HashTable){NULL, 0};
+#ifdef MADV_HUGEPAGE
+    madvise(memory, bytes, MADV_HUGEPAGE); /* only advice: it spares page faults and TLB misses */
+#endif
     return (HashTable){memory, bytes / sizeof(HashBucket)};
 }
 

@@ -14,9 +14,9 @@ enum {
     BATCH_GROWTH = 8,
 };
 
-static const double REPORT_SECONDS = 1;    /* between progress reports, and between saves */
-static const double GPU_START_SECONDS = 1; /* about what it costs to start and end CUDA */
-static const double BATCH_SECONDS = 0.25;  /* of GPU work: what a kill may lose */
+static const double REPORT_SECONDS = 1;      /* between progress reports, and between saves */
+static const double GPU_START_SECONDS = 0.5; /* about what it costs to start and end CUDA */
+static const double BATCH_SECONDS = 0.25;    /* of GPU work: what a kill may lose */
 static const double FIRST_BATCH_LEAVES = 3e10, USUAL_MOVES = 35;
 
 typedef struct Run {
@@ -26,6 +26,7 @@ typedef struct Run {
     Tally tally;
     Checkpoint checkpoint;
     PerftDevice device;
+    double gpu_start_seconds; /* that passed in the middle of this count */
 
     /* The estimate goes by the pace of the present device. */
     int64_t device_start, last_report;
@@ -82,7 +83,9 @@ static bool gpu_takes_over(Run *run) {
     if (perft->gpu) return true;
     if (perft->cpu_seconds + seconds_left(run) < GPU_START_SECONDS) return false;
     Error error;
+    int64_t start = clock_microseconds();
     if (!prepare_gpu(perft, &error)) give_up_gpu(perft, &error);
+    run->gpu_start_seconds = seconds_since(start);
     return perft->gpu != NULL;
 }
 
@@ -201,7 +204,7 @@ PerftStatus perft_count(Perft *perft, const PerftRequest *request, PerftResult *
     Run run = {.perft = perft, .request = request, .device = device, .last_report = start};
     PerftStatus status = carry_out(&run, attacks, result, error);
     plan_free(&run.plan);
-    result->seconds = seconds_since(start);
+    result->seconds = seconds_since(start) - (run.device == PERFT_GPU ? run.gpu_start_seconds : 0);
     result->device = run.device;
     return status;
 }

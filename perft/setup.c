@@ -28,6 +28,21 @@ static Castling describe_castling(int king, int rook) {
                       .way = (uint32_t)rank_span(king, castling_king_target(king, rook))};
 }
 
+static Approaches find_approaches(int king, bool may_castle) {
+    Bitboard squares = tables.king[king];
+    if (may_castle)
+        squares |= rank_span(king, square_at(FILE_C, rank_of(king))) |
+                   rank_span(king, square_at(FILE_G, rank_of(king)));
+    Approaches approaches = {0};
+    while (squares) {
+        int square = pop_lowest_bit(&squares);
+        approaches.diagonal |= bishop_attacks(square, 0);
+        approaches.straight |= rook_attacks(square, 0);
+        approaches.knight |= tables.knight[square];
+    }
+    return approaches;
+}
+
 static void build_attacks(void) {
     Attacks *a = &attacks;
     for (int square = 0; square < 64; square++) {
@@ -41,6 +56,8 @@ static void build_attacks(void) {
         a->pawn[BLACK][square] = tables.pawn[BLACK][square];
         a->knight[square] = tables.knight[square];
         a->king[square] = tables.king[square];
+        a->approaches[false][square] = find_approaches(square, false);
+        a->approaches[true][square] = find_approaches(square, true);
         a->castling[square] = describe_castling(square / 8, square % 8);
         for (int other = 0; other < 64; other++)
             a->between[square * 64 + other] = tables.between[square][other];

@@ -10,6 +10,13 @@
 #define COUNTING static inline __attribute__((always_inline))
 #endif
 
+/* Keeps the next loop from being unrolled: a GPU runs out of instruction cache first. */
+#ifdef __CUDA_ARCH__
+#define ROLLED _Pragma("unroll 1")
+#else
+#define ROLLED
+#endif
+
 enum { BISHOP_INDEX_BITS = 9, ROOK_INDEX_BITS = 12 };
 enum { NORTH = 8, EAST = 1, SOUTH = -NORTH, WEST = -EAST };
 
@@ -23,6 +30,12 @@ typedef struct Rays {
     Bitboard straight;
 } Rays;
 
+/* The squares from which a man could attack any of some set of squares. */
+typedef struct Approaches {
+    alignas(32) Bitboard diagonal;
+    Bitboard straight, knight;
+} Approaches;
+
 /* Sets of files on the home rank. */
 typedef struct Castling {
     alignas(8) uint32_t path; /* must be empty */
@@ -35,13 +48,19 @@ typedef struct Attacks {
     Rays rays[64];
     Bitboard rising[64]; /* the diagonal that runs north-east */
     Bitboard pawn[2][64], knight[64], king[64];
-    Castling castling[8 * 8]; /* by the files of king and rook */
+    Approaches approaches[2][64]; /* to where a king may go: [1] with castling rights */
+    Castling castling[8 * 8];     /* by the files of king and rook */
     Bitboard between[64 * 64];
     Bitboard bishop[64 << BISHOP_INDEX_BITS], rook[64 << ROOK_INDEX_BITS];
 } Attacks;
 
 COUNTING unsigned magic_index(Magic magic, unsigned square, Bitboard occupied, int bits) {
-    return square << bits | (unsigned)((occupied & magic.blockers) * magic.factor >> (64 - bits));
+    uint64_t product = (occupied & magic.blockers) * magic.factor;
+#ifdef __CUDA_ARCH__
+    return __funnelshift_l((unsigned)(product >> 32), square, bits); /* the same, in one step */
+#else
+    return square << bits | (unsigned)(product >> (64 - bits));
+#endif
 }
 
 COUNTING Bitboard diagonal_attacks(const Attacks *a, unsigned square, Bitboard occupied) {
@@ -59,10 +78,18 @@ COUNTING Bitboard squares_between(const Attacks *a, unsigned from, unsigned to) 
 /* Takes any square out of a set that is not empty. A GPU finds the highest bit sooner. */
 COUNTING unsigned pop_square(Bitboard *squares) {
 #ifdef __CUDA_ARCH__
-    unsigned high = (unsigned)(*squares >> 32), square;
-    asm("bfind.u32 %0, %1;" : "=r"(square) : "r"(high ? high : (unsigned)*squares));
-    if (high) square += 32;
-    *squares ^= square_bit(square);
+    unsigned square;
+    asm("{ .reg .pred upper; .reg .b32 low, high, bit;\n"
+        "  mov.b64 {low, high}, %1;\n"
+        "  setp.ne.u32 upper, high, 0;\n"
+        "  selp.b32 bit, high, low, upper;\n"
+        "  bfind.u32 %0, bit;\n"
+        "  shl.b32 bit, 1, %0;\n"
+        "  @upper xor.b32 high, high, bit;\n"
+        "  @!upper xor.b32 low, low, bit;\n"
+        "  @upper add.u32 %0, %0, 32;\n"
+        "  mov.b64 %1, {low, high}; }"
+        : "=&r"(square), "+l"(*squares));
     return square;
 #else
     return (unsigned)pop_lowest_bit(squares);

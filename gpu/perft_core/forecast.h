@@ -12,6 +12,8 @@
 
 #include "gpu/perft_core/moves.h"
 
+#include <string.h>
+
 enum {
     COST_BITS = 3,
     BASE_COST = 2, /* of a square that nothing touches: two pawns attacking it make that zero */
@@ -33,9 +35,9 @@ typedef struct Forecast {
     Bitboard shared_rank, shared_file, shared_rising, shared_falling;
 } Forecast;
 
-/* Adds a three-bit number to every square's cost. */
-COUNTING void add_cost(Forecast *f, Bitboard ones, Bitboard twos, Bitboard fours) {
-    Bitboard addend[COST_BITS] = {ones, twos, fours}, carry = 0;
+/* Adds a two-bit number to every square's cost. */
+COUNTING void add_cost(Forecast *f, Bitboard ones, Bitboard twos) {
+    Bitboard addend[COST_BITS] = {ones, twos, 0}, carry = 0;
     for (int bit = 0; bit < COST_BITS; bit++) {
         Bitboard before = f->cost[bit];
         f->cost[bit] = before ^ addend[bit] ^ carry;
@@ -54,7 +56,7 @@ COUNTING void weigh_pawns(Forecast *f, const Board *board, int them) {
     Bitboard blocks_twice = passed & shift(empty, -up);
     f->cost[0] = ~east ^ ~west ^ blocks;
     f->cost[1] = (~east & ~west) | (blocks & (east ^ west));
-    add_cost(f, blocks_twice, 0, 0);
+    add_cost(f, blocks_twice, 0);
     f->shared_file = passed | second;
     /* A promotion is four moves. */
     f->unsure |= ((east | west | first) & home_rank(!them)) | (pawns & relative_rank(them, 6));
@@ -76,10 +78,8 @@ COUNTING Bitboard weigh_rays(Forecast *f, const Board *board, int them, Bitboard
     Bitboard one = step(~board->men[them], -direction); /* at least this many moves beyond */
     Bitboard open = empty & enterable(direction);
     Bitboard two = shift(one & open, -direction), three = shift(two & open, -direction);
-    Bitboard four = shift(three & open, -direction), five = shift(four & open, -direction);
-    Bitboard six = shift(five & open, -direction);
-    Bitboard twos = two ^ four ^ six;
-    add_cost(f, reached & (one ^ three ^ five ^ twos), reached & twos, reached & four);
+    add_cost(f, reached & (one ^ two ^ three), reached & two);
+    f->unsure |= reached & shift(three & open, -direction); /* too rare to be worth a third bit */
     return reached & one;
 }
 
@@ -158,13 +158,14 @@ COUNTING Bitboard watch_zone(Forecast *f, const Attacks *a, const Board *board, 
 }
 
 COUNTING Forecast forecast_replies(const Attacks *a, const Board *board, int them) {
-    Forecast f = {0, {0, 0, 0}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    Forecast f;
+    memset(&f, 0, sizeof f);
     Restraints restraints = watch_king(&f, a, board, them);
     Bitboard guarded = watch_zone(&f, a, board, them, king_zone(&f, a, board, them));
     f.free = board->men[them] & ~pin_lines(&restraints);
     f.replies = count_pawn_moves(board, &restraints, them) +
                 count_knight_moves(a, board, &restraints, them) +
-                count_slider_moves(a, board, &restraints, them, ~f.free) +
+                count_pinned_slider_moves(a, board, &restraints, them) +
                 count_king_moves(a, board, &restraints, them, guarded);
     weigh_pawns(&f, board, them);
     weigh_sliders(&f, board, them);

@@ -6,7 +6,7 @@
 
 enum {
     NARROW_DEPTH = 7,     /* MAX_MOVES to this power fits 64 bits */
-    MIN_HASHED_DEPTH = 3, /* two plies are counted faster than memory answers */
+    MIN_HASHED_DEPTH = 3, /* two plies cost about as much as a probe */
     BUCKET_ENTRIES = 4,
 };
 
@@ -54,7 +54,7 @@ COUNTING HashBucket *bucket_of(HashTable table, HashKey key) {
     return &table.buckets[(uint64_t)((WideCount)key.place * table.size >> 64)];
 }
 
-/* A GPU never reads the table in a launch that depends on what the same launch writes. */
+/* On a GPU, finding and storing are separate launches, so plain accesses do. */
 COUNTING HashEntry read_entry(const HashEntry *entry) {
 #ifdef __CUDACC__
     return *entry;

@@ -93,15 +93,16 @@ COUNTING Bitboard en_passant_capturers(const Attacks *a, const Board *board, int
     return legal;
 }
 
-/* What `colour` attacks, seen through the other king. Of its sliders, only `sliders` count. */
-COUNTING Bitboard attacked_by(const Attacks *a, const Board *board, int colour, Bitboard sliders) {
-    Bitboard men = board->men[colour];
-    Bitboard occupied = board_occupied(board) ^ bit_at(board->king[!colour]);
-    Bitboard attacked = pawn_attacks(board->pawns & men, colour) | a->king[board->king[colour]];
-    for (Bitboard rest = board->knights & men; rest;) attacked |= a->knight[pop_square(&rest)];
-    for (Bitboard rest = board->diagonal & men & sliders; rest;)
+/* What they attack, as far as it matters to our king. Of their sliders, only `sliders` count. */
+COUNTING Bitboard king_danger(const Attacks *a, const Board *board, int us, Bitboard sliders) {
+    Bitboard men = board->men[!us], occupied = board_occupied(board) ^ bit_at(board->king[us]);
+    Approaches near = a->approaches[(board->rights & home_rank(us)) != 0][board->king[us]];
+    Bitboard attacked = pawn_attacks(board->pawns & men, !us) | a->king[board->king[!us]];
+    for (Bitboard rest = board->knights & men & near.knight; rest;)
+        attacked |= a->knight[pop_square(&rest)];
+    for (Bitboard rest = board->diagonal & men & near.diagonal & sliders; rest;)
         attacked |= diagonal_attacks(a, pop_square(&rest), occupied);
-    for (Bitboard rest = board->straight & men & sliders; rest;)
+    for (Bitboard rest = board->straight & men & near.straight & sliders; rest;)
         attacked |= straight_attacks(a, pop_square(&rest), occupied);
     return attacked;
 }

@@ -22,14 +22,30 @@ COUNTING int count_knight_moves(const Attacks *a, const Board *board, const Rest
     return moves;
 }
 
-COUNTING int count_slider_moves(const Attacks *a, const Board *board, const Restraints *restraints,
-                                int us, Bitboard movers) {
+COUNTING int count_free_slider_moves(const Attacks *a, const Board *board,
+                                     const Restraints *restraints, int us) {
+    Bitboard free = board->men[us] & ~pin_lines(restraints), occupied = board_occupied(board);
     int moves = 0;
-    movers &= board->men[us];
-    for (Bitboard rest = board->diagonal & movers & ~restraints->straight_pins; rest;)
-        moves += count_bits(diagonal_targets(a, board, restraints, pop_square(&rest)));
-    for (Bitboard rest = board->straight & movers & ~restraints->diagonal_pins; rest;)
-        moves += count_bits(straight_targets(a, board, restraints, pop_square(&rest)));
+    for (Bitboard rest = board->diagonal & free; rest;)
+        moves +=
+            count_bits(diagonal_attacks(a, pop_square(&rest), occupied) & restraints->landings);
+    for (Bitboard rest = board->straight & free; rest;)
+        moves +=
+            count_bits(straight_attacks(a, pop_square(&rest), occupied) & restraints->landings);
+    return moves;
+}
+
+/* Pinned sliders are rare, so they are kept out of the loops above. */
+COUNTING int count_pinned_slider_moves(const Attacks *a, const Board *board,
+                                       const Restraints *restraints, int us) {
+    Bitboard diagonal = board->men[us] & board->diagonal & restraints->diagonal_pins;
+    Bitboard straight = board->men[us] & board->straight & restraints->straight_pins;
+    if (!(diagonal | straight)) return 0;
+    int moves = 0;
+    while (diagonal)
+        moves += count_bits(diagonal_targets(a, board, restraints, pop_square(&diagonal)));
+    while (straight)
+        moves += count_bits(straight_targets(a, board, restraints, pop_square(&straight)));
     return moves;
 }
 
@@ -44,8 +60,9 @@ COUNTING int count_moves(const Attacks *a, const Board *board, int us) {
     return count_pawn_moves(board, &restraints, us) +
            count_bits(en_passant_capturers(a, board, us)) +
            count_knight_moves(a, board, &restraints, us) +
-           count_slider_moves(a, board, &restraints, us, ~0ULL) +
-           count_king_moves(a, board, &restraints, us, attacked_by(a, board, !us, ~0ULL));
+           count_free_slider_moves(a, board, &restraints, us) +
+           count_pinned_slider_moves(a, board, &restraints, us) +
+           count_king_moves(a, board, &restraints, us, king_danger(a, board, us, ~0ULL));
 }
 
 /* A window on a list of moves: it keeps those numbered 0 to `capacity` - 1. With `count` starting
@@ -73,10 +90,13 @@ COUNTING void add_pawn_moves(MoveWindow *window, Bitboard targets, int offset, u
 }
 
 COUNTING void add_promotions(MoveWindow *window, Bitboard targets, int offset) {
-    add_pawn_moves(window, targets, offset, AS_KNIGHT);
-    add_pawn_moves(window, targets, offset, AS_BISHOP);
-    add_pawn_moves(window, targets, offset, AS_ROOK);
-    add_pawn_moves(window, targets, offset, AS_QUEEN);
+    while (targets) {
+        unsigned to = pop_square(&targets), from = to - (unsigned)offset;
+        add_move(window, board_move(from, to, AS_KNIGHT));
+        add_move(window, board_move(from, to, AS_BISHOP));
+        add_move(window, board_move(from, to, AS_ROOK));
+        add_move(window, board_move(from, to, AS_QUEEN));
+    }
 }
 
 COUNTING void list_pawn_moves(const Attacks *a, const Board *board, int us, PawnTargets to,
@@ -134,7 +154,7 @@ COUNTING void list_moves(const Attacks *a, const Board *board, int us, MoveWindo
     list_piece_moves(a, board, &restraints, us, AS_BISHOP, window);
     list_piece_moves(a, board, &restraints, us, AS_ROOK, window);
     list_piece_moves(a, board, &restraints, us, AS_QUEEN, window);
-    Bitboard attacked = attacked_by(a, board, !us, ~0ULL);
+    Bitboard attacked = king_danger(a, board, us, ~0ULL);
     add_moves(window, board->king[us], king_targets(a, board, us, attacked), AS_KING);
     add_moves(window, board->king[us], castling_rooks(a, board, &restraints, us, attacked),
               AS_CASTLING);

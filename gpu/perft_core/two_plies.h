@@ -122,7 +122,7 @@ COUNTING int settle_moves(const Attacks *a, const Board *board, int us, MoveWind
     unsigned king = board->king[us];
     /* Rays that were weighed stop at our king, and leave out pinned men. */
     Bitboard again = f.attacked & bit_at(king) ? ~0ULL : ~f.free;
-    Bitboard attacked = f.attacked | attacked_by(a, board, !us, again);
+    Bitboard attacked = f.attacked | king_danger(a, board, us, again);
     add_moves(unsure, king, castling_rooks(a, board, &restraints, us, attacked), AS_CASTLING);
     int leaves = settle_man(a, board, us, &f, AS_KING, king, king_targets(a, board, us, attacked),
                             &captures, unsure);
@@ -131,6 +131,7 @@ COUNTING int settle_moves(const Attacks *a, const Board *board, int us, MoveWind
     leaves += settle_pieces(a, board, &restraints, us, &f, AS_BISHOP, &captures, unsure);
     leaves += settle_pieces(a, board, &restraints, us, &f, AS_ROOK, &captures, unsure);
     leaves += settle_pieces(a, board, &restraints, us, &f, AS_QUEEN, &captures, unsure);
+    ROLLED
     for (int i = 0; i < captures.count; i++)
         leaves += replies_to_capture(a, board, us, &f, room[i]);
     return leaves;

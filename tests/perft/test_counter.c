@@ -4,10 +4,7 @@
 #include "perft/setup.h"
 #include "tests/perft/support.h"
 
-#ifndef POSITIONS
-enum { POSITIONS = 20000 };
-#endif
-enum { SEED = 3, DEEP_POSITIONS = POSITIONS / 100 };
+enum { SEED = 3, POSITIONS = 20000, DEEP_POSITIONS = 200 };
 
 static PerftCount fast_count(const CpuForm *form, HashTable table, const Position *position,
                              int depth, Stats *stats) {
