@@ -1,5 +1,5 @@
 if(HAVE_CUDA)
-    add_library(rookery_gpu STATIC backend.cu device.cu perft.cu random.cu warp_tables.c)
+    add_library(rookery_gpu STATIC backend.cu device.cu farm.cu perft.cu random.cu warp_tables.c)
 else()
     add_library(rookery_gpu STATIC perft_stub.c stub.c)
 endif()

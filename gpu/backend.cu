@@ -183,7 +183,8 @@ bool allocate_table(Gpu *gpu, int megabytes, Error *error) {
 
 bool allocate_workspace(Gpu *gpu, const Network *network, Error *error) {
     Flow *flow = &gpu->launch.flow;
-    if (!upload_geometry(&gpu->geometry, error) || !upload_network(&gpu->network, network, error) ||
+    if (!upload_geometry(&gpu->geometry, error) ||
+        !upload_networks(&gpu->network, &network, 1, error) ||
         !device_allocate(&gpu->histories, 1, error) ||
         !device_allocate(&gpu->splits, flow->split_count, error) ||
         !device_allocate(&gpu->scratch, flow_scratch_size(flow), error) ||

@@ -18,6 +18,21 @@ struct PinnedFree {
     }
 };
 
+struct StreamDestroy {
+    void operator()(cudaStream_t stream) const {
+        if (cudaStreamDestroy(stream) != cudaSuccess) (void)cudaGetLastError();
+    }
+};
+
+using Stream = std::unique_ptr<CUstream_st, StreamDestroy>;
+
+inline bool stream_create(Stream *stream, Error *error) {
+    cudaStream_t created = nullptr;
+    if (!cuda_ok(cudaStreamCreate(&created), "creating a stream", error)) return false;
+    stream->reset(created);
+    return true;
+}
+
 template <typename T> using DeviceArray = std::unique_ptr<T[], DeviceFree>;
 template <typename T> using PinnedArray = std::unique_ptr<T[], PinnedFree>;
 

@@ -17,10 +17,11 @@ inline bool upload_geometry(DeviceArray<WarpGeometry> *array, Error *error) {
     return device_upload(array, geometry.get(), 1, error);
 }
 
-inline bool upload_network(DeviceArray<WarpNetwork> *array, const Network *network, Error *error) {
-    auto packed = std::make_unique<WarpNetwork>();
-    warp_network_build(network, packed.get());
-    return device_upload(array, packed.get(), 1, error);
+inline bool upload_networks(DeviceArray<WarpNetwork> *array, const Network *const *networks,
+                            int count, Error *error) {
+    auto packed = std::make_unique<WarpNetwork[]>(count);
+    for (int i = 0; i < count; i++) warp_network_build(networks[i], &packed[i]);
+    return device_upload(array, packed.get(), count, error);
 }
 
 /* How many one-warp blocks of the kernel the current GPU holds at once. */

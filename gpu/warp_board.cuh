@@ -3,6 +3,7 @@
  * local memory. Include the lanes first. */
 #pragma once
 
+#include "engine/core/child.h"
 #include "engine/core/job.h"
 #include "gpu/warp_position.cuh"
 
@@ -78,6 +79,11 @@ WORKER int board_side(const Board *board) {
     return (int)board->place.rights.side;
 }
 
+WORKER Key board_structure(const Board *board) {
+    int man = (int)board->man;
+    return lanes_xor_keys(structure_share(man, zobrist(board->geometry, man)));
+}
+
 WORKER Bitboard board_occupied(const Board *board) {
     return board->place.occupied;
 }
@@ -115,8 +121,8 @@ WORKER bool board_has_pieces(const Board *board) {
 
 WORKER int board_least_attacker(const Board *board, int colour, int square, Bitboard occupied) {
     uint32_t man = board->man;
-    bool attacks = (lane_half() == colour) & (bool)(occupied >> man_square((int)man) & 1) &
-                   man_attacks(board->geometry, man, square, occupied);
+    bool in_line = man_attacks(board->geometry, man, square, occupied);
+    bool attacks = in_line && lane_half() == colour && occupied >> man_square((int)man) & 1;
     return (int)(lanes_min(attacks ? man : (uint32_t)MAN_CODES) % MAN_CODES);
 }
 
@@ -172,17 +178,17 @@ WORKER void ready_sums(Board *board) {
     board->saved_heights |= 1U << height;
 }
 
-WORKER void board_push(Board *board, Move move, const Table *table) {
+WORKER void board_push(Board *board, Move move, const SearchParams *params, const Table *table) {
     MoveEffect effect = move_effect(move);
     store_top_level(board);
     board->own->men_and_targets[board->height] = uint2{board->man, board->targets};
     ready_sums(board);
 
     const Frame parent = board->frame;
-    frame_open_child(&parent, &board->frame);
+    frame_open_child(params, &parent, &board->frame);
     board->sums_height = ++board->height;
     board->man = man_after(board->man, effect);
-    place_play(&board->place, board->geometry, board->man, move, effect);
+    if (move) place_play(&board->place, board->geometry, board->man, move, effect);
     prefetch(table_bucket(table, board_key(board)));
     sums_update(&board->sums, board->network, effect);
     board_set_killer(board, (int)board->frame.ply + 1, MOVE_NONE);

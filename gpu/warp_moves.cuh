@@ -160,10 +160,11 @@ WORKER void moves_rank_quiets(Board *board, Histories *histories) {
 }
 
 /* The lane that gives up its best move has all lanes score its others, one square each. */
-WORKER Move moves_take_quiet(Board *board, Histories *histories) {
+WORKER Move moves_take_quiet(Board *board, Histories *histories, int *score) {
     uint32_t *own_best = &board->own->best_quiet[board->height], own = *own_best;
     uint32_t best = lanes_max(own);
     if (!best) return MOVE_NONE;
+    *score = (int)(best >> 16) + INT16_MIN;
     int mover = (int)(best % MAN_CODES), to = (int)(best / MAN_CODES % 64);
     if (own == best) board->targets &= ~(1U << to % 32);
     uint32_t rest = lanes_or(own == best ? board->targets : 0);

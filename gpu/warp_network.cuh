@@ -11,6 +11,7 @@ struct LaneSums {
     uint4 chunks[LANE_CHUNKS];
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `c` is declared
 #define FOR_CHUNKS(c) _Pragma("unroll") for (int c = 0; (c) < LANE_CHUNKS; (c)++)
 
 WORKER int lane_half() {

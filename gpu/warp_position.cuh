@@ -51,6 +51,10 @@ WORKER Key zobrist(const WarpGeometry *geometry, int code) {
     return load_constant(geometry->zobrist + (uint32_t)code);
 }
 
+WORKER Key lanes_xor_keys(Key own) {
+    return (Key)lanes_xor((uint32_t)(own >> 32)) << 32 | lanes_xor((uint32_t)own);
+}
+
 WORKER Key castling_key(const WarpGeometry *geometry, unsigned files) {
     Key key = 0;
     for (Bitboard rooks = castling_squares(files); rooks;)
@@ -59,8 +63,7 @@ WORKER Key castling_key(const WarpGeometry *geometry, unsigned files) {
 }
 
 WORKER Place place_of(const WarpGeometry *geometry, uint32_t man, Rights rights) {
-    Key own = zobrist(geometry, (int)man);
-    Key key = (Key)lanes_xor((uint32_t)(own >> 32)) << 32 | lanes_xor((uint32_t)own);
+    Key key = lanes_xor_keys(zobrist(geometry, (int)man));
     key ^= castling_key(geometry, rights.castling) ^
            zobrist(geometry, EN_PASSANT_KEYS + (int)rights.en_passant) ^
            zobrist(geometry, rights.side ? (int)BLACK_TO_MOVE_KEY : 0);
@@ -71,7 +74,7 @@ WORKER Place place_of(const WarpGeometry *geometry, uint32_t man, Rights rights)
 WORKER bool can_capture_en_passant(const WarpGeometry *geometry, uint32_t man, int side,
                                    int square) {
     int pawn = make_piece(side, PAWN);
-    bool capturer = (man_piece((int)man) == pawn) & man_attacks(geometry, man, square, 0);
+    bool capturer = man_attacks(geometry, man, square, 0) && man_piece((int)man) == pawn;
     for (uint32_t lanes = lanes_ballot(capturer); lanes; lanes &= ~(1U << highest_bit32(lanes))) {
         int from = man_square((int)lanes_read(man, highest_bit32(lanes)));
         Move capture = make_move(pawn, from, square, PAWN) | MOVE_EN_PASSANT;

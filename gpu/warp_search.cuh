@@ -4,7 +4,7 @@
 #include "gpu/warp_moves.cuh"
 #include "gpu/warp_snapshot.cuh"
 
-#include "engine/core/steps.h"
+#include "engine/core/solo.h"
 
 /* What every searching kernel is given. */
 struct SearchSetup {
@@ -15,30 +15,21 @@ struct SearchSetup {
     const WarpNetwork *network;
 };
 
+WORKER void warp_board_begin(Board *board, const WarpGeometry *geometry, const WarpNetwork *network,
+                             WarpMemory *shared, LaneMemory *own) {
+    board->shared = shared;
+    board->own = own;
+    board->geometry = geometry;
+    board->network = network;
+}
+
+/* `s` starts as all zero. */
 WORKER void warp_search_begin(Search *s, const SearchSetup *setup, WarpMemory *shared,
                               LaneMemory *own) {
     s->params = &setup->params;
     s->table = &setup->table;
     s->histories = setup->histories;
-    s->floor = FIRST_HEIGHT;
-    s->serial_depth = NEVER_SPLIT;
-    s->until_pause = s->score = 0;
-    s->board.shared = shared;
-    s->board.own = own;
-    s->board.geometry = setup->geometry;
-    s->board.network = setup->network;
-    s->board.killer = s->board.targets = s->board.saved_heights = 0;
-}
-
-/* Searches the node at FIRST_HEIGHT alone. False if `s->until_pause` runs out first. */
-WORKER bool warp_search_alone(Search *s) {
-    s->floor = FIRST_HEIGHT;
-    s->serial_depth = NEVER_SPLIT;
-    for (Phase phase = PHASE_ENTER; search_run(s, phase) != PHASE_RETURN; phase = PHASE_RETURN) {
-        if (s->until_pause <= 0) return false;
-        s->score = board_evaluate(&s->board); /* the stack is full */
-    }
-    return true;
+    warp_board_begin(&s->board, setup->geometry, setup->network, shared, own);
 }
 
 struct Batch {
@@ -55,7 +46,7 @@ WORKER void warp_run_batch(Search *s, const Batch *batch) {
         if (index >= batch->count) return;
         board_start_job(&s->board, &batch->jobs[index]);
         s->until_pause = INT32_MAX;
-        warp_search_alone(s);
+        search_alone(s);
         if (team_leads())
             batch->outcomes[index] =
                 JobOutcome{(int16_t)s->score, (uint16_t)s->board.frame.best_move,

@@ -7,10 +7,12 @@ enum { TEAM_SIZE = 32, TEAM_WORDS = 32 };
 
 /* The loop itself is the same on every lane. One that lanes leave at different times would make
  * the compiler guard each later collective operation against divergence. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared
 #define FOR_TEAM(i, count)                                                                         \
     _Pragma("unroll 1") for (int i##_base = 0; i##_base < (count);                                 \
                              i##_base += TEAM_SIZE) if (int i = i##_base + team_lane();            \
                                                         (i) < (count))
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct TeamWords {
     uint32_t mine;

@@ -11,14 +11,18 @@ add_executable(rookery
     command_analyse.c
     command_bench.c
     command_devices.c
+    command_duel.c
     command_perft.c
     command_perft_output.c
     command_perft_suite.c
+    command_selfplay.c
+    command_tune.c
     command_uci.c
     console.c
     diagram.c
     engine_setup.c
     flags.c
+    games_setup.c
     go.c
     go_arguments.c
     inbox.c

@@ -197,7 +197,7 @@ WORKER Course flow_merge(Worker *w) {
 WORKER void echo_result(Worker *w) {
     Board *board = &w->search.board;
     const Frame *f = board_frame(board);
-    if (f->depth < ECHO_DEPTH || !w->flow->echo.bucket_count) return;
+    if (f->depth < ECHO_DEPTH || !speaks_for_position(f) || !w->flow->echo.bucket_count) return;
     Bucket *bucket = table_bucket(&w->flow->echo, board_key(board));
     Entry entry = entry_of_frame(f, board_key(board), w->search.table);
     if (team_leads())

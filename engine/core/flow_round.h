@@ -10,7 +10,7 @@ enum { SPECULATE_AT_IDLE_FRACTION = 8 };
 /* Moves in the order that they were picked, spread over the lanes. */
 typedef struct Round {
     int count;
-    int first_number; /* of its first move; the null move, if there is one, comes before */
+    int first_number; /* of its first move; the trial, if there is one, comes before */
     Move first;
     Progress progress;
 } Round;
@@ -36,20 +36,20 @@ WORKER bool was_listed(Search *s, const Frame *f, int listed) {
 }
 
 /* How many real moves the round may have. */
-WORKER int round_width(const Frame *f, bool with_null_move, bool speculate) {
-    if (with_null_move && !speculate) return 0;
+WORKER int round_width(const Frame *f, bool speculate) {
+    if (f->move == MOVE_NULL && !speculate) return 0;
     if (f->tried > 0) return MAX_MOVES;
-    return with_null_move || cutoff_is_likely(f) ? 1 : MAX_MOVES;
+    return f->move == MOVE_NULL || cutoff_is_likely(f) ? 1 : MAX_MOVES;
 }
 
 /* Lists the next round of the shared node, whose frame says how many moves went before. With
  * `hopeful`, moves are pruned as though the first had already avoided mate. */
 WORKER Round list_round(Search *s, bool hopeful, bool speculate) {
     Frame *f = board_frame(&s->board);
-    bool with_null_move = f->move == MOVE_NULL;
-    int listed = (int)f->tried, width = round_width(f, with_null_move, speculate);
-    Round round = {0, listed + !with_null_move, MOVE_NONE, PROGRESS_PARTIAL};
-    if (with_null_move) round_add(&round, &s->board, MOVE_NULL);
+    bool with_trial = move_is_trial(f->move);
+    int listed = (int)f->tried, width = round_width(f, speculate);
+    Round round = {0, listed + !with_trial, MOVE_NONE, PROGRESS_PARTIAL};
+    if (with_trial) round_add(&round, &s->board, f->move);
 
     hopeful = hopeful && s->params->selective && !f->has_escape;
     f->stage = STAGE_TABLE_MOVE;

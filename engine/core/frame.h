@@ -15,6 +15,13 @@ typedef enum Stage {
     STAGE_DEFERRED, /* captures that lose material */
 } Stage;
 
+/* Which moves a node looks at. */
+typedef enum Scope {
+    SCOPE_ALL,
+    SCOPE_OTHERS,   /* all but the table's move, to learn whether that one is singular */
+    SCOPE_CAPTURES, /* those that could reach beta by their exchange alone */
+} Scope;
+
 /* Bit fields keep a warp's current frame within a few registers. */
 typedef struct Frame {
     int alpha, beta;
@@ -23,11 +30,12 @@ typedef struct Frame {
     Move move; /* being searched */
 
     union {
-        uint32_t packed[5]; /* so that nvcc copies words, not bytes */
+        uint32_t packed[6]; /* so that nvcc copies words, not bytes */
         struct {
             unsigned best_move : 16, table_move : 16; /* short forms */
             int eval : 16, parent_eval : 16;          /* SCORE_NONE when in check */
-            int table_score : 16, grandparent_eval : 16;
+            int table_score : 16;
+            int grandparent_eval : 16;
 
             unsigned ply : 8;
             unsigned child_depth : 8; /* of the search of `move` that is under way */
@@ -46,6 +54,14 @@ typedef struct Frame {
             unsigned raised_alpha : 1;
             unsigned scouting : 1; /* `move` is being searched with a null window */
             unsigned child_cut : 1;
+            int extension : 3;              /* of `move` */
+            unsigned double_extensions : 3; /* on the way here */
+            unsigned table_depth : 7;
+            unsigned : 0;
+
+            unsigned last_landing : 10, earlier_landing : 10; /* of the two moves before */
+            unsigned scope : 2;
+            unsigned child_scope : 2; /* unless SCOPE_ALL, the child is this position again */
         };
     };
 } Frame;
@@ -64,19 +80,12 @@ SHARED void frame_open(Frame *frame, int alpha, int beta, int depth, int ply, bo
     frame->in_check = in_check;
 }
 
-/* The node that the planned search of `f->move` begins with. */
-SHARED void frame_open_child(const Frame *__restrict f, Frame *__restrict child) {
-    int beta = f->scouting ? f->alpha + 1 : f->beta;
-    frame_open(child, -beta, -f->alpha, (int)f->child_depth, (int)f->ply + 1,
-               (f->move & MOVE_GIVES_CHECK) != 0);
-    child->pv = f->pv & !f->scouting;
-    child->cut = f->child_cut;
-    child->after_null_move = f->move == MOVE_NULL;
-    child->parent_eval = f->eval;
-    child->grandparent_eval = f->parent_eval;
-}
-
 /* Quiescence looks at noisy moves alone, unless it must get out of check. */
 SHARED bool frame_wants_all_moves(const Frame *f) {
-    return f->depth > 0 || f->in_check;
+    return (f->depth > 0 || f->in_check) && f->scope != SCOPE_CAPTURES;
+}
+
+/* What the planned search plays on the board: MOVE_NONE when it stays at this position. */
+SHARED Move frame_board_move(const Frame *f) {
+    return f->child_scope == SCOPE_ALL ? f->move : (Move)MOVE_NONE;
 }

@@ -64,9 +64,22 @@ SHARED int entry_score(Entry entry, int ply, int fifty) {
     return score > 0 ? score - ply : score + ply;
 }
 
+/* A position's structure is three small keys in one word: of the pawns, of White's other men and
+ * of Black's. */
+enum { STRUCTURE_PARTS = 3, STRUCTURE_BITS = 14, STRUCTURE_STRIDE = 16 };
+
+SHARED Key structure_share(int man, Key zobrist) {
+    int part = man_type(man) == PAWN ? 0 : 1 + man_colour(man);
+    return zobrist & ((1ULL << STRUCTURE_BITS) - 1) << STRUCTURE_STRIDE * part;
+}
+
 enum { HISTORY_LIMIT = 8192 };
 
-/* How often moves have refuted others lately. Each value stays within HISTORY_LIMIT. */
+/* What has worked lately. Each value stays within HISTORY_LIMIT. */
 typedef struct Histories {
-    int16_t quiet[2][64 * 64]; /* by side, then from and to */
+    alignas(16) int16_t quiet[2][64 * 64];      /* by side, then from and to */
+    int16_t capture[MAN_CODES][8];              /* by landing, then victim */
+    int16_t continuation[MAN_CODES][MAN_CODES]; /* by an earlier move's landing, then this one's */
+    /* How far searches have come out from the evaluation, by part, its key, and side to move. */
+    int16_t correction[STRUCTURE_PARTS][1 << STRUCTURE_BITS][2];
 } Histories;

@@ -3,14 +3,15 @@
 
 #include "engine/core/chess.h"
 
-/* Bits 0-5 from, 6-11 to, 12-14 promotion type, 15 null move: the short form, which names a move
+/* Bits 0-5 from, 6-11 to, 12-14 promotion type, 15 trial: the short form, which names a move
  * within its position. Bits 16-19 moving piece, 20-22 captured type, then flags. */
 typedef uint32_t Move;
 
 enum {
     MOVE_NONE = 0,
     MOVE_NULL = 1 << 15,
-    MOVE_CASTLING = 1 << 23, /* `to` is the rook's square */
+    MOVE_PROBE = MOVE_NULL | 1, /* stands for a look at the best captures alone */
+    MOVE_CASTLING = 1 << 23,    /* `to` is the rook's square */
     MOVE_EN_PASSANT = 1 << 24,
     MOVE_GIVES_CHECK = 1 << 25, /* set by the search alone */
     MOVE_BITS = 26,
@@ -51,6 +52,16 @@ SHARED int move_piece(Move move) {
 
 SHARED int move_victim(Move move) {
     return (int)(move >> 20 & 7);
+}
+
+/* Not a move on the board, but a cheap search that may settle the node before any is tried. */
+SHARED bool move_is_trial(Move move) {
+    return (move & MOVE_NULL) != 0;
+}
+
+/* The mover on its target square, as the histories know a move. */
+SHARED int move_landing(Move move) {
+    return make_man(move_piece(move), move_to(move));
 }
 
 /* Neither a capture nor a promotion. */

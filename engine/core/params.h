@@ -29,7 +29,18 @@
     X(reduction_check, 1024, 0, 2048)                                                              \
     X(reduction_history, 160, 0, 512)                                                              \
     X(history_per_depth, 150, 30, 400)                                                             \
-    X(history_max_bonus, 1300, 300, 4000)
+    X(history_max_bonus, 1300, 300, 4000)                                                          \
+    X(continuation_weight, 64, 0, 128)                                                             \
+    X(capture_history_margin, 200, 0, 600)                                                         \
+    X(capture_history_reduction, 160, 0, 512)                                                      \
+    X(correction_weight, 70, 0, 200)                                                               \
+    X(history_pruning_margin, 2000, 500, 32000)                                                    \
+    X(internal_reduction_depth, 4, 2, 100)                                                         \
+    X(singular_depth, 6, 4, 100)                                                                   \
+    X(singular_margin, 24, 4, 64)                                                                  \
+    X(double_extension_margin, 20, 0, 200)                                                         \
+    X(probcut_depth, 5, 5, 100)                                                                    \
+    X(probcut_margin, 200, 50, 400)
 
 enum { REDUCTION_UNIT = 1024, LOG_TABLE_SIZE = 64, LOG_UNIT = 32 };
 

@@ -24,7 +24,8 @@ WORKER Move take_named_move(Search *s, const Frame *f, Move name) {
 WORKER Move take_table_move(Search *s, Frame *f) {
     moves_generate(&s->board, frame_wants_all_moves(f));
     f->stage = STAGE_NOISY;
-    return take_named_move(s, f, f->table_move);
+    Move move = take_named_move(s, f, f->table_move);
+    return f->scope == SCOPE_OTHERS ? (Move)MOVE_NONE : move;
 }
 
 /* The killer, then the others. MOVE_NONE when they are used up or futile. */
@@ -39,7 +40,9 @@ WORKER Move take_quiet_move(Search *s, Frame *f) {
         f->stage = STAGE_QUIETS;
         moves_rank_quiets(&s->board, s->histories);
     }
-    return moves_take_quiet(&s->board, s->histories);
+    int history = 0;
+    Move move = moves_take_quiet(&s->board, s->histories, &history);
+    return history_is_too_poor(s->params, f, history) ? (Move)MOVE_NONE : move;
 }
 
 WORKER Move take_staged_move(Search *s, Frame *f) {
@@ -58,7 +61,7 @@ WORKER Move take_staged_move(Search *s, Frame *f) {
 
 /* Noisy moves come in falling order of gain, so the first that is too small ends quiescence. */
 WORKER bool gain_is_too_small(const Search *s, Frame *f, Move move) {
-    if (frame_wants_all_moves(f) || !s->params->selective || move_promotion(move)) return false;
+    if (f->depth > 0 || f->in_check || !s->params->selective || move_promotion(move)) return false;
     int ceiling = delta_ceiling(s->params, f, exchange_value(move_victim(move)));
     if (ceiling > f->alpha) return false;
     f->best = max_int(f->best, ceiling);
@@ -71,9 +74,12 @@ WORKER Move take_sound_move(Search *s, Frame *f) {
     while (!move) {
         move = take_staged_move(s, f);
         if (!move || gain_is_too_small(s, f, move)) return MOVE_NONE;
-        int threshold = exchange_threshold(s->params, f);
+        bool may_wait = f->stage == STAGE_NOISY && f->depth > 0 && f->scope != SCOPE_CAPTURES;
+        int threshold = may_wait
+                            ? sound_capture_threshold(s->params, capture_score(s->histories, move))
+                            : exchange_threshold(s->params, f);
         if (threshold == NO_EXCHANGE_TEST || exchange_at_least(&s->board, move, threshold)) break;
-        if (f->stage == STAGE_NOISY && f->depth > 0) moves_defer(&s->board, move);
+        if (may_wait) moves_defer(&s->board, move);
         move = MOVE_NONE;
     }
     if (move_promotion(move) && frame_wants_all_moves(f)) f->promotions_left = OTHER_PROMOTIONS;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/core/frame.h"
+#include "engine/core/knowledge.h"
 #include "engine/core/params.h"
 
 enum {
@@ -9,6 +10,11 @@ enum {
     /* So close to a fifty-move draw, a stored score may rest on more plies than are left. */
     TABLE_FIFTY_LIMIT = 90,
     MAX_NULL_MOVE_EVAL_PLIES = 3,
+    PROBCUT_REDUCTION = 3,
+    HISTORY_PRUNING_DEPTH = 4,
+    SINGULAR_TABLE_DEPTH_SLACK = 3,
+    SINGULAR_MARGIN_UNIT = 16,
+    MAX_DOUBLE_EXTENSIONS = 6,
 };
 
 /* Does a score with this bound say on which side of `threshold` the true value lies? */
@@ -17,9 +23,8 @@ SHARED bool bound_decides(unsigned bound, int score, int threshold) {
 }
 
 /* Not on the principal variation, which has to come back whole. */
-SHARED bool table_cutoff_applies(const SearchParams *p, const Frame *f, int table_depth,
-                                 int fifty) {
-    return p->selective && !f->pv && table_depth >= f->depth && fifty < TABLE_FIFTY_LIMIT &&
+SHARED bool table_cutoff_applies(const SearchParams *p, const Frame *f, int fifty) {
+    return p->selective && !f->pv && (int)f->table_depth >= f->depth && fifty < TABLE_FIFTY_LIMIT &&
            bound_decides(f->table_bound, f->table_score, f->beta);
 }
 
@@ -52,6 +57,44 @@ SHARED int null_move_depth(const SearchParams *p, const Frame *f, int estimate) 
     return max_int(f->depth - plies, 0);
 }
 
+SHARED int probcut_bar(const SearchParams *p, const Frame *f) {
+    return f->beta + p->probcut_margin;
+}
+
+/* A capture that beats beta by far in a shallow search very likely beats it in a deep one. */
+SHARED bool probcut_applies(const SearchParams *p, const Frame *f) {
+    bool known_to_fail =
+        (int)f->table_depth + PROBCUT_REDUCTION >= f->depth && f->table_score < probcut_bar(p, f);
+    return p->selective && f->depth >= p->probcut_depth && !f->pv && !known_to_fail &&
+           abs_int(f->beta) < SCORE_MAX_EVAL;
+}
+
+/* A node that matters but has no move in the table is badly ordered. Next time it will have one. */
+SHARED bool internal_reduction_applies(const SearchParams *p, const Frame *f) {
+    return p->selective && f->depth >= p->internal_reduction_depth && !f->table_move &&
+           (f->pv || f->cut) && f->ply > 0;
+}
+
+/* Is the table's move trusted enough to ask whether any other comes close to it? */
+SHARED bool singular_test_applies(const SearchParams *p, const Frame *f) {
+    return f->depth >= p->singular_depth && p->selective && move_short(f->move) == f->table_move &&
+           f->table_bound & BOUND_LOWER && f->ply > 0 && f->scope == SCOPE_ALL &&
+           (int)f->table_depth + SINGULAR_TABLE_DEPTH_SLACK >= f->depth &&
+           abs_int(f->table_score) < SCORE_MAX_EVAL && f->depth < MAX_DEPTH;
+}
+
+SHARED int singular_bar(const SearchParams *p, const Frame *f) {
+    return f->table_score - 1 - p->singular_margin * f->depth / SINGULAR_MARGIN_UNIT;
+}
+
+/* The only good move deserves more depth; one of several that look good enough, less. */
+SHARED int singular_extension(const SearchParams *p, const Frame *f, int others_score) {
+    int bar = singular_bar(p, f);
+    if (others_score >= bar) return f->table_score >= f->beta || f->cut ? -1 : 0;
+    bool by_far = others_score < bar - p->double_extension_margin;
+    return by_far && !f->pv && f->double_extensions < MAX_DOUBLE_EXTENSIONS ? 2 : 1;
+}
+
 SHARED bool may_skip_moves(const SearchParams *p, const Frame *f) {
     return p->selective && f->has_escape && f->ply > 0;
 }
@@ -75,14 +118,25 @@ SHARED bool quiets_are_futile(const SearchParams *p, const Frame *f) {
            f->eval + p->futility_base + p->futility_margin * depth <= f->alpha;
 }
 
+/* Near the horizon, a quiet move that keeps failing is not worth a try; nor are those after it. */
+SHARED bool history_is_too_poor(const SearchParams *p, const Frame *f, int history) {
+    return history < -p->history_pruning_margin * f->depth && f->depth <= HISTORY_PRUNING_DEPTH &&
+           may_skip_moves(p, f);
+}
+
 /* The most that quiescence expects of a move that wins this much material. */
 SHARED int delta_ceiling(const SearchParams *p, const Frame *f, int gain) {
     return f->eval + gain + p->delta_margin;
 }
 
-/* The least that a move must gain in the exchange on its target to be searched now. */
+/* A capture that gains less waits until the quiet moves are done. */
+SHARED int sound_capture_threshold(const SearchParams *p, int history) {
+    return -history * p->capture_history_margin / HISTORY_LIMIT;
+}
+
+/* The least that a move must gain in the exchange on its target to be searched at all. */
 SHARED int exchange_threshold(const SearchParams *p, const Frame *f) {
-    if (f->stage == STAGE_NOISY && f->depth > 0) return 0; /* it is only put off */
+    if (f->scope == SCOPE_CAPTURES) return max_int(f->beta - f->eval, 0);
     if (!may_skip_moves(p, f)) return NO_EXCHANGE_TEST;
     int margin = f->stage == STAGE_DEFERRED ? p->noisy_exchange_margin : p->quiet_exchange_margin;
     return -margin * f->depth;
@@ -95,14 +149,14 @@ SHARED bool only_checks_matter(const Frame *f) {
 
 /* The depth that `f->move` gets when it is not reduced. */
 SHARED int full_child_depth(const Frame *f) {
-    return max_int(f->depth - 1, 0);
+    return max_int(f->depth - 1 + f->extension, 0);
 }
 
 SHARED bool reduction_applies(const SearchParams *p, const Frame *f) {
-    return p->selective && f->depth >= 3 && f->tried > 1U + f->pv;
+    return p->selective && f->depth >= 3 && f->tried > 1U + f->pv && f->scope != SCOPE_CAPTURES;
 }
 
-/* `history` is the move's quiet score, or zero. */
+/* `history` is the move's quiet or capture score. */
 SHARED int reduced_child_depth(const SearchParams *p, const Frame *f, int history) {
     int reduction = base_reduction(p, f->depth, (int)f->tried);
     if (!move_is_quiet(f->move)) reduction -= p->reduction_noisy;
@@ -110,6 +164,7 @@ SHARED int reduced_child_depth(const SearchParams *p, const Frame *f, int histor
     if (f->pv) reduction -= p->reduction_pv;
     if (f->cut) reduction += p->reduction_cut;
     if (!f->improving) reduction += p->reduction_worsening;
-    reduction -= history * p->reduction_history / REDUCTION_UNIT;
+    int trust = move_is_quiet(f->move) ? p->reduction_history : p->capture_history_reduction;
+    reduction -= history * trust / REDUCTION_UNIT;
     return clamp_int(full_child_depth(f) - reduction / REDUCTION_UNIT, 1, full_child_depth(f));
 }

@@ -3,6 +3,7 @@
  * Include a board first (see docs/architecture.md). */
 #pragma once
 
+#include "engine/core/child.h"
 #include "engine/core/history.h"
 #include "engine/core/picker.h"
 #include "engine/core/table.h"
@@ -13,7 +14,7 @@ WORKER Phase finish(Search *s, int score) {
 }
 
 WORKER Phase step_descend(Search *s, const Frame *f) {
-    board_push(&s->board, f->move, s->table);
+    board_push(&s->board, frame_board_move(f), s->params, s->table);
     return PHASE_ENTER;
 }
 
@@ -40,7 +41,8 @@ WORKER bool consult_table(Search *s, Frame *f) {
     if (!f->table_move) f->table_move = entry_move(entry);
     f->table_bound = entry_bound(entry);
     f->table_score = entry_score(entry, (int)f->ply, fifty);
-    return table_cutoff_applies(s->params, f, entry_depth(entry), fifty);
+    f->table_depth = (unsigned)entry_depth(entry);
+    return table_cutoff_applies(s->params, f, fifty);
 }
 
 WORKER Phase stand_pat(Search *s, Frame *f, int estimate) {
@@ -51,26 +53,39 @@ WORKER Phase stand_pat(Search *s, Frame *f, int estimate) {
     return PHASE_BRANCH;
 }
 
+/* A node that is not pruned outright may get a trial, in `f->move`. */
 WORKER Phase prune_node(Search *s, Frame *f, int estimate) {
-    if (!may_skip_node(s->params, f, estimate)) return PHASE_BRANCH;
-    if (reverse_futility_applies(s->params, f, estimate))
+    const SearchParams *p = s->params;
+    bool ahead = may_skip_node(p, f, estimate);
+    if (ahead && reverse_futility_applies(p, f, estimate))
         return finish(s, (estimate + f->beta) / 2);
     /* With only pawns, passing might be better than any move. */
-    if (null_move_applies(s->params, f) && board_has_pieces(&s->board)) {
+    if (ahead && null_move_applies(p, f) && board_has_pieces(&s->board)) {
         f->move = MOVE_NULL;
-        f->child_depth = (unsigned)null_move_depth(s->params, f, estimate);
+        f->child_depth = (unsigned)null_move_depth(p, f, estimate);
+    } else if (probcut_applies(p, f)) {
+        f->move = MOVE_PROBE;
+        f->child_depth = (unsigned)(f->depth - PROBCUT_REDUCTION);
     }
+    if (internal_reduction_applies(p, f)) f->depth--;
     return PHASE_BRANCH;
 }
 
+WORKER int corrected_evaluation(Search *s) {
+    Board *board = &s->board;
+    int shift = correction(s->histories, s->params, board_structure(board), board_side(board));
+    return board_evaluate(board) + shift;
+}
+
 WORKER Phase step_enter(Search *s, Frame *f) {
+    if (f->scope != SCOPE_ALL) return PHASE_BRANCH; /* it was entered before */
     s->until_pause--;
     int by_rule = f->ply > 0 ? score_by_rule(s, f) : (int)SCORE_NONE;
     if (by_rule != SCORE_NONE) return finish(s, by_rule);
     if (consult_table(s, f)) return finish(s, f->table_score);
     if (f->in_check) return PHASE_BRANCH;
 
-    f->eval = board_evaluate(&s->board);
+    f->eval = corrected_evaluation(s);
     int estimate = best_estimate(s->params, f);
     if (f->depth <= 0) return stand_pat(s, f, estimate);
     f->improving = f->grandparent_eval == SCORE_NONE || f->eval > f->grandparent_eval;
@@ -78,7 +93,7 @@ WORKER Phase step_enter(Search *s, Frame *f) {
 }
 
 WORKER Phase step_branch(const Frame *f) {
-    return f->move == MOVE_NULL ? PHASE_PLAN_MOVE : PHASE_NEXT_MOVE;
+    return move_is_trial(f->move) ? PHASE_PLAN_MOVE : PHASE_NEXT_MOVE;
 }
 
 WORKER Phase step_next_move(Search *s, Frame *f) {
@@ -88,18 +103,28 @@ WORKER Phase step_next_move(Search *s, Frame *f) {
     return PHASE_PLAN_MOVE;
 }
 
-/* Decides the depth and window of the first search of `f->move`. */
-WORKER Phase step_plan_move(Search *s, Frame *f) {
-    if (f->move == MOVE_NULL) {
-        f->child_cut = false;
-        return PHASE_DESCEND;
-    }
+WORKER void plan_real_move(Search *s, Frame *f) {
+    f->child_scope = SCOPE_ALL;
     f->child_depth = (unsigned)full_child_depth(f);
     f->scouting = f->tried > 1 && f->depth > 0;
     f->child_cut = f->scouting || (!f->pv && !f->cut);
-    if (reduction_applies(s->params, f)) {
-        int history = move_is_quiet(f->move) ? quiet_score(s->histories, f, f->move) : 0;
-        f->child_depth = (unsigned)reduced_child_depth(s->params, f, history);
+    if (!reduction_applies(s->params, f)) return;
+    int history = move_is_quiet(f->move) ? quiet_score(s->histories, f, f->move)
+                                         : capture_score(s->histories, f->move);
+    f->child_depth = (unsigned)reduced_child_depth(s->params, f, history);
+}
+
+/* Decides the depth, window and scope of the first search for `f->move`. */
+WORKER Phase step_plan_move(Search *s, Frame *f) {
+    f->extension = 0;
+    if (move_is_trial(f->move)) {
+        f->child_scope = f->move == MOVE_PROBE ? SCOPE_CAPTURES : SCOPE_ALL;
+        f->child_cut = false;
+    } else if (f->tried == 1 && singular_test_applies(s->params, f)) {
+        f->child_scope = SCOPE_OTHERS;
+        f->child_depth = (unsigned)(f->depth - 1) / 2;
+    } else {
+        plan_real_move(s, f);
     }
     return PHASE_DESCEND;
 }
@@ -123,13 +148,32 @@ WORKER void plan_full_window(Frame *f) {
     f->child_cut = false;
 }
 
-/* A move that beats alpha must do so again at full depth, and then with the full window. */
-WORKER Phase step_after_child(Search *s, Frame *f) {
-    if (f->move == MOVE_NULL) {
-        /* A mate found after passing proves nothing, and neither does failing low. */
-        s->score = s->score < f->beta ? -SCORE_INFINITE : min_int(s->score, SCORE_MAX_EVAL);
+/* A trial that fails proves nothing, and neither does a mate that it finds. */
+WORKER Phase after_trial(Search *s, const Frame *f) {
+    int score = f->move == MOVE_PROBE ? -s->score - s->params->probcut_margin : s->score;
+    s->score = score < f->beta ? -SCORE_INFINITE : min_int(score, SCORE_MAX_EVAL);
+    return PHASE_MERGE;
+}
+
+/* If even the other moves beat beta, the node is settled. */
+WORKER Phase after_singular_test(Search *s, Frame *f) {
+    int others = -s->score, bar = singular_bar(s->params, f);
+    if (others >= bar && bar >= f->beta && !f->pv) {
+        s->score = bar;
         return PHASE_MERGE;
     }
+    f->extension = singular_extension(s->params, f, others);
+    f->child_scope = SCOPE_ALL;
+    f->child_depth = (unsigned)full_child_depth(f);
+    f->scouting = false;
+    f->child_cut = !f->pv && !f->cut;
+    return PHASE_DESCEND;
+}
+
+/* A move that beats alpha must do so again at full depth, and then with the full window. */
+WORKER Phase step_after_child(Search *s, Frame *f) {
+    if (move_is_trial(f->move)) return after_trial(s, f);
+    if (f->child_scope == SCOPE_OTHERS) return after_singular_test(s, f);
     if (s->score <= f->alpha) return PHASE_MERGE;
     if (plan_full_depth(f)) return PHASE_DESCEND;
     if (!f->scouting || s->score >= f->beta) return PHASE_MERGE;
@@ -145,7 +189,7 @@ WORKER bool merge_score(Frame *f, int score) {
     if (score <= f->alpha) return false;
     f->alpha = score;
     f->raised_alpha = true;
-    if (f->move != MOVE_NULL) f->best_move = move_short(f->move);
+    if (!move_is_trial(f->move)) f->best_move = move_short(f->move);
     return true;
 }
 
@@ -160,18 +204,42 @@ WORKER Entry entry_of_frame(const Frame *f, Key key, const Table *table) {
     return make_entry(key, move, f->best, bound, f->depth, (int)f->ply, table->age);
 }
 
-WORKER void learn_from_cutoff(Search *s, const Frame *f) {
-    if (f->depth <= 0 || f->move == MOVE_NULL || !move_is_quiet(f->move)) return;
-    board_set_killer(&s->board, (int)f->ply, f->move);
-    history_learn(s->histories, s->params, f, board_tried(&s->board));
+/* Only where the score is the position's own doing, and its bound points away from the
+ * evaluation. */
+WORKER bool teaches_correction(const SearchParams *p, const Frame *f) {
+    bool cutoff = f->best >= f->beta;
+    if (!p->selective || f->in_check || f->scope != SCOPE_ALL) return false;
+    if (cutoff) return f->best > f->eval && move_is_quiet(f->move);
+    return f->best < f->eval;
+}
+
+WORKER void learn(Search *s, const Frame *f) {
+    Board *board = &s->board;
+    if (f->best >= f->beta) {
+        if (move_is_trial(f->move)) return;
+        if (move_is_quiet(f->move)) board_set_killer(board, (int)f->ply, f->move);
+        history_learn(s->histories, s->params, f, board_tried(board));
+    }
+    if (teaches_correction(s->params, f))
+        correction_learn(s->histories, board_structure(board), board_side(board), f->best - f->eval,
+                         f->depth);
+}
+
+/* Did the node look at all its moves? The root may have been kept from some. */
+WORKER bool speaks_for_position(const Frame *f) {
+    return f->ply > 0 && f->scope == SCOPE_ALL;
+}
+
+WORKER int score_without_moves(const Frame *f) {
+    if (f->scope != SCOPE_ALL) return f->alpha;
+    return f->in_check ? mated_in((int)f->ply) : (int)SCORE_DRAW;
 }
 
 WORKER Phase step_close(Search *s, Frame *f) {
-    if (f->best == -SCORE_INFINITE) f->best = f->in_check ? mated_in((int)f->ply) : SCORE_DRAW;
-    if (f->best >= f->beta) learn_from_cutoff(s, f);
-    /* The root may have been kept from some of its moves. */
+    if (f->best == -SCORE_INFINITE) f->best = score_without_moves(f);
+    if (f->depth > 0) learn(s, f);
     Key key = board_key(&s->board);
-    if (f->ply > 0) table_store(s->table, key, entry_of_frame(f, key, s->table));
+    if (speaks_for_position(f)) table_store(s->table, key, entry_of_frame(f, key, s->table));
     return finish(s, f->best);
 }
 

@@ -33,6 +33,7 @@ INLINED uint32_t output_half(const int16_t *sums, const int16_t *weights) {
     return total;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): attributes take none
 #define DEFINE_KERNELS(level, title, attributes)                                                   \
     static attributes void update_##level(const Network *network, const Accumulator *before,       \
                                           MoveEffect effect, Accumulator *after) {                 \
@@ -46,6 +47,7 @@ INLINED uint32_t output_half(const int16_t *sums, const int16_t *weights) {
         return network_score((int32_t)total, network->output_bias);                                \
     }                                                                                              \
     static const NetworkKernels level##_kernels = {title, update_##level, evaluate_##level};
+// NOLINTEND(bugprone-macro-parentheses)
 
 DEFINE_KERNELS(portable, "portable", )
 #ifdef __x86_64__

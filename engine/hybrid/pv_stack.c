@@ -5,13 +5,23 @@
 /* Siblings start before the first move has a score, against a bar this far under the guess. */
 enum { GUESS_SLACK = 3, NO_HEIGHT = -1 };
 
+/* The node that the branch's planned search begins with. */
+static void branch_child(const PvContext *context, const PvNode *node, const Branch *branch,
+                         Situation *situation, Frame *child) {
+    Move move = frame_board_move(&branch->plan);
+    if (move)
+        situation_play(&node->situation, move, situation);
+    else
+        *situation = node->situation;
+    frame_open_child(context->searcher->search.params, &branch->plan, child);
+}
+
 static void post(PvStack *stack, PvContext *context, int height, int index) {
     PvNode *node = &stack->nodes[height];
     Branch *branch = &node->branches[index];
     Situation situation;
-    situation_play(&node->situation, branch->move, &situation);
     Frame child;
-    frame_open_child(&branch->plan, &child);
+    branch_child(context, node, branch, &situation, &child);
     branch->slot = link_post(context->link, &situation, &child);
     branch->state = branch->slot == NO_SLOT ? BRANCH_WAITING : BRANCH_SCOUTING;
     if (branch->slot == NO_SLOT)
@@ -138,7 +148,6 @@ static int open_child(PvStack *stack, PvContext *context, int index) {
     PvNode *node = &stack->nodes[stack->height - 1];
     Branch *branch = &node->branches[index];
     int guess = index > 0 ? branch->score : node->guess;
-    if (index == 0) plan_branch(context, node, 0, node->frame.alpha);
     branch->plan.alpha = node->frame.alpha;
     plan_full_window(&branch->plan);
     branch->state = BRANCH_SETTLED;
@@ -147,11 +156,28 @@ static int open_child(PvStack *stack, PvContext *context, int index) {
     node->child_open = true;
 
     Situation situation;
-    situation_play(&node->situation, branch->move, &situation);
     Frame child;
-    frame_open_child(&branch->plan, &child);
+    branch_child(context, node, branch, &situation, &child);
     board_start(&context->searcher->search.board, &situation, &child);
     return enter_node(stack, context, guess == SCORE_NONE ? guess : -guess);
+}
+
+/* The first move waits for its singular test, which is a job like any other. With no slot free,
+ * it goes without. */
+static int start_first_move(PvStack *stack, PvContext *context, int height) {
+    Search *s = &context->searcher->search;
+    PvNode *node = &stack->nodes[height];
+    Branch *first = &node->branches[0];
+    if (first->state == BRANCH_WAITING) {
+        plan_branch(context, node, 0, node->frame.alpha);
+        if (first->plan.child_scope == SCOPE_OTHERS) post(stack, context, height, 0);
+        if (first->state == BRANCH_WAITING) plan_real_move(s, &first->plan);
+    } else if (first->state == BRANCH_SCOUTED) {
+        s->score = first->score;
+        after_singular_test(s, &first->plan);
+    }
+    return first->state == BRANCH_SCOUTING || node->child_open ? NO_HEIGHT
+                                                               : open_child(stack, context, 0);
 }
 
 static void pop_nodes(PvStack *stack, PvContext *context, int new_height) {
@@ -208,7 +234,7 @@ static int attend(PvStack *stack, PvContext *context, int height) {
     if (node->frame.best >= node->frame.beta || !node->branch_count)
         return close_node(stack, context, height);
     scout_siblings(stack, context, height);
-    if (!node->first_done) return node->child_open ? NO_HEIGHT : open_child(stack, context, 0);
+    if (!node->first_done) return start_first_move(stack, context, height);
 
     int contender = best_contender(node);
     if (contender && node->branches[contender].score >= node->frame.beta)
@@ -235,7 +261,7 @@ void pv_stack_merge(PvContext *context, int slot, int score) {
     Branch *branch = &node->branches[owner.branch];
     branch->score = -score;
     branch->state = BRANCH_SCOUTED;
-    if (branch->score > branch->plan.alpha && plan_full_depth(&branch->plan)) {
+    if (owner.branch > 0 && branch->score > branch->plan.alpha && plan_full_depth(&branch->plan)) {
         /* Alpha may have overtaken the score meanwhile, and then the reduced search goes again. */
         bool overtaken = node->first_done && branch->score <= node->frame.alpha;
         if (node->first_done) branch->plan.alpha = node->frame.alpha;

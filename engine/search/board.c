@@ -12,6 +12,11 @@ static void place(Board *board, int height, const Situation *situation, const Fr
     level->frame = *frame;
     level->position = situation->position;
     level->line.length = 0;
+    level->structure = 0;
+    for (Bitboard men = position_occupied(&level->position); men;) {
+        int square = pop_lowest_bit(&men);
+        level->structure ^= man_structure(make_man(level->position.board[square], square));
+    }
     board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
     for (int i = 0; i < remembered_plies(&level->position); i++)
         board->tags[tag_slot(ply - 1 - i)] = situation->earlier[i];
@@ -54,6 +59,16 @@ void board_situation(const Board *board, Situation *situation) {
     situation->position = board->top->position;
     for (int i = 0; i < remembered_plies(&situation->position); i++)
         situation->earlier[i] = board->tags[tag_slot((int)board->top->frame.ply - 1 - i)];
+}
+
+/* Inside the tree one repetition is a draw, but a position from the game must have stood twice
+ * already, so the others are blanked. */
+void situation_of_game(const Game *game, Situation *situation) {
+    situation->position = game->position;
+    memset(situation->earlier, 0, sizeof situation->earlier);
+    for (int i = 0; i < game->known; i++)
+        if (game_occurrences(game, game->earlier[i]) >= 2)
+            situation->earlier[i] = repetition_tag(game->earlier[i]);
 }
 
 void situation_play(const Situation *before, Move move, Situation *after) {

@@ -4,14 +4,17 @@
 
 #include "engine/search/team.h"
 
+#include "engine/board/game.h"
 #include "engine/board/movegen.h"
+#include "engine/core/child.h"
 #include "engine/core/job.h"
 #include "engine/eval/kernels.h"
 #include "engine/search/request.h"
 
 #include <string.h>
 
-enum { BOARD_HEIGHTS = MAX_PLY + 2, TAG_RING = 256, NOT_GENERATED = -1 };
+/* A ply takes two heights when it is searched again in place. */
+enum { BOARD_HEIGHTS = 2 * MAX_PLY + 2, TAG_RING = 256, NOT_GENERATED = -1 };
 
 /* Moves in no order, with keys that rank them. A key's low half is its move's index. */
 typedef struct RankedMoves {
@@ -23,6 +26,7 @@ typedef struct RankedMoves {
 typedef struct Level {
     Frame frame;
     Position position;
+    Key structure;
     bool all_moves;
     int named_count, deferred_count;
     int named[2]; /* the squares of moves taken by name: the table's and the killer */
@@ -63,6 +67,18 @@ static inline Key board_key(const Board *board) {
 
 static inline int board_fifty(const Board *board) {
     return board->top->position.fifty;
+}
+
+static inline int board_side(const Board *board) {
+    return board->top->position.side;
+}
+
+static inline Key board_structure(const Board *board) {
+    return board->top->structure;
+}
+
+static inline Key man_structure(int man) {
+    return structure_share(man, tables.zobrist[man]);
 }
 
 static inline Bitboard board_occupied(const Board *board) {
@@ -113,22 +129,29 @@ static inline TeamWords *board_tried(Board *board) {
     return &board->top->tried;
 }
 
-/* Room for the moves of the shared node, and a null move. */
+/* Room for the moves of the shared node, and a trial. */
 static inline Move *board_listed(Board *board, int index) {
     return &board->listed[index];
 }
 
-/* Plays the top frame's move, and puts its child on top. */
-static inline void board_push(Board *board, Move move, const Table *table) {
+/* Plays a move, MOVE_NULL or MOVE_NONE, and puts the top frame's child on top. */
+static inline void board_push(Board *board, Move move, const SearchParams *params,
+                              const Table *table) {
     Level *parent = board->top, *level = ++board->top;
-    int ply = (int)parent->frame.ply + 1;
-    position_play(&parent->position, move, &level->position);
+    MoveEffect effect = move_effect(move);
+    if (move)
+        position_play(&parent->position, move, &level->position);
+    else
+        level->position = parent->position;
     __builtin_prefetch(table_bucket(table, level->position.key));
-    /* Nearly every node is evaluated, and this work hides the wait for the table. A null move
-     * lifts and places no man, whose row is zero. */
-    board->kernels->update(board->network, &parent->accumulator, move_effect(move),
-                           &level->accumulator);
-    frame_open_child(&parent->frame, &level->frame);
+    /* Nearly every node is evaluated, and this work hides the wait for the table. What is not a
+     * move lifts and places no man, whose row is zero. */
+    board->kernels->update(board->network, &parent->accumulator, effect, &level->accumulator);
+    level->structure = parent->structure ^ man_structure(effect.lifted) ^
+                       man_structure(effect.placed) ^ man_structure(effect.removed) ^
+                       man_structure(effect.added);
+    frame_open_child(params, &parent->frame, &level->frame);
+    int ply = (int)level->frame.ply;
     level->line.length = 0;
     board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
     board->killers[ply + 1] = MOVE_NONE;
@@ -180,5 +203,6 @@ void board_share(Board *board, Snapshot *snapshot);
 void board_join(Board *board, const Snapshot *snapshot, const Frame *frame);
 
 void board_situation(const Board *board, Situation *situation);
+void situation_of_game(const Game *game, Situation *situation);
 void situation_play(const Situation *before, Move move, Situation *after);
 void situation_to_job(const Situation *situation, const Frame *frame, Job *job);

@@ -40,10 +40,11 @@ static inline void rank_move(RankedMoves *ranked, Move move, int score) {
     ranked->moves[ranked->count++] = move;
 }
 
-static inline Move take_best(RankedMoves *ranked) {
+static inline Move take_best(RankedMoves *ranked, int *score) {
     if (!ranked->count) return MOVE_NONE;
     uint32_t best = 0;
     for (int i = 0; i < ranked->count; i++) best = ranked->keys[i] > best ? ranked->keys[i] : best;
+    *score = (int)(best >> 16) + INT16_MIN;
     uint32_t index = best & UINT16_MAX;
     Move move = ranked->moves[index];
     ranked->moves[index] = ranked->moves[--ranked->count];
@@ -67,7 +68,8 @@ static inline Move moves_take_noisy(Board *board) {
             if (!was_named(level, move)) rank_move(ranked, move, noisy_score(move));
         }
     }
-    return take_best(ranked);
+    int score = 0;
+    return take_best(ranked, &score);
 }
 
 /* Only after every noisy move was taken. */
@@ -82,9 +84,9 @@ static inline void moves_rank_quiets(Board *board, Histories *histories) {
     }
 }
 
-static inline Move moves_take_quiet(Board *board, Histories *histories) {
+static inline Move moves_take_quiet(Board *board, Histories *histories, int *score) {
     (void)histories;
-    return take_best(&board->top->ranked);
+    return take_best(&board->top->ranked, score);
 }
 
 static inline void moves_defer(Board *board, Move move) {

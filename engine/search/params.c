@@ -1,6 +1,7 @@
 #include "engine/search/params.h"
 
 #include <math.h>
+#include <string.h>
 
 SearchParams params_default(void) {
 #define DEFAULT_PARAM(name, value, low, high) .name = (value),
@@ -15,4 +16,21 @@ SearchParams params_exact(void) {
     SearchParams params = params_default();
     params.selective = false;
     return params;
+}
+
+const ParamSpec PARAM_SPECS[PARAM_COUNT] = {
+#define PARAM_SPEC(name, value, low, high) {#name, offsetof(SearchParams, name), low, high},
+    SEARCH_PARAMS(PARAM_SPEC)
+#undef PARAM_SPEC
+};
+
+int *param_value(SearchParams *params, const ParamSpec *spec) {
+    return (int *)((char *)params + spec->offset);
+}
+
+const ParamSpec *param_named(const char *name, Error *error) {
+    for (int i = 0; i < PARAM_COUNT; i++)
+        if (strcmp(PARAM_SPECS[i].name, name) == 0) return &PARAM_SPECS[i];
+    fail(error, "no search parameter is called '%.40s'", name);
+    return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/core/params.h"
+#include "engine/support/error.h"
 
 C_LINKAGE_BEGIN
 
@@ -9,5 +10,20 @@ SearchParams params_default(void);
 
 /* The same with every unsafe rule off. */
 SearchParams params_exact(void);
+
+typedef struct ParamSpec {
+    const char *name;
+    size_t offset;
+    int low, high;
+} ParamSpec;
+
+enum { PARAM_COUNT = offsetof(SearchParams, selective) / sizeof(int) };
+
+extern const ParamSpec PARAM_SPECS[PARAM_COUNT];
+
+int *param_value(SearchParams *params, const ParamSpec *spec);
+
+/* NULL if there is none. */
+const ParamSpec *param_named(const char *name, Error *error);
 
 C_LINKAGE_END

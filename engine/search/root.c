@@ -20,16 +20,6 @@ Limits limits_none(void) {
                     .multipv = 1};
 }
 
-/* Inside the tree one repetition is a draw, but a position from the game must have stood twice
- * already, so the others are blanked. */
-static void remember_game(const Game *game, Situation *situation) {
-    situation->position = game->position;
-    memset(situation->earlier, 0, sizeof situation->earlier);
-    for (int i = 0; i < game->known; i++)
-        if (game_occurrences(game, game->earlier[i]) >= 2)
-            situation->earlier[i] = repetition_tag(game->earlier[i]);
-}
-
 static void guess_lines(Root *root, int static_score) {
     root->line_count = clamp_int(min_int(root->limits->multipv, root->moves.count), 1, MAX_MULTIPV);
     if (!root->moves.count) static_score = root->game.position.checkers ? mated_in(0) : SCORE_DRAW;
@@ -48,7 +38,7 @@ void root_begin(Root *root, const Game *game, const Limits *limits, const Signal
     root->depth = root->challenger_depth = root->stable_iterations = root->score_drop = 0;
     root->moves = limits->root_moves;
     if (!root->moves.count) legal_moves(&game->position, &root->moves);
-    remember_game(game, &root->situation);
+    situation_of_game(game, &root->situation);
     guess_lines(root, static_score);
 }
 

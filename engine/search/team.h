@@ -7,6 +7,7 @@
 enum { TEAM_SIZE = 1, TEAM_WORDS = 32 };
 
 /* Shares the indices below `count` out among the lanes. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared
 #define FOR_TEAM(i, count) for (int i = 0; (i) < (count); (i)++)
 
 /* TEAM_WORDS words, each held by the lane that FOR_TEAM gives its index. */

@@ -23,7 +23,7 @@ bool gpu_survey(const Network *network, const Job *jobs, int count, Survey *surv
     DeviceArray<Job> device_jobs;
     DeviceArray<Survey> device_surveys;
     if (!gpu_select(0, error) || !upload_geometry(&geometry, error) ||
-        !upload_network(&packed, network, error) || !device_allocate(&histories, 1, error) ||
+        !upload_networks(&packed, &network, 1, error) || !device_allocate(&histories, 1, error) ||
         !device_allocate(&bucket, 1, error) || !device_upload(&device_jobs, jobs, count, error) ||
         !device_allocate(&device_surveys, count, error))
         return false;

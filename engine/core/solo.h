@@ -1,0 +1,51 @@
+/* Iterative deepening by one searcher alone. Include a board first. */
+#pragma once
+
+#include "engine/core/aspiration.h"
+#include "engine/core/question.h"
+#include "engine/core/steps.h"
+
+enum {
+    /* An iteration that starts is nearly always finished, so to search the asked number of nodes
+     * on average, none starts after this share of them. */
+    LAST_START_PERCENT = 55,
+    MOST_NODES_FACTOR = 3,
+};
+
+/* Searches the node at FIRST_HEIGHT to its end. False if `s->until_pause` runs out first. */
+WORKER bool search_alone(Search *s) {
+    s->floor = FIRST_HEIGHT;
+    s->serial_depth = NEVER_SPLIT;
+    for (Phase phase = PHASE_ENTER; search_run(s, phase) != PHASE_RETURN; phase = PHASE_RETURN) {
+        if (s->until_pause <= 0) return false;
+        s->score = board_evaluate(&s->board); /* the stack is full */
+    }
+    return true;
+}
+
+/* The position must have a legal move. `s` is already set up with the question's tables and
+ * parameters. The answer has no move only if depth 1 was too much for the nodes. */
+WORKER Answer answer_question(Search *s, const Job *job, int nodes) {
+    Answer answer = {0, SCORE_DRAW, MOVE_NONE, 0};
+    int most = MOST_NODES_FACTOR * nodes, last_start = nodes / 100 * LAST_START_PERCENT;
+    Window window = window_around(s->params, SCORE_DRAW, 1);
+    s->until_pause = most;
+    for (int depth = 1; depth <= MAX_DEPTH;) {
+        board_start_job(&s->board, job);
+        Frame *f = board_frame(&s->board);
+        frame_open(f, window.alpha, window.beta, depth, 0, f->in_check);
+        f->table_move = answer.move;
+        if (!search_alone(s)) break;
+        if (s->score > window.alpha) answer.move = (uint16_t)board_frame(&s->board)->best_move;
+        if (!window_holds(&window, s->score)) {
+            window_widen(&window, s->score);
+            continue;
+        }
+        answer.score = (int16_t)s->score;
+        answer.depth = (uint32_t)depth;
+        if (most - s->until_pause >= last_start) break;
+        window = window_around(s->params, s->score, ++depth);
+    }
+    answer.nodes = (uint32_t)(most - s->until_pause);
+    return answer;
+}

@@ -1,0 +1,43 @@
+/* Many whole games at once, on a farm. */
+#pragma once
+
+#include "engine/board/game.h"
+#include "engine/games/farm.h"
+#include "engine/games/record.h"
+
+/* A game that goes on so long is a draw. */
+enum { MAX_GAME_PLIES = 400 };
+
+typedef struct Player {
+    SearchParams params;
+    int network; /* an index into the farm's */
+} Player;
+
+typedef struct Pairing {
+    Game opening;
+    Player players[2]; /* White and Black */
+    uint64_t label;    /* the host's own */
+} Pairing;
+
+typedef struct FinishedGame {
+    uint64_t label;
+    GameResult white_result;
+    const Record *records; /* of every position that was searched, with the result */
+    int record_count;
+    uint64_t nodes;
+} FinishedGame;
+
+typedef enum Verdict { ARENA_GO_ON, ARENA_STOP, ARENA_FAILED } Verdict;
+
+/* Who sets up the games and takes their results. */
+typedef struct ArenaHost {
+    void *context;
+    /* False when no more games are to start. */
+    bool (*next_game)(void *context, Pairing *pairing);
+    Verdict (*game_over)(void *context, const FinishedGame *game, Error *error);
+    /* Called a few times a second at least. False abandons the games under way. */
+    bool (*tick)(void *context);
+} ArenaHost;
+
+/* With one seat to a place, the two sides of a game share their tables. */
+bool arena_run(Farm *farm, const FarmConfig *config, const ArenaHost *host, Error *error);

@@ -1,0 +1,112 @@
+/* The GPU as a farm: a launch for each group, and a warp for each question. */
+#include "gpu/lanes.cuh"
+
+#include "gpu/gpu.h"
+#include "gpu/resources.cuh"
+#include "gpu/warp_question.cuh"
+
+#include <algorithm>
+
+namespace {
+
+WARP_KERNEL void question_kernel(const __grid_constant__ Seats seats, const Question *questions,
+                                 Answer *answers) {
+    __shared__ WarpMemory shared;
+    __shared__ SearchParams params;
+    LaneMemory own;
+    warp_answer(&seats, &questions[blockIdx.x], &answers[blockIdx.x], &params, &shared, &own);
+}
+
+struct Group {
+    Stream stream;
+    PinnedArray<Question> questions;
+    PinnedArray<Answer> answers; /* the kernel writes them where the host reads them */
+    DeviceArray<Question> device_questions;
+};
+
+struct GpuFarm : Farm {
+    Seats seats = {};
+    Group groups[FARM_GROUPS];
+    DeviceArray<WarpGeometry> geometry;
+    DeviceArray<WarpNetwork> networks;
+    DeviceArray<Bucket> buckets;
+    DeviceArray<Histories> histories;
+};
+
+bool gpu_submit(Farm *self, int index, int count, Error *error) {
+    GpuFarm *farm = static_cast<GpuFarm *>(self);
+    Group *group = &farm->groups[index];
+    if (!cuda_ok(cudaMemcpyAsync(group->device_questions.get(), group->questions.get(),
+                                 count * sizeof(Question), cudaMemcpyHostToDevice,
+                                 group->stream.get()),
+                 "copying to the GPU", error))
+        return false;
+    question_kernel<<<count, TEAM_SIZE, 0, group->stream.get()>>>(
+        farm->seats, group->device_questions.get(), group->answers.get());
+    return cuda_ok(cudaGetLastError(), "launching a kernel", error);
+}
+
+bool gpu_wait(Farm *self, int index, Error *error) {
+    return cuda_ok(cudaStreamSynchronize(static_cast<GpuFarm *>(self)->groups[index].stream.get()),
+                   "running a kernel", error);
+}
+
+void gpu_destroy(Farm *self) {
+    delete static_cast<GpuFarm *>(self);
+}
+
+/* A group's last question takes about twice as long as its mean one, so it takes twice as many
+ * questions as the card has warps to keep it full. Fewer if their tables would not fit. */
+bool choose_width(GpuFarm *farm, const FarmConfig *config, Error *error) {
+    constexpr double QUESTIONS_PER_WARP = 2.25, MEMORY_SHARE = 0.7;
+    int resident = 0;
+    size_t free_bytes = 0, total_bytes = 0;
+    if (!resident_warps(question_kernel, &resident, error) ||
+        !cuda_ok(cudaMemGetInfo(&free_bytes, &total_bytes), "measuring free memory", error))
+        return false;
+    size_t place_bytes =
+        config->seats_per_place * (sizeof(Histories) + farm_buckets(config) * sizeof(Bucket));
+    double places =
+        std::min(resident * QUESTIONS_PER_WARP, free_bytes * MEMORY_SHARE / place_bytes);
+    farm->width = farm_width(config, (int)places / FARM_GROUPS);
+    return true;
+}
+
+bool allocate_group(GpuFarm *farm, int index, Error *error) {
+    Group *group = &farm->groups[index];
+    if (!stream_create(&group->stream, error) ||
+        !pinned_allocate(&group->questions, farm->width, error) ||
+        !pinned_allocate(&group->answers, farm->width, error) ||
+        !device_allocate(&group->device_questions, farm->width, error))
+        return false;
+    farm->questions[index] = group->questions.get();
+    farm->answers[index] = group->answers.get();
+    return true;
+}
+
+bool allocate_farm(GpuFarm *farm, const FarmConfig *config, Error *error) {
+    size_t seats = (size_t)FARM_GROUPS * farm->width * config->seats_per_place;
+    for (int group = 0; group < FARM_GROUPS; group++)
+        if (!allocate_group(farm, group, error)) return false;
+    if (!upload_geometry(&farm->geometry, error) ||
+        !upload_networks(&farm->networks, config->networks, config->network_count, error) ||
+        !device_allocate(&farm->buckets, seats * farm_buckets(config), error) ||
+        !device_allocate(&farm->histories, seats, error))
+        return false;
+    farm->seats = {farm->buckets.get(), farm->histories.get(), farm_buckets(config),
+                   farm->geometry.get(), farm->networks.get()};
+    return true;
+}
+
+} // namespace
+
+Farm *gpu_farm_open(const FarmConfig *config, Error *error) {
+    if (!gpu_select(config->gpu_index, error)) return nullptr;
+    auto farm = std::make_unique<GpuFarm>();
+    farm->submit = gpu_submit;
+    farm->wait = gpu_wait;
+    farm->destroy = gpu_destroy;
+    bool ready =
+        choose_width(farm.get(), config, error) && allocate_farm(farm.get(), config, error);
+    return ready ? farm.release() : nullptr;
+}

@@ -1,0 +1,41 @@
+/* One warp answers one question. Include the lanes first. */
+#pragma once
+
+#include "gpu/warp_search.cuh"
+
+/* The tables of all seats. */
+struct Seats {
+    Bucket *buckets;
+    Histories *histories;
+    uint32_t buckets_per_seat;
+    const WarpGeometry *geometry;
+    const WarpNetwork *networks;
+};
+
+WORKER void warp_zero(void *memory, uint32_t bytes) {
+    FOR_TEAM (i, (int)(bytes / sizeof(uint4))) ((uint4 *)memory)[i] = uint4{0, 0, 0, 0};
+    team_sync();
+}
+
+/* `params` is shared memory for a copy of the question's, which every node reads. */
+WORKER void warp_answer(const Seats *seats, const Question *question, Answer *answer,
+                        SearchParams *params, WarpMemory *shared, LaneMemory *own) {
+    FOR_TEAM (i, (int)(sizeof *params / 4))
+        ((uint32_t *)params)[i] = ((const uint32_t *)&question->params)[i];
+    team_sync();
+    uint32_t seat = load_constant(&question->seat);
+    Table table = {seats->buckets + (size_t)seat * seats->buckets_per_seat, seats->buckets_per_seat,
+                   load_constant(&question->age)};
+    Search s = {};
+    warp_board_begin(&s.board, seats->geometry, seats->networks + load_constant(&question->network),
+                     shared, own);
+    s.params = params;
+    s.table = &table;
+    s.histories = seats->histories + seat;
+    if (table.age == 0) {
+        warp_zero(table.buckets, table.bucket_count * sizeof(Bucket));
+        warp_zero(s.histories, sizeof(Histories));
+    }
+    Answer found = answer_question(&s, &question->job, load_constant(&question->nodes));
+    if (team_leads()) *answer = found;
+}
