@@ -6,7 +6,7 @@
 
 enum {
     /* The CPU has the first iterations done before a device would have answered. */
-    FIRST_DEVICE_DEPTH = 5,
+    FIRST_DEVICE_DEPTH = DEFAULT_LEAF_DEPTH + 1,
     DEPTH_WITHOUT_MATE = 12, /* for a sensible move, once `go mate` is proved hopeless */
 };
 
@@ -28,6 +28,7 @@ static void publish(void *owner, Report *report) {
 static void drop_device(Engine *engine, const Error *cause) {
     if (engine->device_searched) engine->lost_device_nodes = hybrid_nodes(engine->hybrid);
     engine->device_searched = false;
+    engine->searcher.search.histories = &engine->searcher.histories;
     engine_lose_device(engine, cause);
 }
 
@@ -78,6 +79,9 @@ Report engine_search(Engine *engine, const Game *game, const Limits *limits, Sig
     engine->device_searched = false;
     engine->lost_device_nodes = 0;
     searcher_begin(&engine->searcher, engine->network, &engine->params, &engine->table);
+    /* The device sees a hundred times the nodes, and learns that much more of what refutes. */
+    if (engine->hybrid)
+        engine->searcher.search.histories = hybrid_backend(engine->hybrid)->histories;
     root->measure = measure;
     root->publish = publish;
     root->owner = engine;

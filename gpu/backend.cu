@@ -25,14 +25,15 @@ constexpr int MIN_RING_BITS = 15;
 constexpr int SERIAL_DEPTH = 1;
 constexpr int ECHO_MB = 16;
 
-WARP_KERNEL void flow_kernel(const __grid_constant__ Launch launch) {
+/* At 32 warps a multiprocessor, an H100 holds a whole launch of 4096 at once. */
+WARP_KERNEL(32) void flow_kernel(const __grid_constant__ Launch launch) {
     __shared__ WarpMemory shared;
     LaneMemory own;
     warp_serve(&launch, &shared, &own);
 }
 
-WARP_KERNEL void batch_kernel(const __grid_constant__ SearchSetup setup,
-                              const __grid_constant__ Batch batch) {
+WARP_KERNEL(24)
+void batch_kernel(const __grid_constant__ SearchSetup setup, const __grid_constant__ Batch batch) {
     __shared__ WarpMemory shared;
     LaneMemory own;
     Search search = {};
@@ -49,9 +50,10 @@ struct Gpu : Backend {
 
     PinnedArray<Mailbox> pinned_mailbox;
     PinnedArray<Bucket> pinned_echo;
+    PinnedArray<Histories> pinned_histories;
     DeviceArray<WarpGeometry> geometry;
     DeviceArray<WarpNetwork> network;
-    DeviceArray<Histories> histories;
+    DeviceArray<Histories> device_histories;
     DeviceArray<Bucket> buckets;
     DeviceArray<Split> splits;
     DeviceArray<char> scratch;
@@ -71,7 +73,11 @@ bool queue_launch(Gpu *gpu, Error *error) {
     if (!stopwatch->start(error)) return false;
     flow_kernel<<<gpu->slots + 1, TEAM_SIZE>>>(gpu->launch);
     gpu->launch.number++;
-    return stopwatch->stop(error);
+    return cuda_ok(cudaGetLastError(), "launching a kernel", error) &&
+           cuda_ok(cudaMemcpyAsync(gpu->histories, gpu->device_histories.get(), sizeof(Histories),
+                                   cudaMemcpyDeviceToHost),
+                   "copying the histories", error) &&
+           stopwatch->stop(error);
 }
 
 bool gpu_begin(Backend *self, const SearchParams *params, uint32_t age, Error *error) {
@@ -124,9 +130,10 @@ bool gpu_clear(Backend *self, Error *error) {
     const char *doing = "clearing the GPU's tables";
     if (!wait_until_idle(gpu, error)) return false;
     table_clear(&gpu->echo);
+    memset(gpu->histories, 0, sizeof(Histories));
     return cuda_ok(cudaMemset(table->buckets, 0, table->bucket_count * sizeof(Bucket)), doing,
                    error) &&
-           cuda_ok(cudaMemset(gpu->histories.get(), 0, sizeof(Histories)), doing, error) &&
+           cuda_ok(cudaMemset(gpu->device_histories.get(), 0, sizeof(Histories)), doing, error) &&
            cuda_ok(cudaDeviceSynchronize(), doing, error);
 }
 
@@ -185,10 +192,11 @@ bool allocate_workspace(Gpu *gpu, const Network *network, Error *error) {
     Flow *flow = &gpu->launch.flow;
     if (!upload_geometry(&gpu->geometry, error) ||
         !upload_networks(&gpu->network, &network, 1, error) ||
-        !device_allocate(&gpu->histories, 1, error) ||
+        !device_allocate(&gpu->device_histories, 1, error) ||
         !device_allocate(&gpu->splits, flow->split_count, error) ||
         !device_allocate(&gpu->scratch, flow_scratch_size(flow), error) ||
         !pinned_allocate(&gpu->pinned_echo, buckets_in_megabytes(ECHO_MB), error) ||
+        !pinned_allocate(&gpu->pinned_histories, 1, error) ||
         !pinned_allocate(&gpu->pinned_mailbox, 1, error))
         return false;
     flow_place_scratch(flow, gpu->scratch.get());
@@ -197,7 +205,8 @@ bool allocate_workspace(Gpu *gpu, const Network *network, Error *error) {
     flow->echo = gpu->echo = Table{gpu->pinned_echo.get(), buckets_in_megabytes(ECHO_MB), 0};
     gpu->launch.setup.geometry = gpu->geometry.get();
     gpu->launch.setup.network = gpu->network.get();
-    gpu->launch.setup.histories = gpu->histories.get();
+    gpu->launch.setup.histories = gpu->device_histories.get();
+    gpu->histories = gpu->pinned_histories.get();
     gpu->launch.nanoseconds = LAUNCH_NANOSECONDS;
     return true;
 }

@@ -9,8 +9,9 @@
 
 namespace {
 
-WARP_KERNEL void question_kernel(const __grid_constant__ Seats seats, const Question *questions,
-                                 Answer *answers) {
+WARP_KERNEL(24)
+void question_kernel(const __grid_constant__ Seats seats, const Question *questions,
+                     Answer *answers) {
     __shared__ WarpMemory shared;
     __shared__ SearchParams params;
     LaneMemory own;

@@ -4,11 +4,12 @@
 #include "gpu/memory.cuh"
 #include "gpu/warp_tables.h"
 
-/* 64 registers a thread, so that an H100 holds a whole launch of 4096 warps at once. */
+/* A kernel of one-warp blocks, with few enough registers for this many on a multiprocessor of a
+ * card that can hold them. With 24, the search needs no uniform registers, which are slower. */
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-#define WARP_KERNEL __global__ __launch_bounds__(32, 32)
+#define WARP_KERNEL(warps) __global__ __launch_bounds__(32, warps)
 #else
-#define WARP_KERNEL __global__ __launch_bounds__(32, 16)
+#define WARP_KERNEL(warps) __global__ __launch_bounds__(32, 16)
 #endif
 
 inline bool upload_geometry(DeviceArray<WarpGeometry> *array, Error *error) {

@@ -43,13 +43,8 @@ WORKER bool await_task(Worker *w) {
  * ticket for, so no search depends on how many warps fit the card. */
 WORKER void warp_work(Worker *w) {
     w->ticket = team_follow_long(long_load(&w->flow->tickets[w->id]));
-    while (await_task(w)) {
+    while (!w->leaving && await_task(w)) {
         uint32_t start = nanoseconds_now();
-        bool ended = launch_has_ended(w);
-        if (ended) {
-            worker_put_back(w, w->task);
-            break;
-        }
         flow_run(w, course(FLOW_TAKE_UP));
         worker_account(w, nanoseconds_now() - start);
     }

@@ -44,7 +44,8 @@ WORKER uint32_t *task_state(const Worker *w) {
 }
 
 /* The longer the queues, the less splitting pays, and the more a worker keeps to itself. */
-WORKER void set_allowance(Worker *w, int backlog) {
+WORKER void set_allowance(Worker *w) {
+    int backlog = w->backlog;
     int rounds = backlog > 0 ? 1 + 2 * backlog / w->flow->worker_count : 0;
     int plies = rounds ? min_int(highest_bit32((uint32_t)rounds) + 1, MAX_BACKLOG_PLIES) : 0;
     if (w->delegate_depth != NO_DELEGATION) plies = 0;
@@ -68,21 +69,23 @@ WORKER Course begin_move(Worker *w) {
     return search_from(PHASE_PLAN_MOVE);
 }
 
+/* Asks for all that it needs before it waits for any of it. */
 WORKER Course flow_take_up(Worker *w) {
     uint32_t node = task_node(w->task);
     Board *board = &w->search.board;
     load_ancestors(w, node);
     int backlog = queue_backlog(w->flow, worker_queue(w));
-    if (task_is_cancelled(w)) return course(FLOW_ABANDON);
-    set_allowance(w, backlog);
     if (node_is_job(node)) {
         board_start_job(board, &w->flow->mailbox->jobs[node]);
-        w->search.floor = FIRST_HEIGHT;
-        return search_from(PHASE_ENTER);
+    } else {
+        const Snapshot *snapshot = &split_of(w->flow, node)->snapshot;
+        board_join(board, snapshot, &snapshot->frame);
     }
-    const Snapshot *snapshot = &split_of(w->flow, node)->snapshot;
-    board_join(board, snapshot, &snapshot->frame);
-    return begin_move(w);
+    w->backlog = (int)team_follow((uint32_t)backlog);
+    if (task_is_cancelled(w)) return course(FLOW_ABANDON);
+    set_allowance(w);
+    w->search.floor = FIRST_HEIGHT;
+    return node_is_job(node) ? search_from(PHASE_ENTER) : begin_move(w);
 }
 
 /* Work that is put back loses little: the table has most of what was done. */
@@ -90,10 +93,12 @@ WORKER Course flow_pause(Worker *w) {
     Board *board = &w->search.board;
     if (board_frame(board)->depth <= w->delegate_depth && board_height(board) == FIRST_HEIGHT)
         return course(FLOW_DELEGATE);
-    bool ended = launch_has_ended(w);
-    if (task_is_cancelled(w)) return course(FLOW_ABANDON);
+    uint32_t ended_launches = word_load(&worker_own_queue(w)->ended_launches);
+    bool cancelled = task_is_cancelled(w);
+    w->leaving = team_follow(ended_launches) > w->launch;
+    if (cancelled) return course(FLOW_ABANDON);
     bool too_big = w->budget <= 0 || board_is_full(board);
-    if (ended || too_big) {
+    if (w->leaving || too_big) {
         worker_put_back(w, too_big ? w->task | TASK_TOO_BIG : w->task);
         return course(FLOW_IDLE);
     }
@@ -134,10 +139,12 @@ WORKER Course close_exhausted(Worker *w) {
 WORKER bool prepare_next_round(Worker *w, bool *hopeful) {
     const Split *split = split_of(w->flow, task_node(w->task));
     Frame *f = board_frame(&w->search.board);
+    uint32_t progress = word_load(&split->progress), listed = word_load(&split->listed);
+    uint32_t best = word_load(&split->best);
     load_tried(w);
-    uint32_t progress = team_load(&split->progress);
-    f->tried = team_load(&split->listed);
-    f->best = (int)team_load(&split->best) - SCORE_INFINITE;
+    progress = team_follow(progress);
+    f->tried = team_follow(listed);
+    f->best = (int)team_follow(best) - SCORE_INFINITE;
     f->has_escape = !score_is_loss(f->best);
     f->move = MOVE_NONE;
     *hopeful = f->tried == 0;
@@ -148,15 +155,14 @@ WORKER bool prepare_next_round(Worker *w, bool *hopeful) {
 
 WORKER Course flow_round(Worker *w, bool first) {
     uint32_t node = task_node(w->task);
-    int backlog = queue_backlog(w->flow, worker_queue(w));
     bool hopeful = true;
     if (!first && !prepare_next_round(w, &hopeful)) return close_exhausted(w);
-    bool speculate = -backlog * SPECULATE_AT_IDLE_FRACTION > w->flow->worker_count;
+    bool speculate = -w->backlog * SPECULATE_AT_IDLE_FRACTION > w->flow->worker_count;
     Round round = list_round(&w->search, hopeful, speculate);
     if (!round.count) return close_exhausted(w);
     publish_round(w, node, &round);
     w->task = make_task(node, round.first, round.first_number);
-    set_allowance(w, backlog);
+    set_allowance(w);
     return begin_move(w);
 }
 
@@ -215,7 +221,7 @@ WORKER Course resume_parent(Worker *w, uint32_t node, const Frame *caller) {
     w->task = make_task(node, f->move, (int)f->tried);
     w->search.score = -w->search.score;
     w->search.floor = SHARED_HEIGHT;
-    set_allowance(w, 0);
+    set_allowance(w);
     return search_from(PHASE_AFTER_CHILD);
 }
 

@@ -61,8 +61,10 @@ WORKER bool queue_peek(const Flow *flow, uint32_t queue, uint32_t ticket, Task *
     return word >> TASK_LAP_SHIFT == lap_mark(flow, ticket);
 }
 
-/* Tasks that wait for a worker, judged by one queue; negative when workers wait for tasks. */
+/* Tasks that wait for a worker, judged by one queue; negative when workers wait for tasks. Lanes
+ * may disagree, which leaves the caller free to do other things while the words are on their way.
+ */
 WORKER int queue_backlog(const Flow *flow, uint32_t queue) {
     const Queue *q = &flow->control->queues[queue];
-    return (int)team_follow(word_load(&q->tail) - word_load(&q->head)) * QUEUE_COUNT;
+    return (int)(word_load(&q->tail) - word_load(&q->head)) * QUEUE_COUNT;
 }

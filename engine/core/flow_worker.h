@@ -16,6 +16,8 @@ typedef struct Worker {
     uint64_t ticket;    /* with TICKET_HELD, or zero */
     Task task;
     TeamWords ancestors; /* of the task, its own node included */
+    int backlog;         /* when it last looked */
+    bool leaving;        /* its launch has ended */
     int budget;          /* nodes that the task may still search without splitting */
     uint32_t nodes;      /* not yet added to the counters */
     uint32_t turn;       /* picks the queue to add to */

@@ -155,6 +155,14 @@ WORKER Phase after_trial(Search *s, const Frame *f) {
     return PHASE_MERGE;
 }
 
+WORKER void plan_after_singular_test(Frame *f, int extension) {
+    f->extension = extension;
+    f->child_scope = SCOPE_ALL;
+    f->child_depth = (unsigned)full_child_depth(f);
+    f->scouting = false;
+    f->child_cut = !f->pv && !f->cut;
+}
+
 /* If even the other moves beat beta, the node is settled. */
 WORKER Phase after_singular_test(Search *s, Frame *f) {
     int others = -s->score, bar = singular_bar(s->params, f);
@@ -162,11 +170,7 @@ WORKER Phase after_singular_test(Search *s, Frame *f) {
         s->score = bar;
         return PHASE_MERGE;
     }
-    f->extension = singular_extension(s->params, f, others);
-    f->child_scope = SCOPE_ALL;
-    f->child_depth = (unsigned)full_child_depth(f);
-    f->scouting = false;
-    f->child_cut = !f->pv && !f->cut;
+    plan_after_singular_test(f, singular_extension(s->params, f, others));
     return PHASE_DESCEND;
 }
 

@@ -20,6 +20,8 @@ typedef struct Backend Backend;
 struct Backend {
     Mailbox *mailbox;
     Table echo; /* deep results, written by the device */
+    /* The device's own, or a copy that it refreshes now and then. The host searches with them. */
+    Histories *histories;
     int slots;
     Error remark; /* how it differs from what was asked for, or empty */
 

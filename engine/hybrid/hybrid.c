@@ -117,6 +117,7 @@ bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Root *root, Error *error)
     PvContext *context = &hybrid->context;
     context->searcher = searcher;
     context->root = root;
+    memset(context->verdicts, 0, sizeof context->verdicts);
     context->starved = context->cut_short = false;
     for (int i = 0; i < DEPTHS_IN_FLIGHT; i++)
         hybrid->stacks[i].height = hybrid->stacks[i].iteration.depth = 0;

@@ -6,7 +6,7 @@
 #include "engine/search/searcher.h"
 
 /* A core finishes so small a tree before the device has passed a result up twice. */
-enum { DEFAULT_LEAF_DEPTH = 3 };
+enum { DEFAULT_LEAF_DEPTH = 5 };
 
 typedef struct Hybrid Hybrid;
 

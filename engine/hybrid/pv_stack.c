@@ -2,8 +2,7 @@
 
 #include "engine/search/deepen.h"
 
-/* Siblings start before the first move has a score, against a bar this far under the guess. */
-enum { GUESS_SLACK = 3, NO_HEIGHT = -1 };
+enum { GUESS_SLACK = 3, TIE_TOLERANCE = 80, NO_HEIGHT = -1 };
 
 /* The node that the branch's planned search begins with. */
 static void branch_child(const PvContext *context, const PvNode *node, const Branch *branch,
@@ -39,41 +38,74 @@ static void plan_branch(PvContext *context, PvNode *node, int index, int alpha) 
     step_plan_move(&context->searcher->search, &branch->plan);
 }
 
-/* The score that siblings have to beat: alpha, or until the first move is done, a guess at it. */
-static int sibling_bar(const PvNode *node) {
+/* What the node's alpha will be once its first move is done, as far as anyone knows. */
+static int expected_alpha(const PvNode *node) {
     const Frame *f = &node->frame;
-    if (node->first_done) return f->alpha;
-    if (node->guess == SCORE_NONE) return SCORE_NONE;
-    return clamp_int(node->guess - GUESS_SLACK, f->alpha, f->beta - 1);
+    return node->first_done ? f->alpha : clamp_int(node->guess, f->alpha, f->beta - 1);
+}
+
+/* Mates are told apart exactly. */
+static int tolerance(const PvNode *node) {
+    return abs_int(expected_alpha(node)) < SCORE_MAX_EVAL ? node->tolerance : 0;
+}
+
+/* The score that a sibling must pass to be searched with the full window. */
+static int contender_bar(const PvNode *node) {
+    return min_int(expected_alpha(node) + tolerance(node), node->frame.beta - 1);
+}
+
+/* Aimed a little low, so that the result still counts if alpha turns out lower than expected. */
+static int sibling_bar(const PvNode *node) {
+    int bar = contender_bar(node);
+    return node->first_done ? bar : max_int(bar - GUESS_SLACK, node->frame.alpha);
+}
+
+/* Would an upper bound this high leave it open whether the move is a contender? */
+static bool is_aimed_too_high(const PvNode *node, int bound) {
+    return bound > contender_bar(node) + tolerance(node);
+}
+
+/* Has alpha caught up with this lower bound? */
+static bool is_overtaken(const PvNode *node, int bound) {
+    return bound <= min_int(expected_alpha(node) + tolerance(node) / 2, sibling_bar(node));
 }
 
 /* A result counts only if its bound decides the present window; otherwise the move goes again. */
 static void review_branch(PvContext *context, PvNode *node, Branch *branch) {
-    int alpha = node->frame.alpha;
-    if (branch->state == BRANCH_SCOUTING && branch->plan.alpha > alpha) {
+    if (branch->state == BRANCH_SCOUTING && is_aimed_too_high(node, branch->plan.alpha)) {
         link_cancel(context->link, branch->slot);
         branch->state = BRANCH_WAITING;
     }
     if (branch->state != BRANCH_SCOUTED) return;
     bool failed_high = branch->score > branch->plan.alpha;
-    if (failed_high != (branch->score > alpha)) {
+    if (failed_high ? is_overtaken(node, branch->score) : is_aimed_too_high(node, branch->score)) {
         branch->state = BRANCH_WAITING;
-    } else if (!failed_high) {
-        merge_score(&node->frame, branch->score);
+    } else if (!failed_high && node->first_done) {
+        merge_score(&node->frame, min_int(branch->score, node->frame.alpha));
         branch->state = BRANCH_SETTLED;
     }
 }
 
 static void scout_siblings(PvStack *stack, PvContext *context, int height) {
     PvNode *node = &stack->nodes[height];
-    int bar = sibling_bar(node);
-    for (int i = 1; i < node->branch_count && bar != SCORE_NONE; i++) {
-        if (node->first_done) review_branch(context, node, &node->branches[i]);
+    if (!node->first_done && node->guess == SCORE_NONE) return;
+    for (int i = 1; i < node->branch_count; i++) {
+        review_branch(context, node, &node->branches[i]);
         if (node->branches[i].state != BRANCH_WAITING) continue;
-        plan_branch(context, node, i, bar);
+        plan_branch(context, node, i, sibling_bar(node));
         post(stack, context, height, i);
     }
     link_flush(context->link);
+}
+
+/* A new best score is the best guess for every node above as well. Re-aiming all their siblings
+ * now spares each node from finding out in turn that its own were aimed wrong. */
+static void spread_guess(PvStack *stack, PvContext *context, int height) {
+    int guess = stack->nodes[height].frame.best;
+    while (height-- > 0 && !stack->nodes[height].first_done) {
+        guess = stack->nodes[height].guess = -guess;
+        scout_siblings(stack, context, height);
+    }
 }
 
 static void take_score(PvStack *stack, PvContext *context, int height, int score,
@@ -81,7 +113,9 @@ static void take_score(PvStack *stack, PvContext *context, int height, int score
     PvNode *node = &stack->nodes[height];
     node->first_done = true;
     node->child_open = false;
-    if (!merge_score(&node->frame, score)) return;
+    bool improves = score > node->frame.best, raises_alpha = merge_score(&node->frame, score);
+    if (improves) spread_guess(stack, context, height);
+    if (!raises_alpha) return;
     line_prepend(&node->line, node->frame.move, rest);
     if (height == 0) iteration_note_progress(&stack->iteration, context->root, score, &node->line);
 }
@@ -104,6 +138,13 @@ static void list_branches(Search *s, PvNode *node) {
     node->branch_count = 0;
     while (pick_move(s, f))
         node->branches[node->branch_count++] = (Branch){.state = BRANCH_WAITING, .move = f->move};
+    node->branches[node->branch_count].state = BRANCH_WAITING;
+}
+
+/* Each change of best move costs a round trip to the device at every node below it, so a move has
+ * to be better by more than a shallow search can really tell. */
+static int tolerance_of(const SearchParams *params, const Frame *f) {
+    return params->selective && f->ply > 0 ? TIE_TOLERANCE / f->depth : 0;
 }
 
 static void push_node(PvStack *stack, Search *s, int guess) {
@@ -112,6 +153,7 @@ static void push_node(PvStack *stack, Search *s, int guess) {
     node->frame = *board_frame(&s->board);
     node->guess = node->frame.table_bound ? node->frame.table_score : guess;
     node->first_done = node->child_open = false;
+    node->tolerance = tolerance_of(s->params, &node->frame);
     node->line.length = 0;
     board_situation(&s->board, &node->situation);
 }
@@ -162,28 +204,34 @@ static int open_child(PvStack *stack, PvContext *context, int index) {
     return enter_node(stack, context, guess == SCORE_NONE ? guess : -guess);
 }
 
-/* The first move waits for its singular test, which is a job like any other. With no slot free,
- * it goes without. */
+static Singularity *verdict_on(PvContext *context, const PvNode *node) {
+    return &context->verdicts[node->situation.position.key % VERDICTS];
+}
+
+static Key verdict_key(const PvNode *node) {
+    return node->situation.position.key ^ node->branches[0].move;
+}
+
+/* To wait for a singular test at each node would put them all on the critical path. The first move
+ * goes by the verdict of the last test instead, while a new one runs for next time. */
 static int start_first_move(PvStack *stack, PvContext *context, int height) {
-    Search *s = &context->searcher->search;
     PvNode *node = &stack->nodes[height];
-    Branch *first = &node->branches[0];
-    if (first->state == BRANCH_WAITING) {
-        plan_branch(context, node, 0, node->frame.alpha);
-        if (first->plan.child_scope == SCOPE_OTHERS) post(stack, context, height, 0);
-        if (first->state == BRANCH_WAITING) plan_real_move(s, &first->plan);
-    } else if (first->state == BRANCH_SCOUTED) {
-        s->score = first->score;
-        after_singular_test(s, &first->plan);
+    Branch *first = &node->branches[0], *test = &node->branches[node->branch_count];
+    plan_branch(context, node, 0, node->frame.alpha);
+    if (first->plan.child_scope == SCOPE_OTHERS) {
+        *test = *first;
+        post(stack, context, height, node->branch_count);
+        const Singularity *verdict = verdict_on(context, node);
+        plan_after_singular_test(&first->plan,
+                                 verdict->key == verdict_key(node) ? verdict->extension : 0);
     }
-    return first->state == BRANCH_SCOUTING || node->child_open ? NO_HEIGHT
-                                                               : open_child(stack, context, 0);
+    return open_child(stack, context, 0);
 }
 
 static void pop_nodes(PvStack *stack, PvContext *context, int new_height) {
     while (stack->height > new_height) {
         const PvNode *node = &stack->nodes[--stack->height];
-        for (int i = 0; i < node->branch_count; i++)
+        for (int i = 0; i <= node->branch_count; i++)
             if (node->branches[i].state == BRANCH_SCOUTING)
                 link_cancel(context->link, node->branches[i].slot);
     }
@@ -234,7 +282,8 @@ static int attend(PvStack *stack, PvContext *context, int height) {
     if (node->frame.best >= node->frame.beta || !node->branch_count)
         return close_node(stack, context, height);
     scout_siblings(stack, context, height);
-    if (!node->first_done) return start_first_move(stack, context, height);
+    if (!node->first_done)
+        return node->child_open ? NO_HEIGHT : start_first_move(stack, context, height);
 
     int contender = best_contender(node);
     if (contender && node->branches[contender].score >= node->frame.beta)
@@ -261,10 +310,16 @@ void pv_stack_merge(PvContext *context, int slot, int score) {
     Branch *branch = &node->branches[owner.branch];
     branch->score = -score;
     branch->state = BRANCH_SCOUTED;
-    if (owner.branch > 0 && branch->score > branch->plan.alpha && plan_full_depth(&branch->plan)) {
+    if (owner.branch == node->branch_count) {
+        const SearchParams *params = context->searcher->search.params;
+        *verdict_on(context, node) =
+            (Singularity){verdict_key(node), singular_extension(params, &branch->plan, score)};
+        return;
+    }
+    if (branch->score > branch->plan.alpha && plan_full_depth(&branch->plan)) {
         /* Alpha may have overtaken the score meanwhile, and then the reduced search goes again. */
-        bool overtaken = node->first_done && branch->score <= node->frame.alpha;
-        if (node->first_done) branch->plan.alpha = node->frame.alpha;
+        bool overtaken = is_overtaken(node, branch->score);
+        branch->plan.alpha = sibling_bar(node);
         if (overtaken)
             branch->state = BRANCH_WAITING;
         else

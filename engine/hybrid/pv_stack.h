@@ -27,10 +27,11 @@ typedef struct PvNode {
     Situation situation;
     Line line;
     int guess;       /* of its score, or SCORE_NONE */
+    int tolerance;   /* a move that beats alpha by no more counts as a tie */
     bool first_done; /* alpha now reflects the first move */
     bool child_open;
     int branch_count;
-    Branch branches[MAX_MOVES];
+    Branch branches[MAX_MOVES + 1]; /* after the moves comes the first one's singular test */
 } PvNode;
 
 typedef struct PvStack PvStack;
@@ -39,6 +40,14 @@ typedef struct JobOwner {
     PvStack *stack;
     uint16_t height, branch;
 } JobOwner;
+
+/* The outcome of a singular test. */
+typedef struct Singularity {
+    Key key; /* of the position and the move */
+    int extension;
+} Singularity;
+
+enum { VERDICTS = 4096 };
 
 /* What all stacks of a search share. */
 typedef struct PvContext {
@@ -49,6 +58,7 @@ typedef struct PvContext {
     bool starved;   /* a job could not be posted for want of a slot */
     bool cut_short; /* the limits ended the search */
     JobOwner owners[JOB_SLOTS];
+    Singularity verdicts[VERDICTS];
 } PvContext;
 
 struct PvStack {

@@ -25,7 +25,6 @@ typedef struct Relay {
     Worker worker;
     Flow flow;
     SearchParams params;
-    Histories histories;
     const Network *network;
     const Table *table;
     Link link;
@@ -127,7 +126,7 @@ static bool relay_begin(Backend *self, const SearchParams *params, uint32_t age,
     memset(relay->errands, 0, sizeof relay->errands);
     host_flow_reset(&relay->flow);
     host_worker_begin(&relay->worker, &relay->flow, relay->network, &relay->params, relay->table,
-                      &relay->histories);
+                      self->histories);
     relay->worker.delegate_depth = relay->flow.serial_depth;
     self->active = true;
     return link_begin(&relay->link, params, age, error);
@@ -135,7 +134,6 @@ static bool relay_begin(Backend *self, const SearchParams *params, uint32_t age,
 
 static bool relay_clear(Backend *self, Error *error) {
     Relay *relay = (Relay *)self;
-    memset(&relay->histories, 0, sizeof relay->histories);
     link_stop(&relay->link);
     self->active = false;
     return relay->link.backend->clear(relay->link.backend, error);
@@ -170,6 +168,7 @@ Backend *relay_open(Backend *device, int max_job_depth, const Network *network, 
     }
     relay->backend = (Backend){.mailbox = flow.mailbox,
                                .echo = device->echo,
+                               .histories = device->histories,
                                .slots = device->slots,
                                .remark = device->remark,
                                .begin = relay_begin,

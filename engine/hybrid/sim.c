@@ -225,6 +225,7 @@ Backend *sim_open(const BackendConfig *config, const SimConfig *sim_config, Erro
         return NULL;
     }
     sim->flow.echo = sim->backend.echo;
+    sim->backend.histories = &sim->histories;
     sim->backend.mailbox = sim->flow.mailbox;
     return &sim->backend;
 }

@@ -7,6 +7,7 @@
 #include "engine/core/courier.h"
 #include "engine/core/flow.h"
 
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -18,7 +19,7 @@ constexpr int WORKERS = 16, SPLITS = 4096, RING_BITS = 14, BUCKETS = 1 << 16,
 struct Emulator : Backend {
     WarpGeometry geometry;
     WarpNetwork network;
-    Histories histories;
+    Histories own_histories;
     WarpMemory shared;
     Mailbox own_mailbox;
     Bucket buckets[BUCKETS], echo_buckets[ECHO_BUCKETS];
@@ -33,7 +34,8 @@ std::unique_ptr<Emulator> make_emulator(const Network *network) {
     auto e = std::make_unique<Emulator>();
     warp_geometry_build(&e->geometry);
     warp_network_build(network, &e->network);
-    e->setup = {params_exact(), {e->buckets, BUCKETS, 0}, &e->histories, &e->geometry, &e->network};
+    e->setup = {
+        params_exact(), {e->buckets, BUCKETS, 0}, &e->own_histories, &e->geometry, &e->network};
     return e;
 }
 
@@ -81,7 +83,7 @@ bool emulator_clear(Backend *self, Error *) {
     auto *e = static_cast<Emulator *>(self);
     std::fill_n(e->buckets, BUCKETS, Bucket{});
     std::fill_n(e->echo_buckets, ECHO_BUCKETS, Bucket{});
-    e->histories = {};
+    memset(e->histories, 0, sizeof(Histories));
     e->active = false;
     return true;
 }
@@ -115,6 +117,7 @@ Backend *emulator_open(const BackendConfig *config, Error *) {
     e->flow.mailbox = e->mailbox = &e->own_mailbox;
     e->flow.echo = e->echo = Table{e->echo_buckets, ECHO_BUCKETS, 0};
     e->flow.worker_count = e->slots = WORKERS;
+    e->histories = &e->own_histories;
     e->flow.splits = e->splits;
     e->flow.split_count = SPLITS;
     e->flow.ring_bits = RING_BITS;

@@ -6,8 +6,8 @@
 #include "gpu/resources.cuh"
 #include "gpu/testing/survey.cuh"
 
-static WARP_KERNEL void survey_kernel(const __grid_constant__ SearchSetup setup, const Job *jobs,
-                                      Survey *surveys) {
+static WARP_KERNEL(24) void survey_kernel(const __grid_constant__ SearchSetup setup,
+                                          const Job *jobs, Survey *surveys) {
     __shared__ WarpMemory shared;
     LaneMemory own;
     Search search = {};
