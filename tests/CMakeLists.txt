@@ -18,4 +18,5 @@ add_pytest(tools tools)
 # It watches the GPU's memory, which other tests would disturb.
 set_tests_properties(e2e_gpu PROPERTIES RUN_SERIAL ON)
 add_subdirectory(perft)
+add_subdirectory(playout)
 add_subdirectory(unit)

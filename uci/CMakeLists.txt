@@ -15,6 +15,8 @@ add_executable(rookery
     command_perft.c
     command_perft_output.c
     command_perft_suite.c
+    command_playout.c
+    command_playout_output.c
     command_selfplay.c
     command_tune.c
     command_uci.c
@@ -34,5 +36,5 @@ add_executable(rookery
 target_compile_definitions(rookery PRIVATE ROOKERY_VERSION="${PROJECT_VERSION}")
 target_include_directories(rookery SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
 target_link_libraries(rookery PRIVATE
-    rookery_perft rookery_gpu rookery_engine ${JANSSON_LIBRARY} Threads::Threads m)
+    rookery_playout rookery_perft rookery_gpu rookery_engine ${JANSSON_LIBRARY} Threads::Threads m)
 set_target_properties(rookery PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

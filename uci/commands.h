@@ -14,6 +14,7 @@ CommandMain command_analyse;
 CommandMain command_bench;
 CommandMain command_devices;
 CommandMain command_perft;
+CommandMain command_playout;
 CommandMain command_duel;
 CommandMain command_selfplay;
 CommandMain command_tune;

@@ -22,6 +22,7 @@ static const Command COMMANDS[] = {
     {"bench", command_bench, "measure the speed of the search"},
     {"devices", command_devices, "show the hardware that was found, and what will be used"},
     {"perft", command_perft, "count the leaves of the tree of legal moves"},
+    {"playout", command_playout, "play random games, and count the wins, draws and losses"},
     {"selfplay", command_selfplay, "play games to train a network on"},
     {"duel", command_duel, "measure networks or search parameters against each other"},
     {"tune", command_tune, "tune search parameters by games"},

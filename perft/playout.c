@@ -1,0 +1,92 @@
+#include "perft/playout.h"
+
+#include "engine/support/clock.h"
+#include "gpu/playout.h"
+#include "perft/playout_cpu.h"
+#include "perft/setup.h"
+
+/* In a batch on the CPU: enough to hide starting the threads. */
+enum { GAMES_PER_CPU_THREAD = 1 << 13 };
+
+typedef struct Run {
+    const PlayoutRequest *request;
+    PlayoutResult *result;
+    uint64_t played;
+} Run;
+
+Playout playout_from_position(const Position *position) {
+    return (Playout){.board = board_from_position(position), .fifty = position->fifty};
+}
+
+static int type_of_kind(unsigned kind) {
+    switch (kind) {
+    case AS_KNIGHT: return KNIGHT;
+    case AS_BISHOP: return BISHOP;
+    case AS_ROOK: return ROOK;
+    case AS_QUEEN: return QUEEN;
+    default: return NO_TYPE;
+    }
+}
+
+Move playout_engine_move(const Position *position, unsigned move) {
+    int mirror = position->side == WHITE ? 0 : square_at(FILE_A, 7);
+    int from = (int)board_move_from(move) ^ mirror, to = (int)board_move_to(move) ^ mirror;
+    Move named = make_move(NO_PIECE, from, to, NO_TYPE);
+    if (piece_type(position->board[from]) == PAWN)
+        named = move_with_promotion(named, type_of_kind(board_move_kind(move)));
+    return find_legal_move(position, named);
+}
+
+static void list_first_moves(const Position *position, MoveList *list) {
+    Playout start = playout_from_position(position);
+    Choices choices = find_choices(perft_attacks(), &start.board);
+    list->count = playout_ending(&start, &choices, 0) == ENDING_NONE ? choices.count : 0;
+    for (int i = 0; i < list->count; i++)
+        list->moves[i] = playout_engine_move(
+            position, numbered_move(perft_attacks(), &start.board, &choices, i));
+}
+
+/* Plays the games that are left, on the CPU if `gpu` is NULL. A batch that fails adds nothing. */
+static bool play_batches(Run *run, GpuPlayout *gpu, uint32_t batch_games, Error *error) {
+    const PlayoutRequest *request = run->request;
+    PlayoutBatch batch = {.start = playout_from_position(&request->position),
+                          .seed = request->seed};
+    run->result->device = gpu ? PERFT_GPU : PERFT_CPU;
+    while (run->played < request->games) {
+        uint64_t left = request->games - run->played;
+        batch.first_game = run->played;
+        batch.games = left < batch_games ? (uint32_t)left : batch_games;
+        PlayoutTally tally;
+        int64_t start = clock_microseconds();
+        if (gpu ? !gpu_playout_run(gpu, &batch, &tally, error)
+                : !cpu_playout_run(request->threads, &batch, &tally, error))
+            return false;
+        run->result->seconds += seconds_since(start);
+        playout_tally_add(&run->result->tally, &tally);
+        run->played += batch.games;
+        if (request->on_progress) request->on_progress(request->context, run->played);
+    }
+    return true;
+}
+
+static bool play_on_gpu(Run *run, Error *error) {
+    uint32_t batch_games = 0;
+    GpuPlayout *gpu =
+        gpu_playout_open(run->request->gpu_index, perft_attacks(), &batch_games, error);
+    bool done = gpu && play_batches(run, gpu, batch_games, error);
+    gpu_playout_close(gpu);
+    return done;
+}
+
+PerftStatus playout_run(const PlayoutRequest *request, PlayoutResult *result, Error *error) {
+    *result = (PlayoutResult){0};
+    list_first_moves(&request->position, &result->moves);
+    Run run = {request, result, 0};
+    if (request->device != PERFT_CPU) {
+        if (play_on_gpu(&run, error)) return PERFT_DONE;
+        if (request->device == PERFT_GPU) return PERFT_DEVICE_FAILED;
+        if (request->on_fallback) request->on_fallback(request->context, error->text);
+    }
+    uint32_t batch_games = (uint32_t)request->threads * GAMES_PER_CPU_THREAD;
+    return play_batches(&run, NULL, batch_games, error) ? PERFT_DONE : PERFT_FAILED;
+}

@@ -1,0 +1,37 @@
+/* Plays random games from a position, on the CPU or the GPU. It stands beside perft because it
+ * uses the same boards and tables. */
+#pragma once
+
+#include "engine/board/movegen.h"
+#include "gpu/playout_game.h"
+#include "perft/perft.h"
+
+typedef struct PlayoutRequest {
+    Position position;
+    uint64_t games, seed;
+
+    /* None of these changes the games. PERFT_AUTO is the GPU for as long as it works. */
+    PerftDevice device;
+    int gpu_index;
+    int threads; /* at least one */
+
+    /* Both may be NULL, and both are called on the thread that called `playout_run`. */
+    void (*on_fallback)(void *context, const char *reason);
+    void (*on_progress)(void *context, uint64_t games_played);
+    void *context;
+} PlayoutRequest;
+
+typedef struct PlayoutResult {
+    MoveList moves; /* by the tally's rows; none if the game is over, and then row 0 has it all */
+    PlayoutTally tally;
+    double seconds;     /* the games alone, without start-up */
+    PerftDevice device; /* the one that played last: never PERFT_AUTO */
+} PlayoutResult;
+
+/* Needs `tables_init`. Never PERFT_STOPPED. */
+PerftStatus playout_run(const PlayoutRequest *request, PlayoutResult *result, Error *error);
+
+Playout playout_from_position(const Position *position);
+
+/* The engine's form of a move on the position's board, or MOVE_NONE if it is not legal. */
+Move playout_engine_move(const Position *position, unsigned move);
