@@ -16,15 +16,16 @@ uint64_t tally_pairs(const Tally *tally) {
     return count;
 }
 
+/* Counted from an even score, about which the prior cancels, so that level is exactly 0 Elo. */
 static Moments moments(const Tally *tally) {
-    double count = 0, sum = 0, squares = 0;
+    double count = 0, lead = 0, squares = 0;
     for (int i = 0; i < PAIR_SCORES; i++) {
-        double pairs = (double)tally->pairs[i] + PRIOR_PAIRS, score = i / (PAIR_SCORES - 1.0);
-        count += pairs;
-        sum += pairs * score;
-        squares += pairs * score * score;
+        double pairs = (double)tally->pairs[i], offset = i / (PAIR_SCORES - 1.0) - 0.5;
+        count += pairs + PRIOR_PAIRS;
+        lead += pairs * offset;
+        squares += (pairs + PRIOR_PAIRS) * offset * offset;
     }
-    return (Moments){count, sum / count, squares / count - sum * sum / (count * count)};
+    return (Moments){count, 0.5 + lead / count, squares / count - lead * lead / (count * count)};
 }
 
 static double expected_score(double elo) {
