@@ -14,3 +14,16 @@ endfunction()
 
 add_unit_test(merging GPU)
 add_unit_test(warp GPU)
+foreach(name engine evaluation fen games notation random rules search_parts)
+    add_unit_test(${name})
+endforeach()
+
+# The program needs only cuRAND's headers. Its library, if installed, is a second witness.
+if(HAVE_CUDA)
+    target_compile_definitions(test_random PRIVATE HAVE_CUDA)
+    find_package(CUDAToolkit QUIET)
+    if(TARGET CUDA::curand)
+        target_compile_definitions(test_random PRIVATE HAVE_LIBCURAND)
+        target_link_libraries(test_random PRIVATE CUDA::curand)
+    endif()
+endif()

@@ -1,0 +1,174 @@
+/* The exchange test, the table and the time plan, against values worked out by hand. */
+#include "engine/board/notation.h"
+#include "engine/search/time_plan.h"
+#include "tests/unit/cases.h"
+#include "tests/unit/support.h"
+
+#include "engine/core/exchange.h"
+#include "engine/core/table.h"
+
+static const struct {
+    const char *fen, *move;
+    int gain;
+} EXCHANGES[] = {
+    {"4k3/8/8/3p4/8/8/8/3RK3 w", "d1d5", 100},
+    {"4k3/8/4p3/3p4/8/8/8/3RK3 w", "d1d5", 100 - 500},
+    {"4k3/8/4p3/3n4/4P3/8/8/4K3 w", "e4d5", 300 - 100},
+    {"4k3/8/4p3/8/8/8/8/3RK3 w", "d1d5", -500},
+    {"4k3/8/8/8/8/8/8/3RK3 w", "d1d5", 0},
+    /* Men behind others join in, and nobody has to take back at a loss. */
+    {"3rk3/8/8/3p4/8/8/3R4/3RK3 w", "d2d5", 100},
+    {"3rk3/3r4/8/3p4/8/8/3R4/3RK3 w", "d2d5", 100 - 500},
+    {"4k3/8/2p5/3p4/4B3/5Q2/8/4K3 w", "e4d5", 100 - 300 + 100},
+    {"3qk3/8/8/3p4/8/2N5/8/3RK3 w", "c3d5", 100},
+    /* The cheapest man takes first. */
+    {"3qk3/8/4p3/3p4/8/2N5/8/3RK3 w", "c3d5", 100 - 300},
+    /* A king takes only what is not defended. */
+    {"4k3/3p4/8/8/8/8/8/3QK3 w", "d1d7", 100 - 900},
+    {"4k3/3p4/8/8/8/7B/8/3QK3 w", "d1d7", 100},
+    {"7k/P7/8/8/8/8/8/4K3 w", "a7a8q", 800},
+    {"7r/P6k/8/8/8/8/8/4K3 w", "a7a8q", -100},
+    {"4k3/8/8/3pP3/8/8/8/4K3 w - d6", "e5d6", 100},
+    {"4k3/8/8/8/8/8/8/4K2R w K", "e1g1", 0},
+    {"3rk3/8/8/8/3N4/4P3/8/4K3 b", "d8d4", 300 - 500},
+};
+
+START_TEST(an_exchange_gains_exactly_its_value) {
+    static Board board;
+    Position position = position_from(EXCHANGES[_i].fen);
+    Job job = job_from(&position, 1);
+    board.network = default_network();
+    board_start_job(&board, &job);
+    Move move = move_from_uci(&position, EXCHANGES[_i].move);
+    ck_assert_uint_ne(move, MOVE_NONE);
+    for (int threshold = -1000; threshold <= 1000; threshold++)
+        if (exchange_at_least(&board, move, threshold) != (threshold <= EXCHANGES[_i].gain))
+            ck_abort_msg("%s: wrong at %d", EXCHANGES[_i].fen, threshold);
+}
+
+#define KEY_A 0xa123456789abcdefULL
+#define KEY_B 0xb123456789abcdefULL
+#define KEY_C 0xc123456789abcdefULL
+
+START_TEST(an_entry_keeps_each_field) {
+    static const int SCORES[] = {-SCORE_MAX_EVAL, -1, 0, 1, SCORE_MAX_EVAL};
+    const Move move = 0x5fff;
+    for (int i = 0; i < CASES(SCORES); i++) {
+        for (Bound bound = BOUND_LOWER; bound <= BOUND_EXACT; bound++) {
+            int depth = i % 2 ? MAX_DEPTH : 0;
+            Entry entry = make_entry(KEY_A, move, SCORES[i], bound, depth, 9, 15);
+            ck_assert(entry_matches(entry, KEY_A) && !entry_matches(entry, KEY_B));
+            ck_assert_uint_eq(entry_move(entry), move);
+            ck_assert_int_eq(entry_score(entry, 3, 0), SCORES[i]);
+            ck_assert_int_eq(entry_bound(entry), bound);
+            ck_assert_int_eq(entry_depth(entry), depth);
+            ck_assert(entry_is_current(entry, &(Table){.age = 15}));
+            ck_assert(!entry_is_current(entry, &(Table){.age = 16}));
+        }
+    }
+}
+
+START_TEST(a_stored_mate_keeps_its_distance_from_the_node) {
+    Entry win = make_entry(KEY_A, MOVE_NONE, mate_in(9), BOUND_EXACT, 5, 4, 0);
+    Entry loss = make_entry(KEY_A, MOVE_NONE, mated_in(10), BOUND_EXACT, 5, 4, 0);
+    ck_assert_int_eq(entry_score(win, 2, 0), mate_in(7));
+    ck_assert_int_eq(entry_score(loss, 20, 0), mated_in(26));
+    /* A mate on the hundredth ply stands; a later one may not. */
+    ck_assert_int_eq(entry_score(win, 0, 95), mate_in(5));
+    ck_assert_int_eq(entry_score(win, 0, 96), SCORE_MAX_EVAL);
+    ck_assert_int_eq(entry_score(loss, 0, 95), -SCORE_MAX_EVAL);
+}
+
+static void store(const Table *table, Key key, int depth) {
+    table_store(table, key, make_entry(key, MOVE_NONE, 0, BOUND_LOWER, depth, 0, table->age));
+}
+
+enum { ABSENT = -1 };
+
+static int stored_depth(const Table *table, Key key) {
+    Entry entry = table_probe(table, key);
+    return entry ? entry_depth(entry) : ABSENT;
+}
+
+START_TEST(a_bucket_keeps_the_deepest_and_the_latest) {
+    Bucket bucket = {0};
+    Table table = {.buckets = &bucket, .bucket_count = 1};
+    ck_assert_int_eq(stored_depth(&table, KEY_A), ABSENT);
+    store(&table, KEY_A, 10);
+    store(&table, KEY_B, 9);
+    ck_assert_int_eq(stored_depth(&table, KEY_B), 9);
+    store(&table, KEY_C, 0);
+    ck_assert_int_eq(stored_depth(&table, KEY_A), 10);
+    ck_assert_int_eq(stored_depth(&table, KEY_B), ABSENT);
+    ck_assert_int_eq(stored_depth(&table, KEY_C), 0);
+    store(&table, KEY_B, 11);
+    ck_assert_int_eq(stored_depth(&table, KEY_A), ABSENT);
+    ck_assert_int_eq(stored_depth(&table, KEY_B), 11);
+}
+
+START_TEST(a_deep_entry_yields_to_a_near_equal_of_its_own_or_to_a_later_search) {
+    Bucket bucket = {0};
+    Table table = {.buckets = &bucket, .bucket_count = 1};
+    store(&table, KEY_A, 20);
+    store(&table, KEY_A, 19 - REFRESH_DEPTH_SLACK);
+    ck_assert_int_eq(stored_depth(&table, KEY_A), 20);
+    store(&table, KEY_A, 20 - REFRESH_DEPTH_SLACK);
+    table.age++;
+    ck_assert_int_eq(stored_depth(&table, KEY_A), 20 - REFRESH_DEPTH_SLACK);
+    store(&table, KEY_B, 1);
+    store(&table, KEY_C, 0);
+    ck_assert_int_eq(stored_depth(&table, KEY_B), 1);
+}
+
+static void check_plan(const Limits *limits) {
+    TimePlan plan = time_plan(limits);
+    double left_ms = (double)limits->clock_ms - (double)limits->move_overhead_ms;
+    bool in_time = left_ms > 0 ? (double)plan.most < left_ms * 1000 : plan.most == 0;
+    if (!in_time || plan.usual < 0 || plan.usual > plan.most || (left_ms >= 1 && plan.usual == 0))
+        ck_abort_msg("%g ms left: %g and %g us", left_ms, (double)plan.usual, (double)plan.most);
+}
+
+START_TEST(the_plan_stays_within_the_clock) {
+    static const int64_t VALUES[] = {INT64_MIN, -20, 0, 1, 2, 40, 1000, 7200000, NO_LIMIT - 1};
+    Limits limits = limits_none();
+    for (int i = 0, n = CASES(VALUES); i < n * n * n * 3; i++) {
+        limits.clock_ms = VALUES[i % n];
+        limits.increment_ms = VALUES[i / n % n];
+        limits.moves_to_go = VALUES[i / n / n % n];
+        limits.move_overhead_ms = i / n / n / n * 20;
+        check_plan(&limits);
+    }
+}
+
+START_TEST(a_move_time_is_used_but_not_passed) {
+    Limits limits = limits_none();
+    limits.move_overhead_ms = 0;
+    ck_assert_int_eq(time_plan(&limits).most, NO_LIMIT);
+    limits.movetime_ms = 0;
+    ck_assert_int_eq(time_plan(&limits).most, 0);
+    limits.movetime_ms = 1000;
+    ck_assert_int_eq(time_plan(&limits).usual, NO_LIMIT);
+    ck_assert_int_eq(time_plan(&limits).most, 1000000);
+    limits.move_overhead_ms = 30;
+    ck_assert_int_eq(time_plan(&limits).most, 970000);
+    limits.clock_ms = 100;
+    ck_assert_int_lt(time_plan(&limits).most, 70000);
+}
+
+START_TEST(doubt_earns_more_time) {
+    const TimePlan plan = {1000000, 4000000};
+    ck_assert_int_gt(time_plan_adjusted(&plan, 0, 0), time_plan_adjusted(&plan, 8, 0));
+    ck_assert_int_gt(time_plan_adjusted(&plan, 8, 80), time_plan_adjusted(&plan, 8, 0));
+}
+
+void add_tests(TCase *tests, bool on_gpu) {
+    (void)on_gpu;
+    tcase_add_loop_test(tests, an_exchange_gains_exactly_its_value, 0, CASES(EXCHANGES));
+    tcase_add_test(tests, an_entry_keeps_each_field);
+    tcase_add_test(tests, a_stored_mate_keeps_its_distance_from_the_node);
+    tcase_add_test(tests, a_bucket_keeps_the_deepest_and_the_latest);
+    tcase_add_test(tests, a_deep_entry_yields_to_a_near_equal_of_its_own_or_to_a_later_search);
+    tcase_add_test(tests, the_plan_stays_within_the_clock);
+    tcase_add_test(tests, a_move_time_is_used_but_not_passed);
+    tcase_add_test(tests, doubt_earns_more_time);
+}
