@@ -56,10 +56,10 @@ void gpu_destroy(Farm *self) {
     delete static_cast<GpuFarm *>(self);
 }
 
-/* A group's last question takes about twice as long as its mean one, so it takes twice as many
- * questions as the card has warps to keep it full. Fewer if their tables would not fit. */
+/* A group's last question takes up to three times as long as its mean one, and the other groups
+ * must keep the card full meanwhile. Fewer if their tables would not fit. */
 bool choose_width(GpuFarm *farm, const FarmConfig *config, Error *error) {
-    constexpr double QUESTIONS_PER_WARP = 2.25, MEMORY_SHARE = 0.7;
+    constexpr double QUESTIONS_PER_WARP = 3.5, MEMORY_SHARE = 0.7;
     int resident = 0;
     size_t free_bytes = 0, total_bytes = 0;
     if (!resident_warps(question_kernel, &resident, error) ||

@@ -46,19 +46,28 @@ static bool is_decided(const Duel *duel, const Challenger *challenger) {
     return duel->has_sprt && fabs(llr(duel, challenger)) >= SPRT_BOUND;
 }
 
+static void count_pair(Duel *duel, int64_t pair, const GameResult results[2]) {
+    Challenger *challenger = &duel->challengers[pair % duel->challenger_count];
+    if (is_decided(duel, challenger)) return;
+    challenger->tally.games[results[0]]++;
+    challenger->tally.games[results[1]]++;
+    challenger->tally.pairs[results[0] + results[1]]++;
+}
+
+/* In a duel that was cut short, thousands of finished pairs may lie behind one long game. */
+static void count_stragglers(Duel *duel) {
+    GameResult results[2];
+    for (int64_t pair = duel->pairs.given_out; pair < duel->pairs.started_games / 2; pair++)
+        if (pairs_results(&duel->pairs, pair, results)) count_pair(duel, pair, results);
+}
+
 static Verdict game_over(void *context, const FinishedGame *game, Error *error) {
     (void)error;
     Duel *duel = context;
     count_game(&duel->setup, game);
     pairs_note(&duel->pairs, game);
     GameResult results[2];
-    for (int64_t pair; pairs_take(&duel->pairs, &pair, results);) {
-        Challenger *challenger = &duel->challengers[pair % duel->challenger_count];
-        if (is_decided(duel, challenger)) continue;
-        challenger->tally.games[results[0]]++;
-        challenger->tally.games[results[1]]++;
-        challenger->tally.pairs[results[0] + results[1]]++;
-    }
+    for (int64_t pair; pairs_take(&duel->pairs, &pair, results);) count_pair(duel, pair, results);
     for (int i = 0; i < duel->challenger_count; i++)
         if (!is_decided(duel, &duel->challengers[i])) return ARENA_GO_ON;
     return ARENA_STOP;
@@ -135,6 +144,7 @@ static ExitStatus fight(Duel *duel, bool jsonl) {
     ExitStatus status = open_farm(&duel->setup, &farm);
     if (status != STATUS_DONE) return status;
     status = play_games(&duel->setup, farm, &(ArenaHost){duel, next_game, game_over, tick});
+    count_stragglers(duel);
     for (int i = 0; i < duel->challenger_count; i++)
         (jsonl ? print_json : print_text)(duel, &duel->challengers[i]);
     return status;

@@ -30,7 +30,9 @@ static Verdict game_over(void *context, const FinishedGame *game, Error *error) 
     count_game(&tuning->setup, game);
     pairs_note(&tuning->pairs, game);
     GameResult results[2];
-    for (int64_t pair; pairs_take(&tuning->pairs, &pair, results);)
+    /* Not in order: waiting for the longest game would leave most pairs on stale values. */
+    int64_t pair = (int64_t)game->label / 2;
+    if (pairs_results(&tuning->pairs, pair, results))
         spsa_learn(&tuning->spsa, (uint64_t)pair, (int)(results[0] + results[1]) - 2 * RESULT_DRAW);
     return ARENA_GO_ON;
 }

@@ -24,18 +24,20 @@ WORKER bool search_alone(Search *s) {
 }
 
 /* The position must have a legal move. `s` is already set up with the question's tables and
- * parameters. The answer has no move only if depth 1 was too much for the nodes. */
+ * parameters. Depth 1 is finished whatever it takes. */
 WORKER Answer answer_question(Search *s, const Job *job, int nodes) {
     Answer answer = {0, SCORE_DRAW, MOVE_NONE, 0};
     int most = MOST_NODES_FACTOR * nodes, last_start = nodes / 100 * LAST_START_PERCENT;
     Window window = window_around(s->params, SCORE_DRAW, 1);
-    s->until_pause = most;
     for (int depth = 1; depth <= MAX_DEPTH;) {
+        int allowed = s->until_pause = depth == 1 ? INT32_MAX : most - (int)answer.nodes;
         board_start_job(&s->board, job);
         Frame *f = board_frame(&s->board);
         frame_open(f, window.alpha, window.beta, depth, 0, f->in_check);
         f->table_move = answer.move;
-        if (!search_alone(s)) break;
+        bool finished = search_alone(s);
+        answer.nodes += (uint32_t)(allowed - s->until_pause);
+        if (!finished) break;
         if (s->score > window.alpha) answer.move = (uint16_t)board_frame(&s->board)->best_move;
         if (!window_holds(&window, s->score)) {
             window_widen(&window, s->score);
@@ -43,9 +45,8 @@ WORKER Answer answer_question(Search *s, const Job *job, int nodes) {
         }
         answer.score = (int16_t)s->score;
         answer.depth = (uint32_t)depth;
-        if (most - s->until_pause >= last_start) break;
+        if ((int)answer.nodes >= last_start) break;
         window = window_around(s->params, s->score, ++depth);
     }
-    answer.nodes = (uint32_t)(most - s->until_pause);
     return answer;
 }

@@ -77,18 +77,15 @@ static void follow_scores(Bout *bout, int white_score) {
     bout->drawn_plies = abs_int(white_score) <= DRAWN_SCORE ? bout->drawn_plies + 1 : 0;
 }
 
-static void play_answer(Bout *bout, const Answer *answer) {
+static bool play_answer(Bout *bout, const Answer *answer, Error *error) {
     const Position *position = &bout->game.position;
     Move move = find_legal_move(position, answer->move);
-    if (!move) {
-        MoveList list;
-        legal_moves(position, &list);
-        move = list.moves[0];
-    }
+    if (!move) return fail(error, "the device answered with a move that is not legal");
     bout->records[bout->plies++] = make_record(position, answer->score, move);
     bout->nodes += answer->nodes;
     follow_scores(bout, position->side == WHITE ? answer->score : -answer->score);
     game_play(&bout->game, move);
+    return true;
 }
 
 /* False while the game goes on. */
@@ -124,7 +121,7 @@ static Verdict hear_group(Arena *arena, int group, Error *error) {
     for (Bout *bout = bouts; bout < bouts + farm->width && verdict == ARENA_GO_ON; bout++) {
         if (!bout->under_way) continue;
         GameResult result = RESULT_DRAW;
-        play_answer(bout, answer++);
+        if (!play_answer(bout, answer++, error)) return ARENA_FAILED;
         if (judge(bout, &result)) verdict = end_bout(arena, bout, result, error);
     }
     return verdict;

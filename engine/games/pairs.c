@@ -32,10 +32,16 @@ void pairs_note(Pairs *pairs, const FinishedGame *game) {
         (uint8_t)(1 + (white ? game->white_result : RESULT_WIN - game->white_result));
 }
 
-bool pairs_take(Pairs *pairs, int64_t *pair, GameResult results[2]) {
-    const uint8_t *both = pairs->results + 2 * pairs->given_out;
-    if (pairs->given_out == pairs->count || !both[0] || !both[1]) return false;
-    *pair = pairs->given_out++;
+bool pairs_results(const Pairs *pairs, int64_t pair, GameResult results[2]) {
+    const uint8_t *both = pairs->results + 2 * pair;
+    if (!both[0] || !both[1]) return false;
     for (int i = 0; i < 2; i++) results[i] = (GameResult)(both[i] - 1);
+    return true;
+}
+
+bool pairs_take(Pairs *pairs, int64_t *pair, GameResult results[2]) {
+    if (pairs->given_out == pairs->count || !pairs_results(pairs, pairs->given_out, results))
+        return false;
+    *pair = pairs->given_out++;
     return true;
 }

@@ -22,5 +22,8 @@ void pairs_start_game(Pairs *pairs, const Player *first, const Player *second, P
 
 void pairs_note(Pairs *pairs, const FinishedGame *game);
 
+/* The second player's results, if both games of the pair are over. */
+bool pairs_results(const Pairs *pairs, int64_t pair, GameResult results[2]);
+
 /* The next pair in order, if both its games are over, with the second player's results. */
 bool pairs_take(Pairs *pairs, int64_t *pair, GameResult results[2]);

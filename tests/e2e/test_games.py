@@ -236,3 +236,12 @@ def test_without_a_card_auto_says_why_and_a_demand_fails(tmp_path):
     assert not path.exists()
     ran = run(*command, environment=NO_GPU)
     assert ran.stderr.count("playing on the CPU: ") == 1 and len(read_games(path)) == 1
+
+
+def test_a_duel_cut_short_counts_its_finished_pairs():
+    flags = ["--nodes", 100, "--threads", 16, "--games", 10**6, "--seconds", 1, "--format", "jsonl"]
+    result = run("duel", "default", "futility_margin=20", "--device", "cpu", *flags)
+    row = json.loads(result.stdout)
+    finished = int(result.stderr.splitlines()[-1].split()[2])
+    # A finished game goes uncounted only if its partner is among the 48 under way.
+    assert finished - 48 <= row["wins"] + row["draws"] + row["losses"] <= finished
