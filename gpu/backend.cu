@@ -22,7 +22,7 @@ constexpr int64_t PATIENCE_MICROSECONDS = 10000000;
 constexpr int SPLITS_PER_WORKER = 12;
 constexpr int TASKS_PER_WORKER = 512;
 constexpr int MIN_RING_BITS = 15;
-constexpr int SERIAL_DEPTH = 1;
+constexpr int SERIAL_DEPTH = 2;
 constexpr int ECHO_MB = 16;
 
 /* At 32 warps a multiprocessor, an H100 holds a whole launch of 4096 at once. */

@@ -14,7 +14,7 @@ struct Launch {
 };
 
 enum {
-    IDLE_NAP_NANOSECONDS = 300,
+    IDLE_NAP_NANOSECONDS = 500,
     NAPS_BETWEEN_LOOKS = 8, /* at whether the launch has ended */
     DELIVERIES_BETWEEN_REPORTS = 8,
 };

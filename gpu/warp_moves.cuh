@@ -61,16 +61,15 @@ WORKER uint32_t evasion_squares(const Board *board) {
     return checkers & (checkers - 1) ? 0 : lane_squares(way) | en_passant_square(board);
 }
 
-/* The rooks that the king has a clear way to castle with. */
-WORKER uint32_t castling_targets(const Board *board, int mover, Bitboard rooks) {
-    int king = king_square(board->man, board_side(board));
-    uint32_t targets = 0;
-#pragma unroll 1
-    while (rooks) {
-        int rook = pop_lowest_bit(&rooks);
-        if (!(castling_path(king, rook) & board_occupied(board))) targets |= lane_square(rook);
-    }
-    return man_type(mover) == KING ? targets : 0;
+/* The rooks with the right to castle that see their king. The rest of the way is verified later. */
+WORKER uint32_t castling_targets(const Board *board, int mover, unsigned files) {
+    int side = board_side(board), man = (int)board->man;
+    bool sees_king = man_attacks(board->geometry, board->man, king_square(board->man, side),
+                                 board_occupied(board));
+    bool home_rook =
+        man - file_of(man) == make_man(make_piece(side, ROOK), square_at(FILE_A, 7 * side));
+    uint32_t rooks = lanes_or(sees_king && home_rook ? 1U << file_of(man) : 0) & files;
+    return man_type(mover) == KING && lane_half() == side ? rooks << 24 * side : 0;
 }
 
 WORKER void moves_generate(Board *board, bool all_moves) {
@@ -90,8 +89,8 @@ WORKER void moves_generate(Board *board, bool all_moves) {
     if (board->frame.in_check) {
         uint32_t evasions = evasion_squares(board);
         if (man_type(mover) != KING) board->targets &= evasions;
-    } else if (unsigned files = board->place.rights.castling & 0xffU << 8 * side) {
-        board->targets |= castling_targets(board, mover, castling_squares(files));
+    } else if (unsigned files = board->place.rights.castling >> 8 * side & 0xffU) {
+        board->targets |= castling_targets(board, mover, files);
     }
 }
 
@@ -185,8 +184,9 @@ WORKER void moves_recall_deferred(Board *board) {
     board->targets = board->own->deferred[board->height];
 }
 
-WORKER bool castling_is_safe(const Board *board, Move move) {
+WORKER bool may_castle(const Board *board, Move move) {
     int king = move_from(move), rook = move_to(move);
+    if (castling_path(king, rook) & board_occupied(board)) return false;
     Bitboard occupied = board_occupied(board) ^ square_bit(rook);
     uint32_t attackers = 0;
 #pragma unroll 1
@@ -197,7 +197,7 @@ WORKER bool castling_is_safe(const Board *board, Move move) {
 }
 
 WORKER Move moves_verify(const Board *board, Move move) {
-    if (move & MOVE_CASTLING && !castling_is_safe(board, move)) return MOVE_NONE;
+    if (move & MOVE_CASTLING && !may_castle(board, move)) return MOVE_NONE;
     uint32_t attackers = king_attackers_after(board->geometry, board->man, move);
     if (attackers & side_lanes(!board_side(board))) return MOVE_NONE;
     return attackers ? move | MOVE_GIVES_CHECK : move;

@@ -57,8 +57,11 @@ WORKER Key lanes_xor_keys(Key own) {
 
 WORKER Key castling_key(const WarpGeometry *geometry, unsigned files) {
     Key key = 0;
-    for (Bitboard rooks = castling_squares(files); rooks;)
-        key ^= zobrist(geometry, CASTLING_KEYS + pop_lowest_bit(&rooks));
+#pragma unroll 1
+    for (; files; files &= ~(1U << highest_bit32(files))) {
+        int bit = highest_bit32(files);
+        key ^= zobrist(geometry, CASTLING_KEYS + square_at(bit & 7, (bit >> 3) * 7));
+    }
     return key;
 }
 

@@ -47,7 +47,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("--batch-size", count, 16384, "positions a step"),
         ("--learning-rate", positive, 0.001, "at its peak"),
         ("--weight-decay", non_negative, 0.05, "AdamW's"),
-        ("--result-weight", fraction, 0.25, "the game result's share of the target"),
+        ("--result-weight", fraction, 0.07, "the game result's share of the target"),
         ("--mirror", fraction, 0.5, "the share of positions mirrored left to right"),
         ("--holdout", count, 100, "one game in this many is for validation"),
         ("--reports", count, 20, "validations in a run"),

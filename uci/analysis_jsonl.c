@@ -5,9 +5,13 @@
 
 #include <jansson.h>
 
-static json_t *score_json(int score) {
-    return score_is_mate(score) ? json_pack("{si}", "mate", moves_to_mate(score))
-                                : json_pack("{si}", "cp", score);
+static json_t *score_json(const ScoredLine *line) {
+    return score_is_mate(line->score) ? json_pack("{si}", "mate", moves_to_mate(line->score))
+                                      : json_pack("{si}", "cp", line->centipawns);
+}
+
+static json_t *chances_json(const ScoredLine *line) {
+    return json_pack("[iii]", line->chances.win, line->chances.draw, line->chances.loss);
 }
 
 static json_t *move_json(const Analysis *analysis, Move move) {
@@ -36,10 +40,11 @@ static json_t *lines_json(const Analysis *analysis, const Report *report) {
     json_t *lines = json_array();
     for (int i = 0; i < report->line_count && report->lines[i].line.length; i++) {
         const Line *line = &report->lines[i].line;
-        json_array_append_new(lines, json_pack("{so so so so}",                             //
-                                               "move", first_move_json(analysis, line),     //
-                                               "san", first_san_json(analysis, line),       //
-                                               "score", score_json(report->lines[i].score), //
+        json_array_append_new(lines, json_pack("{so so so so so}",                      //
+                                               "move", first_move_json(analysis, line), //
+                                               "san", first_san_json(analysis, line),   //
+                                               "score", score_json(&report->lines[i]),  //
+                                               "wdl", chances_json(&report->lines[i]),  //
                                                "pv", moves_json(analysis, line)));
     }
     return lines;
@@ -55,12 +60,13 @@ static void finish(Analysis *analysis, const Report *report) {
     char fen[FEN_SIZE];
     fen_format(&analysis->position, analysis->chess960, fen);
     const Line *best = &report->lines[0].line;
-    write_object(json_pack("{sI ss so so so si sI so so*}",             //
+    write_object(json_pack("{sI ss so so so so si sI so so*}",          //
                            "line", (json_int_t)analysis->number,        //
                            "fen", fen,                                  //
                            "bestmove", first_move_json(analysis, best), //
                            "san", first_san_json(analysis, best),       //
-                           "score", score_json(report->lines[0].score), //
+                           "score", score_json(report->lines),          //
+                           "wdl", chances_json(report->lines),          //
                            "depth", report->depth,                      //
                            "nodes", (json_int_t)report->nodes,          //
                            "pv", moves_json(analysis, best),            //

@@ -31,7 +31,7 @@ static void format_score(const ScoredLine *line, char text[WORD_SIZE]) {
     if (score_is_mate(line->score))
         snprintf(text, WORD_SIZE, "%s#%d", BOUND_SIGNS[line->bound], moves_to_mate(line->score));
     else
-        snprintf(text, WORD_SIZE, "%s%+.2f", BOUND_SIGNS[line->bound], line->score / 100.0);
+        snprintf(text, WORD_SIZE, "%s%+.2f", BOUND_SIGNS[line->bound], line->centipawns / 100.0);
 }
 
 /* The move after a space, with its number where a score sheet would have one. */

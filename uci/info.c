@@ -5,13 +5,17 @@
 
 #include <inttypes.h>
 
-enum { SCORE_TEXT_SIZE = 32, LINE_TEXT_SIZE = MAX_PLY * MOVE_TEXT_SIZE };
+enum { SCORE_TEXT_SIZE = 64, LINE_TEXT_SIZE = MAX_PLY * MOVE_TEXT_SIZE };
 
-static void format_score(const ScoredLine *line, char text[SCORE_TEXT_SIZE]) {
+static void format_score(const ScoredLine *line, bool with_chances, char text[SCORE_TEXT_SIZE]) {
     static const char *const BOUND_WORDS[] = {"", " lowerbound", " upperbound", ""};
     bool mate = score_is_mate(line->score);
-    snprintf(text, SCORE_TEXT_SIZE, "%s %d%s", mate ? "mate" : "cp",
-             mate ? moves_to_mate(line->score) : line->score, BOUND_WORDS[line->bound]);
+    int length =
+        snprintf(text, SCORE_TEXT_SIZE, "%s %d%s", mate ? "mate" : "cp",
+                 mate ? moves_to_mate(line->score) : line->centipawns, BOUND_WORDS[line->bound]);
+    if (with_chances)
+        snprintf(text + length, SCORE_TEXT_SIZE - (size_t)length, " wdl %d %d %d",
+                 line->chances.win, line->chances.draw, line->chances.loss);
 }
 
 static void format_moves(const Line *line, bool chess960, char text[LINE_TEXT_SIZE]) {
@@ -24,7 +28,7 @@ static void format_moves(const Line *line, bool chess960, char text[LINE_TEXT_SI
 static void send_line(Session *session, const Report *report, int index) {
     const ScoredLine *line = &report->lines[index];
     char score[SCORE_TEXT_SIZE], moves[LINE_TEXT_SIZE];
-    format_score(line, score);
+    format_score(line, session->settings.show_wdl, score);
     if (!line->line.length) {
         console_send(&session->console, "info depth 0 score %s", score);
         return;

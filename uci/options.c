@@ -48,14 +48,6 @@ static bool set_log(Session *session, const Change *change, Error *error) {
     return console_set_log(&session->console, change->text, error);
 }
 
-static bool note_no_wdl(Session *session, const Change *change, Error *error) {
-    (void)error;
-    if (change->settings.show_wdl)
-        console_send(&session->console, "info string UCI_ShowWDL is accepted, but this build does "
-                                        "not report win, draw and loss chances yet");
-    return true;
-}
-
 static bool note_no_tablebases(Session *session, const Change *change, Error *error) {
     (void)error;
     if (!change->text) return true;
@@ -80,7 +72,7 @@ static const Option OPTIONS[] = {
     {"Move Overhead", SPIN, AT(move_overhead_ms), .low = 0, .high = MAX_MOVE_OVERHEAD_MS},
     {"Clear Hash", BUTTON, .action = clear_hash},
     {"UCI_Chess960", CHECK, AT(chess960)},
-    {"UCI_ShowWDL", CHECK, note_no_wdl, AT(show_wdl)},
+    {"UCI_ShowWDL", CHECK, AT(show_wdl)},
     {"SyzygyPath", STRING, .action = note_no_tablebases},
     {"EvalFile", STRING, .action = load_network},
     {"Debug Log File", STRING, .action = set_log},

@@ -8,6 +8,7 @@
 /* Where the move picker stands. */
 typedef enum Stage {
     STAGE_TABLE_MOVE,
+    STAGE_TABLE_MOVE_TAKEN,
     STAGE_NOISY,
     STAGE_KILLER,
     STAGE_RANK_QUIETS,

@@ -14,28 +14,20 @@ WORKER Move next_promotion(Move move) {
     return move_with_promotion(move, type == QUEEN ? KNIGHT : type + 1);
 }
 
-WORKER Move take_named_move(Search *s, const Frame *f, Move name) {
+/* The table's move or the killer, whichever the stage calls for. */
+WORKER Move take_named_move(Search *s, Frame *f) {
+    bool from_table = f->stage == STAGE_TABLE_MOVE;
+    Move name = from_table ? f->table_move : board_killer(&s->board, (int)f->ply);
+    f->stage = from_table ? STAGE_TABLE_MOVE_TAKEN : STAGE_RANK_QUIETS;
     Move move = name ? moves_take(&s->board, move_squares(name)) : (Move)MOVE_NONE;
+    if (from_table && f->scope == SCOPE_OTHERS) return MOVE_NONE;
     if (move_promotion(move) && move_promotion(name) && frame_wants_all_moves(f))
         return move_with_promotion(move, move_promotion(name));
     return move;
 }
 
-WORKER Move take_table_move(Search *s, Frame *f) {
-    moves_generate(&s->board, frame_wants_all_moves(f));
-    f->stage = STAGE_NOISY;
-    Move move = take_named_move(s, f, f->table_move);
-    return f->scope == SCOPE_OTHERS ? (Move)MOVE_NONE : move;
-}
-
-/* The killer, then the others. MOVE_NONE when they are used up or futile. */
+/* MOVE_NONE when they are used up, or the rest are too poor. */
 WORKER Move take_quiet_move(Search *s, Frame *f) {
-    if (quiets_are_futile(s->params, f)) return MOVE_NONE;
-    if (f->stage == STAGE_KILLER) {
-        f->stage = STAGE_RANK_QUIETS;
-        Move killer = take_named_move(s, f, board_killer(&s->board, (int)f->ply));
-        if (killer) return killer;
-    }
     if (f->stage == STAGE_RANK_QUIETS) {
         f->stage = STAGE_QUIETS;
         moves_rank_quiets(&s->board, s->histories);
@@ -45,17 +37,29 @@ WORKER Move take_quiet_move(Search *s, Frame *f) {
     return history_is_too_poor(s->params, f, history) ? (Move)MOVE_NONE : move;
 }
 
+WORKER bool stage_is_quiet(const Frame *f) {
+    return f->stage >= STAGE_KILLER && f->stage <= STAGE_QUIETS;
+}
+
+/* Each kind of move is taken in one place only, to keep a warp's code small. */
 WORKER Move take_staged_move(Search *s, Frame *f) {
+    if (f->stage == STAGE_TABLE_MOVE) moves_generate(&s->board, frame_wants_all_moves(f));
     for (;;) {
-        if (f->stage == STAGE_NOISY || f->stage == STAGE_DEFERRED) {
-            Move move = moves_take_noisy(&s->board);
-            if (move || f->stage == STAGE_DEFERRED || !frame_wants_all_moves(f)) return move;
-            f->stage = STAGE_KILLER;
+        bool futile = stage_is_quiet(f) && quiets_are_futile(s->params, f);
+        if (!futile && (f->stage == STAGE_TABLE_MOVE || f->stage == STAGE_KILLER)) {
+            Move move = take_named_move(s, f);
+            if (move) return move;
         }
-        Move move = take_quiet_move(s, f);
-        if (move || f->depth <= 0) return move;
-        f->stage = STAGE_DEFERRED;
-        moves_recall_deferred(&s->board);
+        if (stage_is_quiet(f)) {
+            Move move = futile ? (Move)MOVE_NONE : take_quiet_move(s, f);
+            if (move || f->depth <= 0) return move;
+            f->stage = STAGE_DEFERRED;
+            moves_recall_deferred(&s->board);
+        }
+        if (f->stage == STAGE_TABLE_MOVE_TAKEN) f->stage = STAGE_NOISY;
+        Move move = moves_take_noisy(&s->board);
+        if (move || f->stage == STAGE_DEFERRED || !frame_wants_all_moves(f)) return move;
+        f->stage = STAGE_KILLER;
     }
 }
 
@@ -70,9 +74,10 @@ WORKER bool gain_is_too_small(const Search *s, Frame *f, Move move) {
 
 /* The next move that survives pruning. It may still leave the king in check. */
 WORKER Move take_sound_move(Search *s, Frame *f) {
-    Move move = f->stage == STAGE_TABLE_MOVE ? take_table_move(s, f) : (Move)MOVE_NONE;
+    Move move = MOVE_NONE;
     while (!move) {
         move = take_staged_move(s, f);
+        if (f->stage == STAGE_TABLE_MOVE_TAKEN) break;
         if (!move || gain_is_too_small(s, f, move)) return MOVE_NONE;
         bool may_wait = f->stage == STAGE_NOISY && f->depth > 0 && f->scope != SCOPE_CAPTURES;
         int threshold = may_wait

@@ -10,6 +10,7 @@ enum {
     /* So close to a fifty-move draw, a stored score may rest on more plies than are left. */
     TABLE_FIFTY_LIMIT = 90,
     MAX_NULL_MOVE_EVAL_PLIES = 3,
+    GAIN_WEIGHT_UNIT = 16,
     PROBCUT_REDUCTION = 3,
     HISTORY_PRUNING_DEPTH = 4,
     SINGULAR_TABLE_DEPTH_SLACK = 3,
@@ -69,12 +70,6 @@ SHARED bool probcut_applies(const SearchParams *p, const Frame *f) {
            abs_int(f->beta) < SCORE_MAX_EVAL;
 }
 
-/* A node that matters but has no move in the table is badly ordered. Next time it will have one. */
-SHARED bool internal_reduction_applies(const SearchParams *p, const Frame *f) {
-    return p->selective && f->depth >= p->internal_reduction_depth && !f->table_move &&
-           (f->pv || f->cut) && f->ply > 0;
-}
-
 /* Is the table's move trusted enough to ask whether any other comes close to it? */
 SHARED bool singular_test_applies(const SearchParams *p, const Frame *f) {
     return f->depth >= p->singular_depth && p->selective && move_short(f->move) == f->table_move &&
@@ -126,7 +121,7 @@ SHARED bool history_is_too_poor(const SearchParams *p, const Frame *f, int histo
 
 /* The most that quiescence expects of a move that wins this much material. */
 SHARED int delta_ceiling(const SearchParams *p, const Frame *f, int gain) {
-    return f->eval + gain + p->delta_margin;
+    return f->eval + gain * p->delta_gain_weight / GAIN_WEIGHT_UNIT + p->delta_margin;
 }
 
 /* A capture that gains less waits until the quiet moves are done. */

@@ -67,7 +67,6 @@ WORKER Phase prune_node(Search *s, Frame *f, int estimate) {
         f->move = MOVE_PROBE;
         f->child_depth = (unsigned)(f->depth - PROBCUT_REDUCTION);
     }
-    if (internal_reduction_applies(p, f)) f->depth--;
     return PHASE_BRANCH;
 }
 

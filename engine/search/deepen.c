@@ -42,7 +42,8 @@ void prove_mate(Searcher *searcher, Root *root, Iteration *iteration, int moves)
         iteration->window = (Window){.alpha = mate_in(plies) - 1, .beta = SCORE_INFINITE};
         if (!search_root(searcher, root, iteration)) break;
         if (s->score <= iteration->window.alpha) continue;
-        ScoredLine mate = {s->score, BOUND_EXACT, searcher_first_level(searcher)->line};
+        ScoredLine mate = {
+            .score = s->score, .bound = BOUND_EXACT, .line = searcher_first_level(searcher)->line};
         root_complete(root, plies, &mate);
         break;
     }

@@ -50,7 +50,7 @@ static void keep_line(Iteration *iteration, int score, const Line *line) {
     int place = iteration->line_index++;
     for (; place > 0 && iteration->lines[place - 1].score < score; place--)
         iteration->lines[place] = iteration->lines[place - 1];
-    iteration->lines[place] = (ScoredLine){score, BOUND_EXACT, *line};
+    iteration->lines[place] = (ScoredLine){.score = score, .bound = BOUND_EXACT, .line = *line};
 
     MoveList *moves = &iteration->moves;
     for (int i = 0; i < moves->count; i++)

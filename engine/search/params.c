@@ -15,6 +15,7 @@ SearchParams params_default(void) {
 SearchParams params_exact(void) {
     SearchParams params = params_default();
     params.selective = false;
+    params.correction_weight = 0;
     return params;
 }
 

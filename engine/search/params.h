@@ -8,7 +8,7 @@ C_LINKAGE_BEGIN
 
 SearchParams params_default(void);
 
-/* The same with every unsafe rule off. */
+/* The same with every unsafe rule off, and the network's evaluation as it is. */
 SearchParams params_exact(void);
 
 typedef struct ParamSpec {

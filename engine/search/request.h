@@ -3,6 +3,7 @@
 
 #include "engine/board/movegen.h"
 #include "engine/core/score.h"
+#include "engine/eval/chances.h"
 
 #include <stdatomic.h>
 
@@ -41,6 +42,9 @@ typedef struct ScoredLine {
     int score;
     Bound bound;
     Line line;
+    /* In a report: the score as users see it. */
+    int centipawns;
+    Chances chances;
 } ScoredLine;
 
 /* A complete set of lines, best first. Depth never decreases from one report to the next. With no

@@ -25,7 +25,7 @@ static void guess_lines(Root *root, int static_score) {
     if (!root->moves.count) static_score = root->game.position.checkers ? mated_in(0) : SCORE_DRAW;
     for (int i = 0; i < root->line_count; i++) {
         Line line = {.length = root->moves.count > 0, .moves = {root->moves.moves[i]}};
-        root->lines[i] = (ScoredLine){static_score, BOUND_EXACT, line};
+        root->lines[i] = (ScoredLine){.score = static_score, .bound = BOUND_EXACT, .line = line};
     }
 }
 
@@ -46,7 +46,18 @@ static int64_t elapsed(const Root *root) {
     return clock_microseconds() - root->limits->start_microseconds;
 }
 
-static Report publish(const Root *root) {
+/* A line that ends in a draw by rule is certain, which the model cannot know. */
+static void interpret(const Root *root, ScoredLine *scored) {
+    Game end = root->game;
+    for (int i = 0; i < scored->line.length; i++) game_play(&end, scored->line.moves[i]);
+    scored->centipawns = centipawns_of_score(&root->game.position, scored->score);
+    scored->chances = scored->score == SCORE_DRAW && game_outcome(&end) != OUTCOME_OPEN
+                          ? (Chances){.draw = 1000}
+                          : chances_of_score(&root->game.position, scored->score);
+}
+
+static Report publish(Root *root) {
+    for (int i = 0; i < root->line_count; i++) interpret(root, &root->lines[i]);
     Report report = {.depth = root->depth,
                      .microseconds = elapsed(root),
                      .line_count = root->line_count,
@@ -84,7 +95,7 @@ void root_complete(Root *root, int depth, const ScoredLine *lines) {
 void root_challenge(Root *root, int depth, int score, Bound bound, const Line *line) {
     if (root->line_count > 1 || depth < root->challenger_depth) return;
     root->challenger_depth = depth;
-    root->challenger = (ScoredLine){score, bound, *line};
+    root->challenger = (ScoredLine){.score = score, .bound = bound, .line = *line};
 }
 
 int root_max_depth(const Root *root) {

@@ -30,20 +30,24 @@ def test_jsonl_has_an_object_for_each_position_in_order(device):
     result, (start, mated, error, mate, stalemated) = analyse("--depth", 8, *fens, device=device)
     assert result.returncode == 1
     assert result.stderr == "rookery: position 3: Black has no king\n"
-    assert list(start) == ["line", "fen", "bestmove", "san", "score", "depth", "nodes", "pv"]
+    assert " ".join(start) == "line fen bestmove san score wdl depth nodes pv"
+    assert sum(start["wdl"]) == 1000
+    assert min(start["wdl"]) > 0
     assert (start["line"], start["fen"], start["depth"]) == (1, chess.STARTING_FEN, 8)
     assert chess.Board().parse_san(start["san"]).uci() == start["bestmove"] == start["pv"][0]
     nothing = {"bestmove": None, "san": None, "depth": 0, "nodes": 0, "pv": []}
-    assert mated == {"line": 2, "fen": MATED, "score": {"mate": 0}} | nothing
+    assert mated == {"line": 2, "fen": MATED, "score": {"mate": 0}, "wdl": [0, 0, 1000]} | nothing
     assert error == {"line": 3, "error": "Black has no king"}
     assert (mate["line"], mate["score"], len(mate["pv"])) == (4, {"mate": 2}, 3)
-    assert stalemated == {"line": 5, "fen": STALEMATED, "score": {"cp": 0}} | nothing
+    assert mate["wdl"] == [1000, 0, 0]
+    drawn = {"score": {"cp": 0}, "wdl": [0, 1000, 0]}
+    assert stalemated == {"line": 5, "fen": STALEMATED} | drawn | nothing
 
 
 def test_multipv_adds_lines():
     _, (start, mated) = analyse("--depth", 5, "--multipv", 3, "startpos", MATED)
     assert len({line["move"] for line in start["lines"]}) == 3
-    best = {"move": start["bestmove"]} | {key: start[key] for key in ("san", "score", "pv")}
+    best = {"move": start["bestmove"]} | {key: start[key] for key in ("san", "score", "wdl", "pv")}
     assert start["lines"][0] == best
     assert mated["lines"] == []
 

@@ -23,7 +23,7 @@ def test_the_option_loads_a_network_and_empty_restores_the_embedded_one(engine, 
     assert engine.ask("eval") == ["Evaluation: +5.00 for White"]
     kind, score = engine.search(chess.STARTING_FEN, "depth 6").best.score
     assert kind == "cp"
-    assert abs(score) > 400
+    assert abs(score) > 200  # correction history takes some, and the scale differs
     assert engine.set("EvalFile", "<empty>") == []
     assert engine.ask("eval") == embedded
 

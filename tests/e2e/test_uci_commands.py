@@ -61,8 +61,22 @@ def test_a_bad_command_gets_one_warning(cpu_engine, command, warning):
     cpu_engine.search(chess.STARTING_FEN, "depth 2")
 
 
+def test_a_pawn_on_the_scale_is_an_even_chance_to_win(cpu_engine):
+    assert cpu_engine.set("UCI_ShowWDL", "true") == []
+    cpu_engine.set("MultiPV", 30)
+    cpu_engine.send("position startpos moves e2e4 e7e5 g1f3 f7f6", "go depth 4")
+    seen = set()
+    for words in map(str.split, cpu_engine.read_until("bestmove")[:-1]):
+        centipawns = int(words[words.index("cp") + 1])
+        win, draw, loss = map(int, words[words.index("wdl") + 1 :][:3])
+        assert win + draw + loss == 1000
+        if abs(abs(centipawns) - 100) > 1:
+            assert (win > 500, loss > 500) == (centipawns > 100, centipawns < -100)
+            seen.add((win > 500, loss > 500))
+    assert len(seen) == 3
+
+
 def test_options_that_do_nothing_yet_say_so(cpu_engine, tmp_path):
-    assert "does not report" in cpu_engine.set("UCI_ShowWDL", "true")[0]
     warning, note = cpu_engine.set("SyzygyPath", f"{tmp_path}:/no/such")
     assert warning == "info string warning: SyzygyPath: /no/such is not a folder"
     assert "does not use tablebases" in note

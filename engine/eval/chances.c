@@ -1,0 +1,40 @@
+#include "engine/eval/chances.h"
+
+#include "engine/core/score.h"
+
+#include <math.h>
+
+/* A quantity that is linear in the material on the board. */
+typedef struct Fit {
+    double bare, opening;
+} Fit;
+
+/* From tools/fit_wdl.py; see docs/training.md. */
+static const Fit MIDPOINT = {425.8, 119.8}; /* the score at which half the games are won */
+static const Fit SPREAD = {88.8, 163.2};
+
+enum { OPENING_MATERIAL = 78, PERMILLE = 1000 };
+
+static double fitted(Fit fit, const Position *position) {
+    static const int PAWNS_WORTH[TYPE_COUNT] = {0, 1, 3, 3, 5, 9, 0};
+    int material = 0;
+    for (int type = PAWN; type < KING; type++)
+        material += PAWNS_WORTH[type] * count_bits(position->by_type[type]);
+    return fit.bare + (fit.opening - fit.bare) * fmin((double)material / OPENING_MATERIAL, 1);
+}
+
+static int win_permille(const Position *position, int score) {
+    if (score_is_mate(score)) return score > 0 ? PERMILLE : 0;
+    double odds = exp((fitted(MIDPOINT, position) - score) / fitted(SPREAD, position));
+    return (int)lround(PERMILLE / (1 + odds));
+}
+
+Chances chances_of_score(const Position *position, int score) {
+    int win = win_permille(position, score);
+    int loss = min_int(win_permille(position, -score), PERMILLE - win);
+    return (Chances){win, PERMILLE - win - loss, loss};
+}
+
+int centipawns_of_score(const Position *position, int score) {
+    return (int)lround(100 * score / fitted(MIDPOINT, position));
+}

@@ -1,0 +1,14 @@
+/* What a score means to a player, by a model fitted to the embedded network's own games. */
+#pragma once
+
+#include "engine/board/position.h"
+
+/* In thousandths, for the side to move. */
+typedef struct Chances {
+    int win, draw, loss;
+} Chances;
+
+Chances chances_of_score(const Position *position, int score);
+
+/* A score that is not a mate, on the scale where 100 is an even chance to win. */
+int centipawns_of_score(const Position *position, int score);
