@@ -104,6 +104,7 @@ static void announce_cpu(const Engine *engine) {
 void engine_lose_device(Engine *engine, const Error *cause) {
     close_device(engine);
     engine->device_failure = *cause;
+    engine->device_lost = true;
     announce_cpu(engine);
 }
 
@@ -130,10 +131,11 @@ bool engine_prepare(Engine *engine, Error *error) {
     if (device == DEVICE_CPU) return true;
     if (!engine->device_tried) {
         engine->device_tried = true;
+        engine->device_lost = false;
         engine->hybrid = open_device(engine, &engine->device_failure);
         if (!engine->hybrid && device == DEVICE_AUTO) announce_cpu(engine);
     }
-    return engine->hybrid || device == DEVICE_AUTO ||
+    return engine->hybrid || device == DEVICE_AUTO || engine->device_lost ||
            fail(error, "%s", engine->device_failure.text);
 }
 

@@ -22,6 +22,7 @@ struct Engine {
     BackendOpen *open_gpu;
     Hybrid *hybrid; /* NULL when the CPU searches alone */
     bool device_tried;
+    bool device_lost;     /* it worked at first, so a game may be under way */
     Error device_failure; /* why there is no device, or empty */
     bool device_searched; /* in this search */
     uint64_t lost_device_nodes;

@@ -64,11 +64,10 @@ static void deepen(Engine *engine) {
 
 /* Pruning can miss a short mate or find a longer one, so short mates are proved first. */
 static void look_for_mate(Engine *engine, Limits *limits) {
-    if (limits->mate == NO_LIMIT || !root_wants_more(&engine->root)) return;
+    if (limits->mate == NO_LIMIT || engine->root.depth == 0) return;
     bool provable = limits->mate <= MAX_PROVEN_MATE;
-    if (engine->root.line_count == 1)
-        prove_mate(&engine->searcher, &engine->root, &engine->iteration,
-                   provable ? (int)limits->mate : MAX_PROVEN_MATE);
+    prove_mate(&engine->searcher, &engine->root, &engine->iteration,
+               provable ? (int)limits->mate : MAX_PROVEN_MATE);
     if (provable && limits->depth > DEPTH_WITHOUT_MATE) limits->depth = DEPTH_WITHOUT_MATE;
 }
 
@@ -78,6 +77,7 @@ Report engine_search(Engine *engine, const Game *game, const Limits *limits, Sig
     engine->table.age++;
     engine->device_searched = false;
     engine->lost_device_nodes = 0;
+    engine->helpers.running = 0;
     searcher_begin(&engine->searcher, engine->network, &engine->params, &engine->table);
     /* The device sees a hundred times the nodes, and learns that much more of what refutes. */
     if (engine->hybrid)
@@ -87,6 +87,8 @@ Report engine_search(Engine *engine, const Game *game, const Limits *limits, Sig
     root->owner = engine;
     root_begin(root, game, &engine->limits, signals, engine_evaluate(engine, &game->position));
 
+    /* Before anything else can use up the nodes that depth 1 is always allowed. */
+    if (root_wants_more(root)) deepen_once(&engine->searcher, root, &engine->iteration);
     helpers_start(&engine->helpers, &engine->searcher, root);
     look_for_mate(engine, &engine->limits);
     deepen(engine);

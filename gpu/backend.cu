@@ -171,7 +171,7 @@ bool size_flow(Gpu *gpu, int slots, Error *error) {
     flow->worker_count = gpu->slots;
     flow->split_count = std::max(gpu->slots * SPLITS_PER_WORKER / TEAM_WORDS, 64) * TEAM_WORDS;
     flow->ring_bits =
-        max_int(highest_bit32(gpu->slots * TASKS_PER_WORKER / QUEUE_COUNT), MIN_RING_BITS);
+        max_int(highest_bit32(gpu->slots * TASKS_PER_WORKER / QUEUE_COUNT - 1) + 1, MIN_RING_BITS);
     flow->serial_depth = SERIAL_DEPTH;
     return true;
 }

@@ -107,7 +107,9 @@ WORKER Course flow_pause(Worker *w) {
 }
 
 WORKER Course flow_split(Worker *w) {
-    uint32_t node = worker_claim_split(w);
+    /* The rest of the rings is for the later rounds of splits that are already open. */
+    bool queues_are_long = w->backlog > (QUEUE_COUNT << w->flow->ring_bits) / 8;
+    uint32_t node = queues_are_long ? 0 : worker_claim_split(w);
     if (!node) {
         w->search.serial_depth = NEVER_SPLIT;
         return search_from(PHASE_BRANCH);

@@ -57,6 +57,7 @@ static void delegate(Relay *relay) {
 }
 
 static void work(Relay *relay, Course next) {
+    relay->worker.id++;                   /* which takes it round the whole pool of splits */
     relay->worker.search.until_pause = 0; /* a pause is where nodes are delegated */
     if (host_flow_run(&relay->worker, next) == FLOW_DELEGATE) delegate(relay);
     worker_account(&relay->worker, 0);
@@ -92,12 +93,22 @@ static void recall_needless_errands(Relay *relay) {
     relay->next_to_check %= JOB_SLOTS;
 }
 
+/* A task that was put back may be waiting for the splits that older ones hold, so it changes
+ * places with each of them in turn. */
+static Task take_from_pile(Relay *relay) {
+    Task task = relay->pile[--relay->piled];
+    if (!(task & TASK_TOO_BIG) || !relay->piled) return task;
+    Task *older = &relay->pile[relay->worker.id % (uint32_t)relay->piled], taken = *older;
+    *older = task;
+    return taken;
+}
+
 static void start_tasks(Relay *relay) {
     int capacity = min_int(relay->backend.slots, JOB_SLOTS);
     for (int i = 0; i < TASKS_PER_POLL && link_jobs_out(&relay->link) < capacity; i++) {
         pile_up_tasks(relay);
         if (!relay->piled) return;
-        relay->worker.task = relay->pile[--relay->piled];
+        relay->worker.task = take_from_pile(relay);
         work(relay, course(FLOW_TAKE_UP));
     }
 }

@@ -33,6 +33,16 @@ bool deepen_once(Searcher *searcher, Root *root, Iteration *iteration) {
     return true;
 }
 
+/* The mate comes first, and the root's other lines keep their order behind it. */
+static void adopt_mate(Root *root, Iteration *iteration, int score, const Line *line) {
+    ScoredLine *lines = iteration->lines;
+    lines[0] = (ScoredLine){.score = score, .bound = BOUND_EXACT, .line = *line};
+    for (int kept = 1, i = 0; kept < root->line_count; i++)
+        if (move_short(root->lines[i].line.moves[0]) != move_short(line->moves[0]))
+            lines[kept++] = root->lines[i];
+    root_complete(root, iteration->depth, lines);
+}
+
 void prove_mate(Searcher *searcher, Root *root, Iteration *iteration, int moves) {
     Search *s = &searcher->search;
     const SearchParams *usual = s->params, exact = params_exact();
@@ -42,9 +52,7 @@ void prove_mate(Searcher *searcher, Root *root, Iteration *iteration, int moves)
         iteration->window = (Window){.alpha = mate_in(plies) - 1, .beta = SCORE_INFINITE};
         if (!search_root(searcher, root, iteration)) break;
         if (s->score <= iteration->window.alpha) continue;
-        ScoredLine mate = {
-            .score = s->score, .bound = BOUND_EXACT, .line = searcher_first_level(searcher)->line};
-        root_complete(root, plies, &mate);
+        adopt_mate(root, iteration, s->score, &searcher_first_level(searcher)->line);
         break;
     }
     s->params = usual;

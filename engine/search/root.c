@@ -88,6 +88,7 @@ void root_complete(Root *root, int depth, const ScoredLine *lines) {
     root->stable_iterations = stable ? root->stable_iterations + 1 : 0;
     root->score_drop = root->lines[0].score - lines[0].score;
     root->depth = depth;
+    if (!stable) root->challenger_depth = 0; /* it has not been held against the new best move */
     for (int i = 0; i < root->line_count; i++) adopt_line(root, &lines[i], &root->lines[i]);
     publish(root);
 }

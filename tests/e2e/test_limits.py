@@ -75,3 +75,18 @@ def test_multipv_above_the_number_of_moves(engine):
     engine.set("MultiPV", 10)
     search = engine.search("7k/8/8/8/8/8/r7/7K w - - 0 1", "depth 6")
     assert (len(search.sets[-1]), search.best.depth) == (1, 6)
+
+
+TACTICAL = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
+
+
+@pytest.mark.parametrize(("threads", "limits"), [(1, "mate 4 nodes 20000"), (16, "nodes 1")])
+def test_nothing_comes_before_depth_one(cpu_engine, threads, limits):
+    cpu_engine.set("Threads", threads)
+    for _ in range(5):
+        assert cpu_engine.search(TACTICAL, limits).best.depth >= 1
+
+
+def test_a_low_cut_reaches_a_depth_that_needs_many_splits(engine):
+    engine.set("GPU Plies", 1)
+    assert engine.search(TACTICAL, "depth 13").best.depth == 13

@@ -40,3 +40,11 @@ def test_a_longer_limit_still_finds_the_shortest_mate(engine):
 
 def test_a_search_for_a_mate_that_is_not_there_ends(engine):
     assert engine.search(chess.STARTING_FEN, "mate 2").best.score[0] == "cp"
+
+
+@pytest.mark.parametrize(
+    "fen", ["8/8/8/8/8/8/1R6/k2K4 w - - 0 1", "8/8/8/8/4K3/8/R7/6k1 w - - 0 1"]
+)
+def test_the_shortest_mate_comes_first_among_several_lines(cpu_engine, fen):
+    cpu_engine.set("MultiPV", 2)
+    assert cpu_engine.search(fen, "mate 4").best.score == ("mate", 3)

@@ -159,6 +159,17 @@ START_TEST(a_failing_device_gives_one_notice_and_the_cpu_plays_on) {
     ck_assert_int_eq(fake.destroyed, fake.opened);
 }
 
+START_TEST(a_demanded_gpu_that_fails_in_a_game_does_not_end_it) {
+    Error error;
+    Engine *engine = start_engine(DEVICE_GPU, FAIL_IN_MID_SEARCH);
+    for (int move = 0; move < 2; move++) {
+        ck_assert(engine_prepare(engine, &error));
+        search(engine, MIDDLEGAME);
+        ck_assert_int_eq(fake.notices, 1);
+    }
+    engine_destroy(engine);
+}
+
 START_TEST(a_gpu_that_was_demanded_fails_each_time_it_is_asked_for) {
     Engine *engine = start_engine(DEVICE_GPU, FAIL_AT_OPEN);
     for (int i = 0; i < 2; i++) {
@@ -176,5 +187,6 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, a_sound_device_searches_without_a_notice);
     tcase_add_loop_test(tests, a_failing_device_gives_one_notice_and_the_cpu_plays_on, 0,
                         FAIL_NEVER);
+    tcase_add_test(tests, a_demanded_gpu_that_fails_in_a_game_does_not_end_it);
     tcase_add_test(tests, a_gpu_that_was_demanded_fails_each_time_it_is_asked_for);
 }
