@@ -78,7 +78,9 @@ def megabytes_in_use(engine, device):
 def test_memory_levels_off(engine, device):
     engine.set("Hash", 16)
     engine.send("go infinite")
-    engine.read_until("info depth 8 ")
+    # With two depths in flight the deeper may finish first, so any one depth can be skipped.
+    while int(engine.read_until("info depth ")[-1].split()[2]) < 8:
+        pass
     before = megabytes_in_use(engine, device)
     time.sleep(2)
     assert megabytes_in_use(engine, device) - before < 16
