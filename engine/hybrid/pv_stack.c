@@ -2,7 +2,11 @@
 
 #include "engine/search/deepen.h"
 
-enum { GUESS_SLACK = 3, TIE_TOLERANCE = 120, NO_HEIGHT = -1 };
+enum {
+    GUESS_SLACK = 3,     /* how far under a guessed alpha siblings are aimed */
+    TIE_TOLERANCE = 120, /* at depth 1; it falls in proportion to depth */
+    NO_HEIGHT = -1,
+};
 
 /* The node that the branch's planned search begins with. */
 static void branch_child(const PvContext *context, const PvNode *node, const Branch *branch,
