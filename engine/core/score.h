@@ -24,10 +24,6 @@ SHARED int mated_in(int ply) {
     return ply - SCORE_MATE;
 }
 
-SHARED bool score_is_win(int score) {
-    return score >= SCORE_MATE_BOUND;
-}
-
 SHARED bool score_is_loss(int score) {
     return score <= -SCORE_MATE_BOUND;
 }

@@ -1,4 +1,4 @@
-add_executable(perft_tests main.c support.c test_counter.c test_driver.c test_gpu.c)
+add_executable(perft_tests suites.c support.c test_counter.c test_driver.c test_gpu.c ../runner.c)
 target_link_libraries(perft_tests PRIVATE rookery_perft rookery_gpu PkgConfig::CHECK)
 
 add_test(NAME perft_cpu COMMAND perft_tests)

@@ -1,5 +1,5 @@
 # The perft tests' awkward positions serve here too.
-add_executable(playout_tests test_playout.c ../perft/support.c)
+add_executable(playout_tests test_playout.c ../perft/support.c ../runner.c)
 target_link_libraries(playout_tests PRIVATE rookery_playout rookery_gpu PkgConfig::CHECK)
 
 add_test(NAME playout_cpu COMMAND playout_tests)

@@ -8,13 +8,14 @@
 #include "perft/playout_cpu.h"
 #include "perft/setup.h"
 #include "tests/perft/support.h"
+#include "tests/runner.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SEED 0x123456789abcdefULL /* both halves of the key matter */
-enum { EXIT_SKIPPED = 77, TIMEOUT_SECONDS = 120 };
+enum { TIMEOUT_SECONDS = 120 };
 
 static const char *const FENS[] = {
     START_FEN,
@@ -212,19 +213,6 @@ static Suite *playout_suite(bool on_gpu) {
     return suite;
 }
 
-int main(int argc, char **argv) {
-    (void)argv;
-    bool on_gpu = argc > 1;
-    Error error;
-    if (on_gpu && gpu_count(&error) == 0) {
-        printf("skipped: %s\n", error.text);
-        return EXIT_SKIPPED;
-    }
-    tables_init(philox_fill);
-    SRunner *runner = srunner_create(playout_suite(on_gpu));
-    if (on_gpu) srunner_set_fork_status(runner, CK_NOFORK); /* CUDA does not survive a fork */
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+void add_suites(SRunner *runner, bool on_gpu) {
+    srunner_add_suite(runner, playout_suite(on_gpu));
 }

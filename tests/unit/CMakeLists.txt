@@ -1,4 +1,4 @@
-add_library(unit_support STATIC main.c reference.c support.c)
+add_library(unit_support STATIC reference.c suite.c support.c ../runner.c)
 target_link_libraries(unit_support PUBLIC rookery_gpu_testing PkgConfig::CHECK)
 
 # With GPU, the program also has tests that need one.

@@ -1,10 +1,12 @@
-/* Runs one program's tests: those for the CPU, or with the argument `gpu`, those for the GPU. */
+/* Check has a macro called `fail`, so the engine's headers come first. */
 #include "gpu/gpu.h"
-#include "tests/unit/support.h"
+
+#include "tests/runner.h"
 
 #include <stdio.h>
+#include <string.h>
 
-enum { STATUS_SKIPPED = 77, HANG_SECONDS = 300 };
+enum { STATUS_SKIPPED = 77 };
 
 int main(int argc, char **argv) {
     bool on_gpu = argc > 1 && strcmp(argv[1], "gpu") == 0;
@@ -14,12 +16,8 @@ int main(int argc, char **argv) {
         return STATUS_SKIPPED;
     }
     tables_init(gpu_random_fill);
-    TCase *tests = tcase_create(on_gpu ? "gpu" : "cpu");
-    tcase_set_timeout(tests, HANG_SECONDS);
-    add_tests(tests, on_gpu);
-    Suite *suite = suite_create(argv[0]);
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
+    SRunner *runner = srunner_create(NULL);
+    add_suites(runner, on_gpu);
     /* CUDA does not survive a fork. */
     if (on_gpu) srunner_set_fork_status(runner, CK_NOFORK);
     srunner_run_all(runner, CK_ENV);
