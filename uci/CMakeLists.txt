@@ -2,7 +2,8 @@
 find_library(JANSSON_LIBRARY libjansson.a REQUIRED)
 find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 
-add_executable(rookery
+# All of the program but `main`, which the fuzzers bring themselves.
+add_library(rookery_commands OBJECT
     analysis_jsonl.c
     analysis_text.c
     bench.c
@@ -29,12 +30,15 @@ add_executable(rookery
     go_arguments.c
     inbox.c
     info.c
-    main.c
+    interruption.c
     options.c
     position.c
     text.c)
-target_compile_definitions(rookery PRIVATE ROOKERY_VERSION="${PROJECT_VERSION}")
-target_include_directories(rookery SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
-target_link_libraries(rookery PRIVATE
+target_compile_definitions(rookery_commands PRIVATE ROOKERY_VERSION="${PROJECT_VERSION}")
+target_include_directories(rookery_commands SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
+target_link_libraries(rookery_commands PUBLIC
     rookery_playout rookery_perft rookery_gpu rookery_engine ${JANSSON_LIBRARY} Threads::Threads m)
+
+add_executable(rookery main.c)
+target_link_libraries(rookery PRIVATE rookery_commands)
 set_target_properties(rookery PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

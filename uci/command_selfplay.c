@@ -44,7 +44,7 @@ static ExitStatus play_into(Selfplay *selfplay, const char *path) {
         return STATUS_REJECTED;
     }
     status = play_games(&selfplay->setup, farm, &(ArenaHost){selfplay, next_game, game_over, tick});
-    if (fclose(selfplay->file) == 0 || status != STATUS_DONE) return status;
+    if (fclose(selfplay->file) == 0 || status == STATUS_REJECTED) return status;
     complain("cannot write %s: %s", path, strerror(errno));
     return STATUS_REJECTED;
 }

@@ -3,16 +3,14 @@
 #include "engine/search/params.h"
 #include "engine/support/clock.h"
 #include "gpu/gpu.h"
+#include "uci/interruption.h"
 #include "uci/text.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { MIN_NODES = 100, MAX_OPENING_PLIES = 40, LOG_SECONDS = 10 };
-
-static volatile sig_atomic_t interrupted;
 
 GamesSetup games_setup_default(int64_t games, int nodes, int seats_per_place) {
     return (GamesSetup){
@@ -133,27 +131,21 @@ bool games_tick(GamesSetup *setup) {
         setup->last_progress_microseconds = clock_microseconds();
         show_progress(setup, isatty(STDERR_FILENO) ? "\033[K\r" : "\n");
     }
-    return !interrupted &&
+    return !*setup->interrupted &&
            (!setup->seconds || seconds_since(setup->start_microseconds) < setup->seconds);
 }
 
-static void note_interruption(int number) {
-    (void)number;
-    interrupted = true;
-}
-
 ExitStatus play_games(GamesSetup *setup, Farm *farm, const ArenaHost *host) {
-    /* A second Ctrl-C ends the program at once. */
-    struct sigaction action = {.sa_handler = note_interruption,
-                               .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    setup->interrupted = catch_interruptions();
     Error error;
     setup->start_microseconds = setup->last_progress_microseconds = clock_microseconds();
     bool played = arena_run(farm, &setup->farm, host, &error);
     show_progress(setup, "\n");
     farm->destroy(farm);
-    if (!played) complain("%s", error.text);
-    if (interrupted) complain("interrupted; the finished games count");
-    return played ? STATUS_DONE : STATUS_REJECTED;
+    if (!played) {
+        complain("%s", error.text);
+        return STATUS_REJECTED;
+    }
+    if (*setup->interrupted) complain("interrupted; the finished games count");
+    return *setup->interrupted ? STATUS_INTERRUPTED : STATUS_DONE;
 }

@@ -19,6 +19,7 @@ typedef struct GamesSetup {
     char *network_paths[MAX_FARM_NETWORKS]; /* NULL for the embedded one */
     Openings openings;
 
+    const atomic_bool *interrupted;
     int64_t start_microseconds, last_progress_microseconds;
     uint64_t finished_games, positions, nodes;
 } GamesSetup;

@@ -5,6 +5,7 @@
 #include "uci/flags.h"
 #include "uci/text.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -59,6 +60,7 @@ static int check_output(int status) {
 }
 
 int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); /* a file at its size limit is then a full disk like any other */
     tables_init(gpu_random_fill);
     if (argc < 2) return check_output(command_uci(argc, argv));
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)

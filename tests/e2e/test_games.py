@@ -123,7 +123,7 @@ def test_interruption_leaves_whole_games(tmp_path, number):
             time.sleep(0.005)
         p.send_signal(number)
         messages = p.communicate()[1].decode()
-    assert p.returncode == 0 and "interrupted" in messages
+    assert p.returncode == 130 and "interrupted" in messages
     games = read_games(path)
     assert f" {len(games)} games" in messages
     check_game(games[0])
