@@ -9,13 +9,14 @@ import sys
 import time
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
 import chess
 
 from arguments import count, non_negative, positive
-from files import exit_with
+from files import EXIT_INTERRUPTED, exit_with
 from interruption import catch_interrupts
 from matches.adjudication import FAULTS
 from matches.book import read_openings
@@ -89,7 +90,8 @@ def plan_match(args: argparse.Namespace) -> Match:
     return Match(args.players, rules, openings, args.games, args.concurrency)
 
 
-def run_match(match: Match, standings: Standings, pgn: TextIO, max_seconds: float) -> None:
+def run_match(match: Match, standings: Standings, pgn: TextIO, max_seconds: float) -> bool:
+    """Returns whether the user interrupted it."""
     interrupted = catch_interrupts()
     started = shown = time.monotonic()
     messages: set[str] = set()
@@ -103,7 +105,7 @@ def run_match(match: Match, standings: Standings, pgn: TextIO, max_seconds: floa
         for game in games:
             standings.add(game)
             print(game.pgn, end="", file=pgn, flush=True)
-            for message in game.messages:
+            for message in chain(game.messages, *game.illegal_pvs):
                 if message not in messages:
                     messages.add(message)
                     print(message, file=sys.stderr)
@@ -112,6 +114,7 @@ def run_match(match: Match, standings: Standings, pgn: TextIO, max_seconds: floa
             if time.monotonic() - shown >= PROGRESS_SECONDS:
                 shown = time.monotonic()
                 print(f"{shown - started:.0f} s: {standings.score_line()}", file=sys.stderr)
+    return interrupted()
 
 
 def main() -> int:
@@ -121,10 +124,10 @@ def main() -> int:
     standings = Standings(names, Sprt(*args.sprt) if args.sprt else None)
     with Path(args.pgn or os.devnull).open("a", encoding="utf-8") as pgn:
         try:
-            run_match(match, standings, pgn, args.max_seconds)
+            interrupted = run_match(match, standings, pgn, args.max_seconds)
         finally:
             print(json.dumps(standings.summary()) if args.format == "jsonl" else standings.text())
-    return int(standings.has_faults())
+    return 1 if standings.has_faults() else EXIT_INTERRUPTED if interrupted else 0
 
 
 if __name__ == "__main__":

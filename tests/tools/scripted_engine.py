@@ -7,7 +7,14 @@ from pathlib import Path
 
 import chess
 
-DEFAULTS = {"Fault": "", "Score": "0", "Think Time": "0", "Log": "", "UCI_Chess960": "false"}
+DEFAULTS = {
+    "Fault": "",
+    "Score": "0",
+    "Think Time": "0",
+    "Log": "",
+    "Ponder Move": "",
+    "UCI_Chess960": "false",
+}
 
 
 def read_position(line, options):
@@ -28,6 +35,7 @@ def go(line, board, options):
             print(started, time.monotonic(), line, file=log)
     moves = list(board.generate_castling_moves()) or list(board.legal_moves)
     move = options["Fault"] or random.Random(board.fen()).choice(moves).uci()
+    print(f"info depth 6 score cp 0 pv {move} {options['Ponder Move']}")
     print(f"info depth 7 seldepth 9 multipv 1 score cp {options['Score']} nodes 1000 pv {move}")
     print("info depth 3 multipv 2 score cp -12345 nodes 1000")
     print("info string depth 99 score cp 12345")

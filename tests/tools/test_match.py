@@ -150,6 +150,13 @@ def test_sprt_ends_the_match(first, second, verdict):
     assert report["games"] < 100
 
 
+def test_an_illegal_pv_is_counted_and_the_game_goes_on():
+    report = play([*WINNER, "option.Ponder Move=e1e8"], LOSER, *RESIGN, status=1)
+    first, second = report["engines"]
+    assert (first["illegal_pvs"], second["illegal_pvs"]) == (first["moves"], 0)
+    assert report["wins"] == 2
+
+
 def test_the_time_cap_ends_a_search_in_progress():
     report = play(["option.Fault=hang"], [], "--max-seconds", 1)
     assert (report["games"], report["elo"]) == (0, None)
@@ -166,7 +173,7 @@ def test_an_interrupted_match_reports_its_finished_pairs(tmp_path, signal_number
             time.sleep(0.05)
         os.killpg(process.pid, signal_number)  # to the whole group, as a terminal does
         report = json.loads(process.communicate(timeout=60)[0])
-    assert process.returncode == 0
+    assert process.returncode == 130
     assert report["games"] == report["wins"] == 2 * report["pentanomial"][4] >= 4
 
 

@@ -1,7 +1,8 @@
 """One UCI engine process.
 
 chess.engine parses every `info` line and rebuilds the game for every move, which counts in
-games of 20 ms a move. This client parses only the last scored line, after the clock has stopped.
+games of 20 ms a move. This client parses only the PVs and the last scored line, after the clock
+has stopped.
 """
 
 import os
@@ -24,6 +25,7 @@ MAX_MESSAGES = 10
 MATE_SCORE = 100_000
 OPTION_NAME = re.compile(r"option\s+name\s+(.*?)\s+type\s")
 INFO_NUMBER = re.compile(r"\b(depth|nodes|cp|mate)\s+([-+]?\d+)")
+PV = re.compile(r"^info (?!string ).*?\bpv((?: +(?:[a-h][1-8]){2}\w?| +0000)+)", re.MULTILINE)
 LESSER_LINE = re.compile(r"\bmultipv\s+(?!1\b)\d")
 
 
@@ -61,6 +63,7 @@ class Engine:
     def __init__(self, player: Player, rules: Rules, stopped: Callable[[], bool]) -> None:
         self.player = player
         self.messages: list[str] = []  # the first distinct `info string` texts
+        self.pvs: set[str] = set()  # of the last search
         self._rules = rules
         self._stopped = stopped
         self._process: subprocess.Popen[bytes] | None = None
@@ -94,6 +97,7 @@ class Engine:
         started = time.monotonic()
         lines = self._ask(f"{position}\n{go}", "bestmove", allowed_seconds)
         seconds = time.monotonic() - started
+        self.pvs = {pv.strip() for pv in PV.findall("\n".join(lines))}
         scored = (
             line
             for line in reversed(lines)

@@ -31,10 +31,19 @@ class Side:
     clock: float = 0  # seconds left
     increment: float = 0
     replies: list[Reply] = field(default_factory=list)
+    illegal_pvs: list[str] = field(default_factory=list)  # as messages
 
 
 def milliseconds(seconds: float) -> int:
     return max(0, int(seconds * 1000))
+
+
+def is_legal_line(root: chess.Board, pv: str) -> bool:
+    board = root.copy(stack=False)
+    try:
+        return all(board.push_uci(move) for move in pv.split())
+    except ValueError:
+        return False
 
 
 def seat(engine: Engine) -> Side:
@@ -108,5 +117,11 @@ class Game:
         self._white_scores.append(None if reply.score is None else sign * reply.score)
         self._position += f" {move.uci()}" if self.replies else f" moves {move.uci()}"
         self.replies.append(reply)
-        self.sides[self.board.turn].replies.append(reply)
+        side = self.sides[self.board.turn]
+        side.replies.append(reply)
+        side.illegal_pvs += [
+            f"{side.engine.player.name}: illegal PV '{pv}' in {self.board.fen()}"
+            for pv in side.engine.pvs
+            if not is_legal_line(self.board, pv)
+        ]
         self.board.push(move)

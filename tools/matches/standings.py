@@ -16,6 +16,7 @@ class EngineTotals:
     seconds: float = 0
     longest_seconds: float = 0
     nodes: int = 0
+    illegal_pvs: int = 0
     depths: Counter[int] = field(default_factory=Counter)
     faults: Counter[Termination] = field(default_factory=Counter)
 
@@ -38,6 +39,7 @@ class EngineTotals:
             "mean_ms": round(1000 * self.seconds / max(self.moves, 1), 1),
             "longest_ms": round(1000 * self.longest_seconds, 1),
             "illegal_moves": self.faults[Termination.ILLEGAL_MOVE],
+            "illegal_pvs": self.illegal_pvs,
             "crashes": self.faults[Termination.CRASH],
             "time_losses": self.faults[Termination.TIME_LOSS],
         }
@@ -45,8 +47,8 @@ class EngineTotals:
     def line(self) -> str:
         return (
             "{name}: depth {mean_depth}, {nps:,} nodes/s, {mean_ms} ms a move "
-            "(longest {longest_ms}); {illegal_moves} illegal moves, {crashes} crashes, "
-            "{time_losses} losses on time"
+            "(longest {longest_ms}); {illegal_moves} illegal moves, {illegal_pvs} illegal PVs, "
+            "{crashes} crashes, {time_losses} losses on time"
         ).format_map(self.summary())
 
 
@@ -61,7 +63,8 @@ class Standings:
         self._half_pairs: dict[int, int] = {}
 
     def add(self, game: FinishedGame) -> None:
-        for totals, replies in zip(self.engines, game.replies, strict=True):
+        for totals, replies, pvs in zip(self.engines, game.replies, game.illegal_pvs, strict=True):
+            totals.illegal_pvs += len(pvs)
             for reply in replies:
                 totals.add(reply)
         if game.ending.termination in FAULTS:
@@ -75,7 +78,7 @@ class Standings:
             self._games.update([other, game.half_points])
 
     def has_faults(self) -> bool:
-        return any(totals.faults for totals in self.engines)
+        return any(totals.faults or totals.illegal_pvs for totals in self.engines)
 
     def verdict(self) -> str | None:
         return self._sprt.verdict(self.pentanomial) if self._sprt else None

@@ -49,6 +49,7 @@ class FinishedGame:
     ending: Ending
     half_points: int  # the first engine's
     replies: tuple[list[Reply], ...]  # by engine
+    illegal_pvs: tuple[list[str], ...]  # by engine
     messages: list[str]
     pgn: str
 
@@ -114,11 +115,13 @@ def play_game(match: Match, engines: list[Engine], number: int, hub: Coordinator
     white, black = reversed(engines) if second_game else engines
     game = Game(match.openings[pair % len(match.openings)], white, black, match.rules, hub.turn)
     ending = game.play()
+    sides = (game.sides[first_color], game.sides[not first_color])
     return FinishedGame(
         number=number,
         ending=ending,
         half_points=1 if ending.winner is None else 2 * (ending.winner == first_color),
-        replies=(game.sides[first_color].replies, game.sides[not first_color].replies),
+        replies=tuple(side.replies for side in sides),
+        illegal_pvs=tuple(side.illegal_pvs for side in sides),
         messages=[f"{each.player.name}: {text}" for each in engines for text in each.messages],
         pgn=game_as_pgn(game, ending, f"{pair + 1}.{second_game + 1}"),
     )
