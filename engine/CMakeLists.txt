@@ -13,7 +13,8 @@ add_library(rookery_engine STATIC
     eval/chances.c eval/kernels.c eval/network.c
     games/arena.c games/cpu_farm.c games/elo.c games/openings.c games/pairs.c games/record.c
     games/spsa.c
-    hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c hybrid/relay.c hybrid/sim.c
+    hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
+    hybrid/relay.c hybrid/sim.c
     search/board.c search/deepen.c search/helpers.c search/host_table.c search/iteration.c
     search/params.c search/root.c search/searcher.c search/time_plan.c
     support/memory.c)

@@ -52,9 +52,50 @@ const EngineConfig *engine_config(const Engine *engine) {
     return &engine->config;
 }
 
+static void notify(const Engine *engine, const char *text) {
+    if (engine->listener.on_notice) engine->listener.on_notice(engine->listener.context, text);
+}
+
+static void announce_cpu(const Engine *engine, const char *cause) {
+    Error notice;
+    fail(&notice, "searching on the CPU: %s", cause);
+    notify(engine, notice.text);
+}
+
+static void give_up_device(Engine *engine) {
+    close_device(engine);
+    engine->device_lost = true;
+}
+
+void engine_lose_device(Engine *engine, const Error *cause) {
+    give_up_device(engine);
+    announce_cpu(engine, cause->text);
+}
+
+void engine_note_silence(Engine *engine) {
+    if (!engine->told_of_silence) announce_cpu(engine, SILENT_DEVICE);
+    engine->told_of_silence = true;
+}
+
+/* The device's back end, once that is idle. NULL if there is none, or it fails or stays silent. */
+static Backend *idle_backend(Engine *engine, int64_t patience) {
+    if (!engine->hybrid) return NULL;
+    Error error;
+    Backend *backend = hybrid_backend(engine->hybrid);
+    if (!backend_settle(backend, patience, &error))
+        engine_lose_device(engine, &error);
+    else if (backend->active)
+        engine_note_silence(engine);
+    else
+        return backend;
+    return NULL;
+}
+
 /* The next `engine_prepare` opens it anew. A GPU that was not to be had is tried again only when
- * the user asks for another, so that the reason is given once. */
+ * the user asks for another, so that the reason is given once. That goes for a silent one too, on
+ * which opening would wait for ever. */
 static void reset_device(Engine *engine, bool another_device) {
+    if (engine->hybrid && !idle_backend(engine, CLOSING_PATIENCE)) give_up_device(engine);
     if (engine->hybrid || another_device) engine->device_tried = false;
     close_device(engine);
 }
@@ -91,23 +132,6 @@ bool engine_load_network(Engine *engine, const char *path, Error *error) {
     return true;
 }
 
-static void notify(const Engine *engine, const char *text) {
-    if (engine->listener.on_notice) engine->listener.on_notice(engine->listener.context, text);
-}
-
-static void announce_cpu(const Engine *engine) {
-    Error notice;
-    fail(&notice, "searching on the CPU: %s", engine->device_failure.text);
-    notify(engine, notice.text);
-}
-
-void engine_lose_device(Engine *engine, const Error *cause) {
-    close_device(engine);
-    engine->device_failure = *cause;
-    engine->device_lost = true;
-    announce_cpu(engine);
-}
-
 static Hybrid *open_device(Engine *engine, Error *error) {
     const EngineConfig *config = &engine->config;
     BackendConfig wanted = {.network = engine->network,
@@ -131,9 +155,10 @@ bool engine_prepare(Engine *engine, Error *error) {
     if (device == DEVICE_CPU) return true;
     if (!engine->device_tried) {
         engine->device_tried = true;
-        engine->device_lost = false;
+        engine->device_lost = engine->told_of_silence = false;
         engine->hybrid = open_device(engine, &engine->device_failure);
-        if (!engine->hybrid && device == DEVICE_AUTO) announce_cpu(engine);
+        if (!engine->hybrid && device == DEVICE_AUTO)
+            announce_cpu(engine, engine->device_failure.text);
     }
     return engine->hybrid || device == DEVICE_AUTO || engine->device_lost ||
            fail(error, "%s", engine->device_failure.text);
@@ -146,7 +171,8 @@ Device engine_device(const Engine *engine) {
 
 void engine_clear(Engine *engine) {
     Error error;
-    Backend *backend = engine->hybrid ? hybrid_backend(engine->hybrid) : NULL;
+    /* A silent device keeps its table, which is still true. */
+    Backend *backend = idle_backend(engine, LEAST_PATIENCE);
     if (backend && !backend->clear(backend, &error)) engine_lose_device(engine, &error);
     table_clear(&engine->table);
     memset(&engine->searcher.histories, 0, sizeof(Histories));

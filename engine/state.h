@@ -24,9 +24,13 @@ struct Engine {
     bool device_tried;
     bool device_lost;     /* it worked at first, so a game may be under way */
     Error device_failure; /* why there is no device, or empty */
-    bool device_searched; /* in this search */
-    uint64_t lost_device_nodes;
+    bool told_of_silence;
+    bool device_searching;
+    uint64_t earlier_device_nodes; /* of this search, before the device's present stint */
 };
 
 /* Tells the listener, and leaves the search to the CPU from now on. */
 void engine_lose_device(Engine *engine, const Error *cause);
+
+/* Tells the listener, the first time, that the CPU goes on without waiting for the device. */
+void engine_note_silence(Engine *engine);

@@ -12,8 +12,8 @@ enum {
 
 static void measure(void *owner, Report *report) {
     const Engine *engine = owner;
-    report->device_nodes =
-        engine->device_searched ? hybrid_nodes(engine->hybrid) : engine->lost_device_nodes;
+    report->device_nodes = engine->earlier_device_nodes +
+                           (engine->device_searching ? hybrid_nodes(engine->hybrid) : 0);
     report->nodes =
         searcher_nodes(&engine->searcher) + helpers_nodes(&engine->helpers) + report->device_nodes;
     report->selective_depth = engine->searcher.search.board.deepest_ply;
@@ -26,39 +26,39 @@ static void publish(void *owner, Report *report) {
 }
 
 static void drop_device(Engine *engine, const Error *cause) {
-    if (engine->device_searched) engine->lost_device_nodes = hybrid_nodes(engine->hybrid);
-    engine->device_searched = false;
     engine->searcher.search.histories = &engine->searcher.histories;
     engine_lose_device(engine, cause);
 }
 
-/* Not while it is still winding down from the last search. */
+/* Not while it is still winding down from the last search, which a silent one never finishes. */
 static bool device_is_ready(Engine *engine) {
     if (!engine->hybrid || engine->root.depth + 1 < FIRST_DEVICE_DEPTH) return false;
     Error error;
     Backend *backend = hybrid_backend(engine->hybrid);
-    if (backend->poll(backend, &error)) return !backend->active;
-    drop_device(engine, &error);
-    return false;
+    if (!backend->poll(backend, &error)) {
+        drop_device(engine, &error);
+        return false;
+    }
+    if (backend->active && backend->silence >= LEAST_PATIENCE) engine_note_silence(engine);
+    return !backend->active;
 }
 
-/* False when the device failed, and the CPU has to carry on. */
-static bool deepen_with_device(Engine *engine) {
+static void deepen_with_device(Engine *engine) {
     Error error;
-    engine->device_searched = true;
-    if (hybrid_deepen(engine->hybrid, &engine->searcher, &engine->root, &error)) return true;
-    drop_device(engine, &error);
-    return false;
+    engine->device_searching = true;
+    bool working = hybrid_deepen(engine->hybrid, &engine->searcher, &engine->root, &error);
+    engine->device_searching = false;
+    engine->earlier_device_nodes += hybrid_nodes(engine->hybrid);
+    if (!working) drop_device(engine, &error);
 }
 
+/* The CPU carries on from wherever a device that failed or fell silent left the root. */
 static void deepen(Engine *engine) {
-    Root *root = &engine->root;
-    while (root_wants_more(root)) {
-        if (!device_is_ready(engine)) {
-            if (!deepen_once(&engine->searcher, root, &engine->iteration)) return;
-        } else if (deepen_with_device(engine)) {
+    while (root_wants_more(&engine->root)) {
+        if (device_is_ready(engine))
+            deepen_with_device(engine);
+        else if (!deepen_once(&engine->searcher, &engine->root, &engine->iteration))
             return;
-        }
     }
 }
 
@@ -75,8 +75,7 @@ Report engine_search(Engine *engine, const Game *game, const Limits *limits, Sig
     Root *root = &engine->root;
     engine->limits = *limits;
     engine->table.age++;
-    engine->device_searched = false;
-    engine->lost_device_nodes = 0;
+    engine->earlier_device_nodes = 0;
     engine->helpers.running = 0;
     searcher_begin(&engine->searcher, engine->network, &engine->params, &engine->table);
     /* The device sees a hundred times the nodes, and learns that much more of what refutes. */

@@ -17,7 +17,6 @@ namespace {
 constexpr uint32_t LAUNCH_NANOSECONDS = 25000000;
 constexpr int LAUNCHES_QUEUED = 2;
 constexpr int64_t QUERY_MICROSECONDS = 500; /* asking the driver costs as much as a few merges */
-constexpr int64_t PATIENCE_MICROSECONDS = 10000000;
 
 constexpr int SPLITS_PER_WORKER = 12;
 constexpr int TASKS_PER_WORKER = 512;
@@ -86,6 +85,7 @@ bool gpu_begin(Backend *self, const SearchParams *params, uint32_t age, Error *e
     gpu->launch.setup.table.age = age;
     gpu->launch.number = 0;
     gpu->last_query = gpu->last_progress = clock_microseconds();
+    gpu->silence = 0;
     gpu->active = true;
     return adopt(gpu, error) &&
            cuda_ok(cudaMemsetAsync(gpu->scratch.get(), 0, flow_scratch_size(&gpu->launch.flow)),
@@ -97,9 +97,8 @@ bool collect_launch(Gpu *gpu, int64_t now, Error *error) {
     const Stopwatch *oldest = &gpu->stopwatches[gpu->launches % LAUNCHES_QUEUED];
     bool stopped = false;
     if (!oldest->has_stopped(&stopped, error)) return false;
-    if (!stopped)
-        return now - gpu->last_progress < PATIENCE_MICROSECONDS ||
-               fail(error, "the GPU has stopped answering");
+    gpu->silence = stopped ? 0 : now - gpu->last_progress;
+    if (!stopped) return true;
     gpu->launches++;
     gpu->last_progress = now;
     return oldest->read(&gpu->launch_seconds, error);
@@ -117,18 +116,16 @@ bool gpu_poll(Backend *self, Error *error) {
     return stopping || gpu->queued - gpu->launches == LAUNCHES_QUEUED || queue_launch(gpu, error);
 }
 
-bool wait_until_idle(Gpu *gpu, Error *error) {
-    __atomic_store_n(&gpu->mailbox->posted, MAIL_STOP, __ATOMIC_RELEASE);
-    while (gpu->active)
-        if (!gpu_poll(gpu, error)) return false;
-    return adopt(gpu, error);
+bool wait_until_idle(Gpu *gpu, int64_t patience, Error *error) {
+    return backend_settle(gpu, patience, error) && (!gpu->active || fail(error, SILENT_DEVICE)) &&
+           adopt(gpu, error);
 }
 
 bool gpu_clear(Backend *self, Error *error) {
     Gpu *gpu = static_cast<Gpu *>(self);
     const Table *table = &gpu->launch.setup.table;
     const char *doing = "clearing the GPU's tables";
-    if (!wait_until_idle(gpu, error)) return false;
+    if (!adopt(gpu, error)) return false;
     table_clear(&gpu->echo);
     memset(gpu->histories, 0, sizeof(Histories));
     return cuda_ok(cudaMemset(table->buckets, 0, table->bucket_count * sizeof(Bucket)), doing,
@@ -144,7 +141,8 @@ bool gpu_run_batch(Backend *self, const SearchParams *params, const Job *jobs, i
     DeviceArray<JobOutcome> device_outcomes;
     DeviceArray<uint32_t> next;
     Stopwatch stopwatch;
-    if (!wait_until_idle(gpu, error) || !device_upload(&device_jobs, jobs, count, error) ||
+    if (!wait_until_idle(gpu, MOST_PATIENCE, error) ||
+        !device_upload(&device_jobs, jobs, count, error) ||
         !device_allocate(&device_outcomes, count, error) || !device_allocate(&next, 1, error) ||
         !stopwatch.start(error))
         return false;
@@ -159,7 +157,7 @@ bool gpu_run_batch(Backend *self, const SearchParams *params, const Job *jobs, i
 void gpu_destroy(Backend *self) {
     Gpu *gpu = static_cast<Gpu *>(self);
     Error ignored;
-    if (!gpu->mailbox || wait_until_idle(gpu, &ignored)) delete gpu;
+    if (!gpu->mailbox || wait_until_idle(gpu, CLOSING_PATIENCE, &ignored)) delete gpu;
 }
 
 /* No more workers than fit beside the courier: the others would only wait for the launch to end. */
@@ -216,7 +214,7 @@ bool allocate_workspace(Gpu *gpu, const Network *network, Error *error) {
 bool warm_up(Gpu *gpu, Error *error) {
     SearchParams unused = {};
     gpu->mailbox->posted = MAIL_STOP;
-    return gpu_begin(gpu, &unused, 0, error) && wait_until_idle(gpu, error);
+    return gpu_begin(gpu, &unused, 0, error) && wait_until_idle(gpu, MOST_PATIENCE, error);
 }
 
 } // namespace

@@ -8,6 +8,15 @@
 
 C_LINKAGE_BEGIN
 
+/* How long a device may be silent, in microseconds, before the host goes on without it. */
+enum {
+    LEAST_PATIENCE = 200000, /* where a clock may be running */
+    CLOSING_PATIENCE = 1000000,
+    MOST_PATIENCE = 10000000,
+};
+
+#define SILENT_DEVICE "the GPU has stopped answering"
+
 typedef struct BackendConfig {
     const Network *network; /* outlives the back end */
     int gpu_index;
@@ -29,17 +38,22 @@ struct Backend {
     bool active;       /* it may still touch the mailbox */
     uint64_t launches; /* that have ended */
     double launch_seconds;
+    int64_t silence; /* while active: microseconds for which no launch has ended */
 
     /* When not active: starts serving the mailbox, until that says MAIL_STOP. */
     bool (*begin)(Backend *self, const SearchParams *params, uint32_t age, Error *error);
     bool (*poll)(Backend *self, Error *error);
-    /* Waits, and forgets all that earlier searches learned. */
+    /* When not active: waits, and forgets all that earlier searches learned. */
     bool (*clear)(Backend *self, Error *error);
     /* Waits, while each job is searched by one worker alone. `seconds` is the device's time. */
     bool (*run_batch)(Backend *self, const SearchParams *params, const Job *jobs, int count,
                       JobOutcome *outcomes, double *seconds, Error *error);
+    /* Waits no longer than CLOSING_PATIENCE. */
     void (*destroy)(Backend *self);
 };
+
+/* Ends the search, and waits for the device. It is still active if it was silent for `patience`. */
+bool backend_settle(Backend *backend, int64_t patience, Error *error);
 
 /* NULL when there is no such device. */
 typedef Backend *BackendOpen(const BackendConfig *config, Error *error);

@@ -11,6 +11,7 @@ enum {
     DEPTHS_IN_FLIGHT = 2,
     RESULTS_PER_POLL = 32,
     WIND_DOWN_MICROSECONDS = 2000,
+    PATIENCES_IN_A_MOVE = 4,
 };
 
 struct Hybrid {
@@ -93,10 +94,18 @@ static void merge_results(Hybrid *hybrid) {
     for (int i = 0; i < DEPTHS_IN_FLIGHT; i++) pv_stack_feed(&hybrid->stacks[i], context);
 }
 
+/* Leaves the CPU most of the move's time, should the device fall silent at the start. */
+static int64_t patience_for(const TimePlan *plan) {
+    int64_t share = (plan->usual < plan->most ? plan->usual : plan->most) / PATIENCES_IN_A_MOVE;
+    return share > MOST_PATIENCE ? MOST_PATIENCE : max_int((int)share, LEAST_PATIENCE);
+}
+
 static bool run(Hybrid *hybrid, Error *error) {
+    int64_t patience = patience_for(&hybrid->context.root->plan);
     start_iterations(hybrid);
     while (!hybrid->context.cut_short && root_nodes_left(hybrid->context.root)) {
         if (!link_poll(&hybrid->link, error)) return false;
+        if (hybrid->link.backend->silence >= patience) return true;
         merge_results(hybrid);
         for (PvStack *stack = hybrid->stacks; stack < hybrid->stacks + DEPTHS_IN_FLIGHT; stack++)
             if (stack->finished && !advance_iteration(hybrid, stack)) return true;

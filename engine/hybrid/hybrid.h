@@ -16,8 +16,8 @@ void hybrid_destroy(Hybrid *hybrid);
 
 Backend *hybrid_backend(const Hybrid *hybrid);
 
-/* Deepens the root until its limits say no more. The back end must not be active. False when the
- * device fails; the root then holds all that was completed. */
+/* Deepens the root until its limits say no more, or the device falls silent. The back end must not
+ * be active. False when the device fails; the root then holds all that was completed. */
 bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Root *root, Error *error);
 
 /* The device's nodes since `hybrid_deepen` last began. */

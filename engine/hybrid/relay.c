@@ -127,6 +127,7 @@ static bool relay_poll(Backend *self, Error *error) {
     courier_report(&relay->flow);
     self->mailbox->counters[COUNT_NODES] += link_nodes(&relay->link);
     self->active = relay->link.backend->active;
+    self->silence = relay->link.backend->silence;
     return polled;
 }
 
@@ -144,10 +145,8 @@ static bool relay_begin(Backend *self, const SearchParams *params, uint32_t age,
 }
 
 static bool relay_clear(Backend *self, Error *error) {
-    Relay *relay = (Relay *)self;
-    link_stop(&relay->link);
-    self->active = false;
-    return relay->link.backend->clear(relay->link.backend, error);
+    Backend *device = ((Relay *)self)->link.backend;
+    return device->clear(device, error);
 }
 
 static bool relay_run_batch(Backend *self, const SearchParams *params, const Job *jobs, int count,

@@ -157,7 +157,6 @@ static bool sim_poll(Backend *self, Error *error) {
 static bool sim_clear(Backend *self, Error *error) {
     (void)error;
     Sim *sim = (Sim *)self;
-    join_players(sim);
     table_clear(&sim->table);
     table_clear(&self->echo);
     memset(&sim->histories, 0, sizeof sim->histories);

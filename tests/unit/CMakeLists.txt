@@ -17,6 +17,7 @@ add_unit_test(warp GPU)
 foreach(name engine evaluation fen games notation random rules search_parts)
     add_unit_test(${name})
 endforeach()
+target_link_options(test_engine PRIVATE LINKER:--wrap=allocate_zeroed)
 
 # The program needs only cuRAND's headers. Its library, if installed, is a second witness.
 if(HAVE_CUDA)

@@ -1,6 +1,7 @@
 /* The engine through its front door: searches repeat, and a failing GPU costs no move. */
 #include "engine/engine.h"
 #include "engine/hybrid/sim.h"
+#include "tests/unit/cases.h"
 #include "tests/unit/support.h"
 
 #include <stdio.h>
@@ -8,7 +9,10 @@
 #define MIDDLEGAME "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 #define CAUSE "the card fell out"
 
-enum { DEPTH = 8 };
+enum { DEPTH = 8, MILLISECOND = 1000 };
+
+/* The second puts a relay in front of the device. */
+static const int CUTS[] = {MAX_GPU_PLIES, 2};
 
 typedef enum Failure {
     FAIL_AT_OPEN,
@@ -18,6 +22,7 @@ typedef enum Failure {
     FAIL_IN_MID_SEARCH,
     FAIL_WHILE_STOPPING,
     FAIL_NEVER,
+    FALL_SILENT, /* in mid-search */
 } Failure;
 
 /* The simulated device, with its functions intercepted. A BackendOpen takes no context. */
@@ -27,7 +32,19 @@ static struct {
     bool failed;
     int opened, destroyed, notices;
     Error notice;
+    /* A silent device's clock moves on a millisecond at each poll, so no test waits for it. */
+    int64_t silence, silence_at_stop;
+    int64_t user_stops_at; /* such a silence, or zero */
+    Signals signals;
+    int allocations_left; /* until one fails; zero for none to */
 } fake;
+
+/* The linker sends the engine's allocations here. */
+void *__real_allocate_zeroed(size_t size);
+void *__wrap_allocate_zeroed(size_t size) {
+    bool fails = fake.allocations_left > 0 && --fake.allocations_left == 0;
+    return fails ? NULL : __real_allocate_zeroed(size);
+}
 
 static bool survives(Failure moment, Error *error) {
     if (fake.failed) ck_abort_msg("the device was used after it failed");
@@ -40,9 +57,18 @@ static bool fake_begin(Backend *self, const SearchParams *params, uint32_t age, 
     return survives(FAIL_AT_BEGIN, error) && fake.real.begin(self, params, age, error);
 }
 
+static bool stay_silent(Backend *self, bool stopping) {
+    if (stopping && !fake.silence_at_stop) fake.silence_at_stop = fake.silence;
+    self->silence = fake.silence += MILLISECOND;
+    if (fake.silence == fake.user_stops_at) fake.signals.stop = true;
+    return true;
+}
+
 static bool fake_poll(Backend *self, Error *error) {
     bool stopping = self->active && self->mailbox->posted == MAIL_STOP;
     bool has_worked = self->active && self->mailbox->counters[COUNT_NODES] > 0;
+    if (fake.failure == FALL_SILENT && has_worked) return stay_silent(self, stopping);
+    self->silence = 0;
     Failure moment = stopping     ? FAIL_WHILE_STOPPING
                      : has_worked ? FAIL_IN_MID_SEARCH
                                   : FAIL_AT_FIRST_POLL;
@@ -50,6 +76,7 @@ static bool fake_poll(Backend *self, Error *error) {
 }
 
 static bool fake_clear(Backend *self, Error *error) {
+    ck_assert_msg(!self->active, "clearing would wait for the device");
     return survives(FAIL_AT_CLEAR, error) && fake.real.clear(self, error);
 }
 
@@ -92,15 +119,24 @@ static Engine *start_engine(Device device, Failure failure) {
     return engine;
 }
 
-/* Fails the test unless the search reaches its depth with a legal line. */
-static Report search(Engine *engine, const char *fen) {
+static Engine *start_device(Failure failure, int cut) {
+    Engine *engine = start_engine(DEVICE_AUTO, failure);
+    EngineConfig config = *engine_config(engine);
+    config.gpu_plies = cut;
+    Error error;
+    ck_assert(engine_configure(engine, &config, &error) && engine_prepare(engine, &error));
+    return engine;
+}
+
+/* Fails the test unless the search gives a legal line, and reaches its depth or is stopped. */
+static Report timed_search(Engine *engine, const char *fen, int64_t movetime_ms) {
     Game game = game_from(fen, "");
     Limits limits = limits_none();
     limits.depth = DEPTH;
-    Signals signals = {false, false};
-    Report report = engine_search(engine, &game, &limits, &signals);
+    limits.movetime_ms = movetime_ms;
+    Report report = engine_search(engine, &game, &limits, &fake.signals);
     const Line *line = &report.lines[0].line;
-    ck_assert_int_eq(report.depth, DEPTH);
+    ck_assert(report.depth == DEPTH || fake.signals.stop);
     ck_assert_int_gt(line->length, 0);
     for (int i = 0; i < line->length; i++) {
         Move move = find_legal_move(&game.position, move_short(line->moves[i]));
@@ -108,6 +144,10 @@ static Report search(Engine *engine, const char *fen) {
         game_play(&game, move);
     }
     return report;
+}
+
+static Report search(Engine *engine, const char *fen) {
+    return timed_search(engine, fen, NO_LIMIT);
 }
 
 static void check_same(const Report *report, uint64_t nodes, const ScoredLine *best) {
@@ -145,12 +185,14 @@ START_TEST(a_sound_device_searches_without_a_notice) {
 
 START_TEST(a_failing_device_gives_one_notice_and_the_cpu_plays_on) {
     Error error;
-    Engine *engine = start_engine(DEVICE_AUTO, (Failure)_i);
+    Failure failure = (Failure)(_i / CASES(CUTS));
+    Engine *engine = start_device(failure, CUTS[_i % CASES(CUTS)]);
     for (int game = 0; game < 2; game++) {
         ck_assert(engine_prepare(engine, &error));
         engine_clear(engine);
         Report report = search(engine, MIDDLEGAME);
-        ck_assert_int_eq(report.device_nodes > 0, game == 0 && _i >= FAIL_IN_MID_SEARCH);
+        if (game > 0 || failure >= FAIL_IN_MID_SEARCH)
+            ck_assert_int_eq(report.device_nodes > 0, game == 0);
         ck_assert_int_eq(engine_device(engine), DEVICE_CPU);
         ck_assert_int_eq(fake.notices, 1);
     }
@@ -181,12 +223,116 @@ START_TEST(a_gpu_that_was_demanded_fails_each_time_it_is_asked_for) {
     engine_destroy(engine);
 }
 
+START_TEST(the_cpu_takes_over_from_a_silent_device_early_in_the_move) {
+    const int64_t movetime_ms = 32000;
+    Engine *engine = start_device(FALL_SILENT, CUTS[_i]);
+    timed_search(engine, MIDDLEGAME, movetime_ms);
+    ck_assert_int_eq(fake.silence_at_stop, movetime_ms * MILLISECOND / 4);
+    for (int move = 0; move < 2; move++) {
+        ck_assert_int_eq(fake.notices, 1);
+        engine_clear(engine);
+        ck_assert_uint_eq(search(engine, MIDDLEGAME).device_nodes, 0);
+    }
+    ck_assert_str_eq(fake.notice.text, "searching on the CPU: the GPU has stopped answering");
+    engine_destroy(engine);
+    ck_assert_int_eq(fake.destroyed, 1);
+}
+
+START_TEST(a_silent_device_that_answers_again_is_used_again) {
+    Engine *engine = start_device(FALL_SILENT, CUTS[_i]);
+    search(engine, MIDDLEGAME);
+    ck_assert_int_eq(fake.silence_at_stop, MOST_PATIENCE);
+    fake.failure = FAIL_NEVER;
+    engine_clear(engine);
+    ck_assert_uint_gt(search(engine, MIDDLEGAME).device_nodes, 0);
+    ck_assert_int_eq(fake.notices, 1);
+    engine_destroy(engine);
+}
+
+/* Stops a search before the engine has noticed the silence, and sets the device's clock back. */
+static Engine *stop_during_silence(int cut) {
+    Engine *engine = start_device(FALL_SILENT, cut);
+    fake.user_stops_at = 5 * MILLISECOND;
+    search(engine, MIDDLEGAME);
+    ck_assert_int_eq(fake.silence_at_stop, fake.user_stops_at);
+    ck_assert_int_eq(fake.notices, 0);
+    fake.silence = fake.user_stops_at = 0;
+    fake.signals.stop = false;
+    return engine;
+}
+
+START_TEST(neither_stop_nor_a_new_game_waits_for_a_silent_device) {
+    Engine *engine = stop_during_silence(CUTS[_i]);
+    engine_clear(engine);
+    ck_assert_int_eq(fake.silence, LEAST_PATIENCE);
+    ck_assert_int_eq(fake.notices, 1);
+    search(engine, MIDDLEGAME);
+    ck_assert_int_eq(fake.notices, 1);
+    engine_destroy(engine);
+}
+
+START_TEST(quitting_does_not_wait_for_a_silent_device) {
+    engine_destroy(stop_during_silence(CUTS[_i]));
+    ck_assert_int_le(fake.silence, CLOSING_PATIENCE);
+    ck_assert_int_eq(fake.destroyed, 1);
+}
+
+START_TEST(a_silent_device_is_not_opened_again_for_a_new_option) {
+    Error error;
+    Engine *engine = stop_during_silence(CUTS[_i]);
+    EngineConfig config = *engine_config(engine);
+    config.gpu_hash_mb++;
+    ck_assert(engine_configure(engine, &config, &error) && engine_prepare(engine, &error));
+    ck_assert_int_eq(fake.silence, CLOSING_PATIENCE);
+    ck_assert_int_eq(fake.opened, 1);
+    ck_assert_int_eq(engine_device(engine), DEVICE_CPU);
+    search(engine, MIDDLEGAME);
+    ck_assert_int_eq(fake.notices, 1);
+    engine_destroy(engine);
+}
+
+/* False once `failing` is past the last allocation. */
+static bool survives_failing_allocation(int failing) {
+    Error error = {""};
+    Engine *engine = start_engine(DEVICE_AUTO, FAIL_NEVER);
+    const EngineConfig old = *engine_config(engine);
+    EngineConfig config = old;
+    config.hash_mb = config.threads = config.gpu_plies = 2;
+    fake.allocations_left = failing;
+    bool configured = engine_configure(engine, &config, &error);
+    ck_assert_mem_eq(engine_config(engine), configured ? &config : &old, sizeof old);
+    ck_assert(engine_prepare(engine, &error));
+    bool failed = fake.allocations_left == 0;
+    fake.allocations_left = 0;
+    ck_assert_int_eq(fake.notices + !configured, failed);
+    if (failed) ck_assert_ptr_nonnull(strstr(configured ? fake.notice.text : error.text, "memory"));
+    search(engine, "7k/8/5K2/8/8/8/8/R7 w");
+    engine_destroy(engine);
+    ck_assert_int_eq(fake.destroyed, fake.opened);
+    return failed;
+}
+
+START_TEST(whichever_allocation_fails_the_engine_says_so_and_plays) {
+    int failing = 1;
+    while (survives_failing_allocation(failing)) failing++;
+    ck_assert_int_gt(failing, 5);
+}
+
 void add_tests(TCase *tests, bool on_gpu) {
     (void)on_gpu;
     tcase_add_test(tests, a_search_repeats_exactly_in_a_new_or_cleared_engine);
     tcase_add_test(tests, a_sound_device_searches_without_a_notice);
     tcase_add_loop_test(tests, a_failing_device_gives_one_notice_and_the_cpu_plays_on, 0,
-                        FAIL_NEVER);
+                        FAIL_NEVER * CASES(CUTS));
+    const TTest *const silent[] = {
+        the_cpu_takes_over_from_a_silent_device_early_in_the_move,
+        a_silent_device_that_answers_again_is_used_again,
+        neither_stop_nor_a_new_game_waits_for_a_silent_device,
+        quitting_does_not_wait_for_a_silent_device,
+        a_silent_device_is_not_opened_again_for_a_new_option,
+    };
+    for (int i = 0; i < CASES(silent); i++) tcase_add_loop_test(tests, silent[i], 0, CASES(CUTS));
+    tcase_add_test(tests, whichever_allocation_fails_the_engine_says_so_and_plays);
     tcase_add_test(tests, a_demanded_gpu_that_fails_in_a_game_does_not_end_it);
     tcase_add_test(tests, a_gpu_that_was_demanded_fails_each_time_it_is_asked_for);
 }
