@@ -1,16 +1,7 @@
 """Fixtures. Starting a GPU is slow, so the tests of one device share a process where they can."""
 
-import functools
-
 import pytest
-from driver import Engine, run
-
-
-@functools.cache
-def missing_gpu():
-    """Why there is no GPU, or None. A GPU that the engine cannot use fails the tests."""
-    first_gpu_line = run("devices", "--device", "cpu").stdout.splitlines()[1]
-    return first_gpu_line if first_gpu_line.startswith("GPU: none") else None
+from driver import Engine, missing_gpu
 
 
 @pytest.fixture(scope="session", params=["cpu", "sim", "gpu"])

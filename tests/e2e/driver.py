@@ -1,5 +1,6 @@
 """Drives the real program through pipes, and checks what every search must satisfy."""
 
+import functools
 import os
 import queue
 import subprocess
@@ -27,6 +28,13 @@ def run(*arguments, stdin="", environment=None, **options):
         check=False,
         **options,
     )
+
+
+@functools.cache
+def missing_gpu():
+    """Why there is no GPU, or None. A GPU that the engine cannot use fails the tests."""
+    first_gpu_line = run("devices", "--device", "cpu").stdout.splitlines()[1]
+    return first_gpu_line if first_gpu_line.startswith("GPU: none") else None
 
 
 def starting_with(prefix, lines):

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import chess
 import pytest
-from driver import NO_GPU, Engine, run, starting_with
+from driver import NO_GPU, Engine, missing_gpu, run, starting_with
 
 MIDDLEGAME = "r1b1k2r/1pp1bppp/3p4/1q2p3/p1n5/2PBPN2/PP3PPP/R1BQ1RK1 w kq - 6 15"
+FALLBACK = "info string searching on the CPU: "
 
 
 def test_without_a_card_the_engine_says_why_once_and_plays(tmp_path):
@@ -57,12 +58,66 @@ def test_the_device_starts_between_uciok_and_readyok(device):
 
 def test_sixteen_engines_at_once_all_move(device):
     choice = "auto" if device == "gpu" else device  # one that finds no room may fall back
+    options = [f"setoption name Device value {choice}"]
+    if device == "sim":
+        options.append("setoption name GPU Hash value 1")
     with contextlib.ExitStack() as stack:
         engines = [stack.enter_context(Engine()) for _ in range(16)]
         for engine in engines:
-            engine.send(f"setoption name Device value {choice}", "isready", "go movetime 1000")
+            engine.send(*options, "isready")
+        notes = [engine.read_until("readyok")[:-1] for engine in engines]
         for engine in engines:
-            engine.finish(chess.Board())
+            engine.send(f"go movetime {1000 if device == 'gpu' else 200}")
+        searches = [engine.finish(chess.Board()) for engine in engines]
+    for before, search in zip(notes, searches, strict=True):
+        print(before + search.notes, search.best.numbers)
+        assert len(starting_with(FALLBACK, before + search.notes)) <= 1
+
+
+@pytest.fixture(scope="module")
+def torch():
+    if missing_gpu():
+        pytest.skip(missing_gpu())
+    torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("this PyTorch cannot use the GPU")
+    return torch
+
+
+@contextlib.contextmanager
+def only_free(torch, megabytes):
+    """Takes the rest of the card's memory, as another program would."""
+    blocks = []
+    try:
+        for size in (4 << 30, 256 << 20, 20 << 20):
+            with contextlib.suppress(torch.cuda.OutOfMemoryError):
+                while torch.cuda.mem_get_info()[0] - size >= megabytes << 20:
+                    blocks.append(torch.empty(size, dtype=torch.uint8, device="cuda"))
+        yield
+    finally:
+        blocks.clear()
+        torch.cuda.empty_cache()
+
+
+def test_a_full_gpu_leaves_the_work_to_the_cpu(torch):
+    with only_free(torch, 0), Engine() as engine:
+        (notice,) = engine.ask()
+        print(notice)
+        assert notice.startswith(FALLBACK) and "memory" in notice
+        assert engine.search(MIDDLEGAME, "wtime 1000 btime 1000").notes == []
+        assert run("playout", "--games", 100).returncode == 0
+        demanded = run("perft", 5, "--device", "gpu")
+        assert demanded.returncode == 3 and "memory" in demanded.stderr
+
+
+@pytest.mark.parametrize("megabytes", [600, 900, 3000])
+def test_a_nearly_full_gpu_is_used_in_part_or_not_at_all(torch, megabytes):
+    with only_free(torch, megabytes), Engine() as engine:
+        (notice,) = engine.set("GPU Hash", 4096)
+        print(notice)
+        assert "memory" in notice
+        assert megabytes < 3000 or not notice.startswith(FALLBACK)
+        assert engine.search(MIDDLEGAME, "depth 10").notes == []
 
 
 def megabytes_in_use(engine, device):
