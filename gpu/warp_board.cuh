@@ -107,6 +107,11 @@ WORKER bool man_is_one_of(uint32_t man, unsigned types) {
     return types >> man_type((int)man) & 1;
 }
 
+/* A warp has no tablebases. */
+WORKER int board_tablebase_score(const Board *) {
+    return SCORE_NONE;
+}
+
 WORKER bool board_lacks_material(const Board *board) {
     uint32_t man = board->man;
     if (lanes_ballot(man_is_one_of(man, 1 << PAWN | 1 << ROOK | 1 << QUEEN))) return false;

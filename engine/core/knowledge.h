@@ -26,10 +26,10 @@ SHARED Bucket *table_bucket(const Table *table, Key key) {
     return table->buckets + ((uint64_t)(uint32_t)key * table->bucket_count >> 32);
 }
 
-/* A mate is stored as a distance from its own node, which holds at any ply. */
+/* A decided score is stored as a distance from its own node, which holds at any ply. */
 SHARED Entry make_entry(Key key, Move move, int score, Bound bound, int depth, int ply,
                         uint32_t age) {
-    if (score_is_mate(score)) score += score > 0 ? ply : -ply;
+    if (score_is_decided(score)) score += score > 0 ? ply : -ply;
     uint32_t high = (uint32_t)(key >> ENTRY_KEY_SHIFT) << 12 | age % ENTRY_AGES << 9 |
                     (uint32_t)depth << 2 | (uint32_t)bound;
     return (Entry)high << 32 | (uint32_t)score << 16 | move;
@@ -55,11 +55,11 @@ SHARED bool entry_is_current(Entry entry, const Table *table) {
     return (entry >> 41 & 7) == table->age % ENTRY_AGES;
 }
 
-/* A mate that the fifty-move rule might come before counts as no more than a great advantage. */
+/* A win that the fifty-move rule might come before counts as no more than a great advantage. */
 SHARED int entry_score(Entry entry, int ply, int fifty) {
     int score = (int16_t)(entry >> 16);
-    if (!score_is_mate(score)) return score;
-    if (plies_to_mate(score) > FIFTY_MOVE_PLIES - fifty)
+    if (!score_is_decided(score)) return score;
+    if (plies_to_decision(score) > FIFTY_MOVE_PLIES - fifty)
         return score > 0 ? SCORE_MAX_EVAL : -SCORE_MAX_EVAL;
     return score > 0 ? score - ply : score + ply;
 }

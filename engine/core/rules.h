@@ -32,12 +32,12 @@ SHARED bool table_cutoff_applies(const SearchParams *p, const Frame *f, int fift
 /* A searched score knows more than the network does, where its bound allows. */
 SHARED int best_estimate(const SearchParams *p, const Frame *f) {
     bool usable = p->selective && bound_decides(f->table_bound, f->table_score, f->eval) &&
-                  !score_is_mate(f->table_score);
+                  !score_is_decided(f->table_score);
     return usable ? f->table_score : f->eval;
 }
 
 SHARED bool may_skip_node(const SearchParams *p, const Frame *f, int estimate) {
-    return p->selective && !f->pv && estimate >= f->beta && !score_is_mate(f->beta);
+    return p->selective && !f->pv && estimate >= f->beta && !score_is_decided(f->beta);
 }
 
 /* So far above beta, so near the horizon, that the opponent is unlikely to catch up. */

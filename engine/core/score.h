@@ -1,4 +1,5 @@
-/* Scores: centipawns for the side to move, with mates at the far ends. */
+/* Scores: centipawns for the side to move, with mates at the far ends and the tablebases' wins and
+ * losses just inside them. */
 #pragma once
 
 #include "engine/core/portable.h"
@@ -10,6 +11,9 @@ enum {
     SCORE_MAX_EVAL = 20000,
     SCORE_MATE = 32000,
     SCORE_MATE_BOUND = SCORE_MATE - 2 * MAX_PLY,
+    SCORE_BAND = 256, /* mates have one band of scores, and the tablebases' wins the next */
+    SCORE_TABLEBASE_WIN = SCORE_MATE - SCORE_BAND,
+    SCORE_DECIDED_BOUND = SCORE_MATE_BOUND - SCORE_BAND,
     SCORE_INFINITE = 32001,
     SCORE_NONE = 32002,
 };
@@ -25,11 +29,20 @@ SHARED int mated_in(int ply) {
 }
 
 SHARED bool score_is_loss(int score) {
-    return score <= -SCORE_MATE_BOUND;
+    return score <= -SCORE_DECIDED_BOUND;
 }
 
 SHARED bool score_is_mate(int score) {
     return abs_int(score) >= SCORE_MATE_BOUND;
+}
+
+/* A mate, or a way into a position that the tablebases call won or lost. */
+SHARED bool score_is_decided(int score) {
+    return abs_int(score) >= SCORE_DECIDED_BOUND;
+}
+
+SHARED int plies_to_decision(int score) {
+    return (SCORE_MATE - abs_int(score)) & (SCORE_BAND - 1);
 }
 
 SHARED int plies_to_mate(int score) {

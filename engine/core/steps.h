@@ -30,7 +30,7 @@ WORKER int score_by_rule(Search *s, Frame *f) {
     /* No mate from here can be as short as one already found. */
     if (mated_in(ply) >= f->beta) return mated_in(ply);
     if (mate_in(ply + 1) <= f->alpha) return mate_in(ply + 1);
-    return SCORE_NONE;
+    return board_tablebase_score(&s->board);
 }
 
 /* Reads the node's entry into its frame. True when that settles the node. */

@@ -55,6 +55,28 @@ void board_join(Board *board, const Snapshot *snapshot, const Frame *frame) {
     board->top->accumulator = snapshot->accumulator;
 }
 
+/* A table does not tell a mate from any other win, so where that matters the search has to. */
+static bool mate_is_at_stake(const Level *level, Wdl wdl) {
+    if (wdl == WDL_WIN) return level->frame.alpha >= SCORE_TABLEBASE_WIN;
+    if (level->frame.beta <= -SCORE_TABLEBASE_WIN) return true;
+    Move moves[MAX_MOVES];
+    return level->position.checkers && !generate_moves(&level->position, MOVES_ALL, ~0ULL, moves);
+}
+
+/* Quiescence is too many nodes for a look at the disk. */
+int board_probe_tablebases(Board *board) {
+    const Level *level = board->top;
+    Wdl wdl;
+    if (level->frame.depth <= 0 || level->frame.after_null_move ||
+        !tablebases_wdl(board->tablebases, &level->position, &wdl))
+        return SCORE_NONE;
+    long_store(&board->tablebase_hits, board->tablebase_hits + 1);
+    if (wdl != WDL_WIN && wdl != WDL_LOSS) return SCORE_DRAW;
+    if (mate_is_at_stake(level, wdl)) return SCORE_NONE;
+    int win = SCORE_TABLEBASE_WIN - (int)level->frame.ply;
+    return wdl == WDL_WIN ? win : -win;
+}
+
 void board_situation(const Board *board, Situation *situation) {
     situation->position = board->top->position;
     for (int i = 0; i < remembered_plies(&situation->position); i++)

@@ -8,6 +8,7 @@
 #include "engine/board/movegen.h"
 #include "engine/core/child.h"
 #include "engine/core/job.h"
+#include "engine/endgame/tablebases.h"
 #include "engine/eval/kernels.h"
 #include "engine/search/request.h"
 
@@ -43,6 +44,8 @@ typedef struct Board {
     const NetworkKernels *kernels;
     const MoveList *root_moves; /* the only ones searched at ply 0; NULL for all */
     int deepest_ply;
+    Tablebases *tablebases;  /* NULL for none */
+    uint64_t tablebase_hits; /* other threads may read it, with long_load */
     uint32_t tags[TAG_RING]; /* of the positions on the way here, by ply */
     uint16_t killers[MAX_PLY + 2];
     Move listed[MAX_MOVES + 1];
@@ -98,6 +101,14 @@ static inline bool board_repeats(const Board *board) {
 
 static inline bool board_lacks_material(const Board *board) {
     return position_has_insufficient_material(&board->top->position);
+}
+
+int board_probe_tablebases(Board *board);
+
+/* The top node's score by the tablebases, or SCORE_NONE. They speak only of a position whose
+ * fifty-move counter is zero. */
+static inline int board_tablebase_score(Board *board) {
+    return board->tablebases && !board_fifty(board) ? board_probe_tablebases(board) : SCORE_NONE;
 }
 
 /* Has the side to move more than king and pawns? */

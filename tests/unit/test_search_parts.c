@@ -79,6 +79,16 @@ START_TEST(a_stored_mate_keeps_its_distance_from_the_node) {
     ck_assert_int_eq(entry_score(loss, 0, 95), -SCORE_MAX_EVAL);
 }
 
+START_TEST(a_stored_tablebase_win_keeps_its_distance_and_is_no_mate) {
+    Entry win = make_entry(KEY_A, MOVE_NONE, SCORE_TABLEBASE_WIN - 9, BOUND_EXACT, 5, 4, 0);
+    Entry loss = make_entry(KEY_A, MOVE_NONE, 4 - SCORE_TABLEBASE_WIN, BOUND_EXACT, 5, 4, 0);
+    ck_assert_int_eq(entry_score(win, 2, 0), SCORE_TABLEBASE_WIN - 7);
+    ck_assert_int_eq(entry_score(loss, 0, 0), -SCORE_TABLEBASE_WIN);
+    ck_assert(!score_is_mate(SCORE_TABLEBASE_WIN));
+    ck_assert_int_eq(entry_score(win, 0, 95), SCORE_TABLEBASE_WIN - 5);
+    ck_assert_int_eq(entry_score(win, 0, 96), SCORE_MAX_EVAL);
+}
+
 static void store(const Table *table, Key key, int depth) {
     table_store(table, key, make_entry(key, MOVE_NONE, 0, BOUND_LOWER, depth, 0, table->age));
 }
@@ -166,6 +176,7 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_loop_test(tests, an_exchange_gains_exactly_its_value, 0, CASES(EXCHANGES));
     tcase_add_test(tests, an_entry_keeps_each_field);
     tcase_add_test(tests, a_stored_mate_keeps_its_distance_from_the_node);
+    tcase_add_test(tests, a_stored_tablebase_win_keeps_its_distance_and_is_no_mate);
     tcase_add_test(tests, a_bucket_keeps_the_deepest_and_the_latest);
     tcase_add_test(tests, a_deep_entry_yields_to_a_near_equal_of_its_own_or_to_a_later_search);
     tcase_add_test(tests, the_plan_stays_within_the_clock);

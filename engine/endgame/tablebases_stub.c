@@ -1,0 +1,33 @@
+/* The tablebases of a build without Fathom. */
+#include "engine/endgame/tablebases.h"
+
+Tablebases *tablebases_open(const char *path, Notices notices, Error *error) {
+    (void)path, (void)notices;
+    fail(error, "this program was built without Fathom (install libfathom-dev and build again)");
+    return NULL;
+}
+
+void tablebases_close(Tablebases *tablebases) {
+    (void)tablebases;
+}
+
+int tablebases_men(const Tablebases *tablebases) {
+    (void)tablebases;
+    return 0;
+}
+
+bool tablebases_wdl(Tablebases *tablebases, const Position *position, Wdl *wdl) {
+    (void)tablebases, (void)position, (void)wdl;
+    return false;
+}
+
+bool tablebases_distances(Tablebases *tablebases, const Position *position, const MoveList *moves,
+                          int *distances) {
+    (void)tablebases, (void)position, (void)moves, (void)distances;
+    return false;
+}
+
+bool tablebases_are_sound(const Tablebases *tablebases, Error *error) {
+    (void)tablebases, (void)error;
+    return true;
+}
