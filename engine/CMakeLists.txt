@@ -11,6 +11,7 @@ set_source_files_properties(eval/network.c PROPERTIES
 add_library(rookery_engine STATIC
     engine.c think.c
     endgame/tablebases_stub.c
+    bulk/bulk.c bulk/launch.c bulk/queue.c bulk/sim_warps.c
     eval/chances.c eval/kernels.c eval/network.c
     games/arena.c games/cpu_farm.c games/elo.c games/openings.c games/pairs.c games/record.c
     games/spsa.c

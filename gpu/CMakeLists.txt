@@ -1,6 +1,6 @@
 if(HAVE_CUDA)
     add_library(rookery_gpu STATIC
-        backend.cu device.cu farm.cu perft.cu playout.cu random.cu warp_tables.c)
+        backend.cu device.cu farm.cu perft.cu playout.cu random.cu studies.cu warp_tables.c)
 else()
     add_library(rookery_gpu STATIC perft_stub.c playout_stub.c stub.c)
 endif()

@@ -26,6 +26,11 @@ Farm *gpu_farm_open(const FarmConfig *config, Error *error) {
     return NULL;
 }
 
+Warps *gpu_warps_open(const WarpsConfig *config, Error *error) {
+    gpu_select(config->gpu_index, error);
+    return NULL;
+}
+
 void gpu_random_fill(uint64_t seed, uint32_t *words, size_t count) {
     philox_fill(seed, words, count);
 }

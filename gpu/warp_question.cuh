@@ -17,6 +17,11 @@ WORKER void warp_zero(void *memory, uint32_t bytes) {
     team_sync();
 }
 
+WORKER void clear_tables(const Search *s) {
+    warp_zero(s->table->buckets, s->table->bucket_count * sizeof(Bucket));
+    warp_zero(s->histories, sizeof(Histories));
+}
+
 /* `params` is shared memory for a copy of the question's, which every node reads. */
 WORKER void warp_answer(const Seats *seats, const Question *question, Answer *answer,
                         SearchParams *params, WarpMemory *shared, LaneMemory *own) {
@@ -32,10 +37,7 @@ WORKER void warp_answer(const Seats *seats, const Question *question, Answer *an
     s.params = params;
     s.table = &table;
     s.histories = seats->histories + seat;
-    if (table.age == 0) {
-        warp_zero(table.buckets, table.bucket_count * sizeof(Bucket));
-        warp_zero(s.histories, sizeof(Histories));
-    }
+    if (table.age == 0) clear_tables(&s);
     Answer found = answer_question(&s, &question->job, load_constant(&question->nodes));
     if (team_leads()) *answer = found;
 }

@@ -4,8 +4,21 @@ find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 
 # All of the program but `main`, which the fuzzers bring themselves.
 add_library(rookery_commands OBJECT
-    analysis_jsonl.c
-    analysis_text.c
+    analysis/columns.c
+    analysis/format_csv.c
+    analysis/format_epd.c
+    analysis/format_jsonl.c
+    analysis/format_text.c
+    analysis/goal.c
+    analysis/input.c
+    analysis/lines.c
+    analysis/operations.c
+    analysis/output.c
+    analysis/progress.c
+    analysis/reader.c
+    analysis/row.c
+    analysis/stream.c
+    analysis/workforce.c
     bench.c
     bench_device.c
     bench_positions.c

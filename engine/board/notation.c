@@ -2,6 +2,7 @@
 
 #include "engine/board/movegen.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -35,9 +36,20 @@ char *move_to_uci(Move move, bool chess960, char text[MOVE_TEXT_SIZE]) {
     return text;
 }
 
+static bool is_file(int letter) {
+    return letter >= 'a' && letter <= 'h';
+}
+
+static bool is_rank(int letter) {
+    return letter >= '1' && letter <= '8';
+}
+
 Move move_from_uci(const Position *position, const char *text) {
+    int file = tolower((unsigned char)text[0]);
+    if (!is_file(file) || !is_rank(text[1])) return MOVE_NONE;
     MoveList list;
-    legal_moves(position, &list);
+    Bitboard origin = square_bit(square_at(file - 'a', text[1] - '1'));
+    list.count = generate_moves(position, MOVES_ALL, origin, list.moves);
     for (int i = 0; i < list.count; i++) {
         char spelling[MOVE_TEXT_SIZE];
         if (strcasecmp(text, move_to_uci(list.moves[i], false, spelling)) == 0 ||
@@ -93,15 +105,73 @@ char *move_to_san(const Position *position, Move move, char text[MOVE_TEXT_SIZE]
     return text;
 }
 
-Move move_from_san(const Position *position, const char *text) {
-    size_t length = strcspn(text, "+#!?");
-    MoveList list;
-    legal_moves(position, &list);
-    for (int i = 0; i < list.count; i++) {
-        char spelling[MOVE_TEXT_SIZE];
-        char *end = write_san_without_check(spelling, position, list.moves[i]);
-        if ((size_t)(end - spelling) == length && memcmp(spelling, text, length) == 0)
-            return list.moves[i];
+/* The letters that name a move, without the marks that people put between and after them. */
+static bool strip_marks(const char *text, char letters[MOVE_TEXT_SIZE]) {
+    int count = 0;
+    for (; *text && !strchr("+#!?", *text) && strncmp(text, "e.p", 3) != 0; text++) {
+        if (strchr("x:-=/()", *text)) continue;
+        if (count == MOVE_TEXT_SIZE - 1) return false;
+        letters[count++] = *text;
     }
+    letters[count] = '\0';
+    return count > 0 && text[strspn(text, "+#!?e.p")] == '\0';
+}
+
+static int type_from_letter(char letter) {
+    for (int type = PAWN; type <= KING; type++)
+        if (piece_letter(type) == toupper((unsigned char)letter)) return type;
+    return NO_TYPE;
+}
+
+static Move find_castling(const Position *position, bool kingside) {
+    MoveList list;
+    list.count = generate_moves(position, MOVES_ALL, position->by_type[KING], list.moves);
+    for (const Move *move = list.moves; move < list.moves + list.count; move++)
+        if (*move & MOVE_CASTLING && (move_to(*move) > move_from(*move)) == kingside) return *move;
     return MOVE_NONE;
+}
+
+/* The men that the letters before a target square can mean. A small b is a file. */
+static Bitboard named_movers(const Position *position, const char *letters, int to) {
+    int type = is_file(*letters) ? NO_TYPE : type_from_letter(*letters);
+    if (type) letters++;
+    bool has_file = is_file(*letters), has_rank = is_rank(letters[has_file]);
+    if (letters[has_file + has_rank]) return 0;
+    if (!type && !(has_file && has_rank)) type = PAWN;
+    Bitboard movers = position->by_type[type];
+    if (has_file || type == PAWN)
+        movers &= FILE_A_SQUARES << (has_file ? *letters - 'a' : file_of(to));
+    if (has_rank) movers &= RANK_1_SQUARES << 8 * (letters[has_file] - '1');
+    return movers;
+}
+
+/* MOVE_NONE unless exactly one move fits. */
+static Move find_described(const Position *position, const char *letters) {
+    int length = (int)strlen(letters), promotion = type_from_letter(letters[length - 1]);
+    length -= promotion ? 3 : 2;
+    if (length < 0 || !is_file(letters[length]) || !is_rank(letters[length + 1])) return MOVE_NONE;
+    int to = square_at(letters[length] - 'a', letters[length + 1] - '1');
+    char origin[MOVE_TEXT_SIZE] = "";
+    memcpy(origin, letters, (size_t)length);
+    MoveList list;
+    list.count =
+        generate_moves(position, MOVES_ALL, named_movers(position, origin, to), list.moves);
+    Move found = MOVE_NONE;
+    for (const Move *move = list.moves; move < list.moves + list.count; move++) {
+        if (move_to(*move) != to || move_promotion(*move) != promotion || *move & MOVE_CASTLING)
+            continue;
+        if (found) return MOVE_NONE;
+        found = *move;
+    }
+    return found;
+}
+
+Move move_from_san(const Position *position, const char *text) {
+    char letters[MOVE_TEXT_SIZE] = "";
+    if (!strip_marks(text, letters)) return MOVE_NONE;
+    size_t noughts = strspn(letters, "Oo0");
+    if (!letters[noughts] && (noughts == 2 || noughts == 3))
+        return find_castling(position, noughts == 2);
+    Move move = find_described(position, letters);
+    return move ? move : move_from_uci(position, letters);
 }

@@ -19,7 +19,8 @@ Move move_from_uci(const Position *position, const char *text);
 /* Standard algebraic notation of a legal move. Returns `text`. */
 char *move_to_san(const Position *position, Move move, char text[MOVE_TEXT_SIZE]);
 
-/* The legal move that `text` names, with or without check marks and annotations, or MOVE_NONE. */
+/* The one legal move that `text` names, or MOVE_NONE. Besides SAN it takes what people write: 0-0,
+ * e8Q, Ng1-f3, ed5, coordinates, and any check marks and annotations. */
 Move move_from_san(const Position *position, const char *text);
 
 C_LINKAGE_END

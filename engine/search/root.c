@@ -47,17 +47,17 @@ static int64_t elapsed(const Root *root) {
 }
 
 /* A line that ends in a draw by rule is certain, which the model cannot know. */
-static void interpret(const Root *root, ScoredLine *scored) {
-    Game end = root->game;
+void interpret_line(const Game *game, ScoredLine *scored) {
+    Game end = *game;
     for (int i = 0; i < scored->line.length; i++) game_play(&end, scored->line.moves[i]);
-    scored->centipawns = centipawns_of_score(&root->game.position, scored->score);
+    scored->centipawns = centipawns_of_score(&game->position, scored->score);
     scored->chances = scored->score == SCORE_DRAW && game_outcome(&end) != OUTCOME_OPEN
                           ? (Chances){.draw = 1000}
-                          : chances_of_score(&root->game.position, scored->score);
+                          : chances_of_score(&game->position, scored->score);
 }
 
 static Report publish(Root *root) {
-    for (int i = 0; i < root->line_count; i++) interpret(root, &root->lines[i]);
+    for (int i = 0; i < root->line_count; i++) interpret_line(&root->game, &root->lines[i]);
     Report report = {.depth = root->depth,
                      .microseconds = elapsed(root),
                      .line_count = root->line_count,

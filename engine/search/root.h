@@ -39,6 +39,9 @@ void root_complete(Root *root, int depth, const ScoredLine *lines);
 
 void root_challenge(Root *root, int depth, int score, Bound bound, const Line *line);
 
+/* Fills in the score as users see it. */
+void interpret_line(const Game *game, ScoredLine *scored);
+
 int root_max_depth(const Root *root);
 
 /* How many more nodes the limits allow: zero once the search must end. */

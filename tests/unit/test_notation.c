@@ -58,11 +58,39 @@ START_TEST(case_in_uci_and_marks_in_san_make_no_difference) {
 }
 
 static const struct {
+    const char *fen, *text, *uci;
+} LOOSE_SPELLINGS[] = {
+    {CASTLES " w KQkq", "0-0", "e1g1"},
+    {CASTLES " b KQkq", "o-o-o!", "e8c8"},
+    {CASTLES " w KQkq", "e1-g1", "e1g1"},
+    {PROMOTIONS, "e8Q", "e7e8q"},
+    {PROMOTIONS, "c8(N)", "c7c8n"},
+    {PROMOTIONS, "cd8b", "c7d8b"},
+    {START_FEN, "Ngf3", "g1f3"},
+    {START_FEN, "Ng1-f3?!", "g1f3"},
+    {START_FEN, "g1f3", "g1f3"},
+    {START_FEN, "Pe4", "e2e4"},
+    {START_FEN, "nf3", "g1f3"},
+    {"4k3/8/8/3pP3/8/8/8/4K3 w - d6", "exd6e.p.", "e5d6"},
+    {"4k3/8/8/8/8/2n5/1P1B4/4K3 w", "B2c3", "d2c3"},
+};
+
+START_TEST(san_is_read_as_people_write_it) {
+    Position position = position_from(LOOSE_SPELLINGS[_i].fen);
+    char text[MOVE_TEXT_SIZE];
+    Move move = move_from_san(&position, LOOSE_SPELLINGS[_i].text);
+    ck_assert_str_eq(move_to_uci(move, false, text), LOOSE_SPELLINGS[_i].uci);
+}
+
+static const struct {
     const char *fen, *text;
 } NON_MOVES[] = {
-    {START_FEN, ""},     {START_FEN, "0000"},  {START_FEN, "e2e5"},      {START_FEN, "e2e4q"},
-    {START_FEN, "e7e5"}, {START_FEN, "O-O"},   {CASTLES " w Q", "e1g1"}, {QUEENS, "Qd1"},
-    {QUEENS, "Qad1"},    {PROMOTIONS, "c7c8"}, {PROMOTIONS, "c7c8k"},    {PROMOTIONS, "c8"},
+    {START_FEN, ""},          {START_FEN, "0000"},      {START_FEN, "e2e5"},
+    {START_FEN, "e2e4q"},     {START_FEN, "e7e5"},      {START_FEN, "O-O"},
+    {CASTLES " w Q", "e1g1"}, {QUEENS, "Qd1"},          {QUEENS, "Qad1"},
+    {PROMOTIONS, "c7c8"},     {PROMOTIONS, "c7c8k"},    {PROMOTIONS, "c8"},
+    {PROMOTIONS, "d8=Q"},     {START_FEN, "Nbf3"},      {START_FEN, "f3+x"},
+    {START_FEN, "Q"},         {START_FEN, "Ng1g1g1f3"}, {CASTLES " w KQ", "Kh1"},
 };
 
 START_TEST(illegal_and_ambiguous_text_is_no_move) {
@@ -91,6 +119,7 @@ void add_tests(TCase *tests, bool on_gpu) {
     (void)on_gpu;
     tcase_add_loop_test(tests, a_move_is_read_and_written_in_each_notation, 0, CASES(SPELLINGS));
     tcase_add_test(tests, case_in_uci_and_marks_in_san_make_no_difference);
+    tcase_add_loop_test(tests, san_is_read_as_people_write_it, 0, CASES(LOOSE_SPELLINGS));
     tcase_add_loop_test(tests, illegal_and_ambiguous_text_is_no_move, 0, CASES(NON_MOVES));
     tcase_add_test(tests, every_spelling_names_its_own_move);
 }

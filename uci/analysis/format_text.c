@@ -1,7 +1,8 @@
-/* Analysis for people: a diagram, and lines in SAN that a terminal shows as they deepen. */
+/* Analysis for people, in SAN: a diagram with lines that a terminal shows as they deepen, or a
+ * list. */
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
-#include "uci/analysis.h"
+#include "uci/analysis/format.h"
 #include "uci/diagram.h"
 #include "uci/flags.h"
 #include "uci/speed.h"
@@ -12,15 +13,15 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { WORD_SIZE = 32, SCORE_COLUMNS = 8, HEADING_SIZE = 128 };
+enum { WORD_SIZE = 32, SCORE_COLUMNS = 8, HEADING_SIZE = 128, NUMBER_COLUMNS = 6, ID_COLUMNS = 12 };
 enum { USUAL_ROWS = 24, USUAL_COLUMNS = 80 };
 
 static void begin(Analysis *analysis) {
-    const Position *position = &analysis->position;
+    const Position *position = &analysis->row->game.position;
     Diagram diagram = draw_diagram(position);
     char fen[FEN_SIZE];
     fen_format(position, analysis->chess960, fen);
-    if (analysis->number > 1) putchar('\n');
+    if (analysis->row->line > 1) putchar('\n');
     for (int row = 0; row < DIAGRAM_ROWS; row++) puts(diagram.rows[row]);
     const char *side = position->side == WHITE ? "White" : "Black";
     printf("\n%s\n%s to move; scores are for %s.\n\n", fen, side, side);
@@ -63,7 +64,8 @@ static int print_report(const Analysis *analysis, const Report *report, int rows
     snprintf(heading, sizeof heading, "Depth %d, %" PRIu64 " nodes", report->depth, report->nodes);
     printf("%.*s\n", columns, heading);
     int lines = min_int(report->line_count, rows - 1);
-    for (int i = 0; i < lines; i++) print_line(analysis->position, &report->lines[i], columns);
+    for (int i = 0; i < lines; i++)
+        print_line(analysis->row->game.position, &report->lines[i], columns);
     return lines + 1;
 }
 
@@ -95,17 +97,52 @@ static void print_speed(const Analysis *analysis, const Report *report) {
                 DEVICE_NAMES[analysis->device]);
 }
 
+static const char *ending_of(const Position *position) {
+    return position->checkers ? "Checkmate." : "Stalemate.";
+}
+
 static void finish(Analysis *analysis, const Report *report) {
     const Line *best = &report->lines[0].line;
     erase_live_rows(analysis);
     if (!best->length) {
-        puts(analysis->position.checkers ? "Checkmate." : "Stalemate.");
+        puts(ending_of(&analysis->row->game.position));
         return;
     }
     char san[MOVE_TEXT_SIZE];
     print_report(analysis, report, INT_MAX, INT_MAX);
-    printf("\nBest move: %s\n", move_to_san(&analysis->position, best->moves[0], san));
+    printf("\nBest move: %s\n", move_to_san(&analysis->row->game.position, best->moves[0], san));
     print_speed(analysis, report);
 }
 
-const AnalysisFormat ANALYSIS_TEXT = {.begin = begin, .update = update, .finish = finish};
+/* Returns how many columns it printed. */
+static int list_name(const Row *row) {
+    int columns = printf("%*" PRId64 "  ", NUMBER_COLUMNS, row->line);
+    return row->id[0] ? columns + printf("%-*s  ", ID_COLUMNS, row->id) : columns;
+}
+
+static void list_position(Analysis *analysis, const Report *report) {
+    const Position *position = &analysis->row->game.position;
+    const Mark *mark = &analysis->mark;
+    int columns = list_name(analysis->row);
+    if (mark->judged) columns += printf("%s  ", mark->solved ? "solved" : "missed");
+    if (mark->graded) columns += printf("%2d/%d  ", mark->points, mark->most_points);
+    if (!report->lines[0].line.length) {
+        puts(ending_of(position));
+        return;
+    }
+    columns += printf("depth %2d", report->depth);
+    for (int i = 0; i < report->line_count; i++) {
+        if (i) printf("%*s", columns, "");
+        print_line(*position, &report->lines[i], INT_MAX);
+    }
+}
+
+static void list_rejection(const Row *row) {
+    list_name(row);
+    printf("error: %s\n", row->message.text);
+}
+
+const AnalysisFormat ANALYSIS_DIAGRAM = {
+    .for_people = true, .begin = begin, .update = update, .finish = finish};
+const AnalysisFormat ANALYSIS_LIST = {
+    .for_people = true, .finish = list_position, .reject = list_rejection};

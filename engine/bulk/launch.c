@@ -1,0 +1,81 @@
+#include "engine/bulk/launch.h"
+
+#include "engine/search/board.h"
+#include "engine/search/root.h"
+
+/* Leaves in the report how many lines were asked for: none when the game is over. */
+static void write_study(Errand *errand, int most_lines, Study *study) {
+    const Position *position = &errand->game->position;
+    MoveList moves;
+    Situation situation;
+    Frame frame;
+    legal_moves(position, &moves);
+    situation_of_game(errand->game, &situation);
+    frame_open(&frame, -SCORE_INFINITE, SCORE_INFINITE, 1, 0, position->checkers != 0);
+    situation_to_job(&situation, &frame, &study->job);
+    study->lines = errand->report.line_count = min_int(most_lines, moves.count);
+}
+
+/* Beyond the depth of the search, the table's moves are not ones that the score rests on. */
+static void read_line(Game game, const StudiedLine *found, ScoredLine *scored) {
+    int trusted = score_is_mate(found->score) ? plies_to_mate(found->score) : found->depth;
+    int length = min_int(min_int(found->length, MAX_STUDY_PLIES), trusted);
+    Line *line = &scored->line;
+    scored->score = found->score;
+    scored->bound = BOUND_EXACT;
+    for (line->length = 0; line->length < length;) {
+        Move move = find_legal_move(&game.position, found->moves[line->length]);
+        if (!move) break;
+        line->moves[line->length++] = move;
+        game_play(&game, move);
+        if (game_outcome(&game) != OUTCOME_OPEN) break;
+    }
+}
+
+/* A later line can come out better than an earlier one, so each is put in its place. */
+static bool read_lines(Errand *errand, const StudiedLine *found, Error *error) {
+    Report *report = &errand->report;
+    report->depth = MAX_DEPTH;
+    for (int i = 0; i < report->line_count; i++) {
+        int place = i;
+        for (; place > 0 && errand->lines[place - 1].score < found[i].score; place--)
+            errand->lines[place] = errand->lines[place - 1];
+        read_line(*errand->game, &found[i], &errand->lines[place]);
+        if (!errand->lines[place].line.length)
+            return fail(error, "the device answered with a move that is not legal");
+        report->depth = min_int(report->depth, found[i].depth);
+        report->nodes += found[i].nodes;
+    }
+    report->device_nodes = report->nodes;
+    return true;
+}
+
+static bool write_report(Errand *errand, const StudiedLine *found, Error *error) {
+    Report *report = &errand->report;
+    if (!report->line_count) {
+        int score = errand->game->position.checkers ? mated_in(0) : SCORE_DRAW;
+        errand->lines[report->line_count++] = (ScoredLine){.score = score, .bound = BOUND_EXACT};
+    } else if (!read_lines(errand, found, error)) {
+        return false;
+    }
+    for (int i = 0; i < report->line_count; i++) interpret_line(errand->game, &errand->lines[i]);
+    report->lines = errand->lines;
+    return true;
+}
+
+bool launch_answer(Warps *warps, int launch, ErrandQueue *queue, Errands batch, Error *error) {
+    int lines = warps->config.lines, count = 0;
+    for (int i = 0; i < batch.count; i++) {
+        Errand *errand = errand_at(queue, batch.first + i);
+        if (errand->game) write_study(errand, lines, &warps->studies[launch][count++]);
+    }
+    if (count && !warps->run(warps, launch, count, error)) return false;
+    const StudiedLine *found = warps->lines[launch];
+    for (int i = 0; i < batch.count; i++) {
+        Errand *errand = errand_at(queue, batch.first + i);
+        if (!errand->game) continue;
+        if (!write_report(errand, found, error)) return false;
+        found += lines;
+    }
+    return true;
+}

@@ -1,0 +1,29 @@
+/* A file or a pipe, read into an ErrandQueue by a thread of its own. */
+#pragma once
+
+#include "engine/bulk/queue.h"
+#include "uci/analysis/reader.h"
+
+/* Of every `count` rows, the one at `index`, from zero. */
+typedef struct Shard {
+    int64_t index, count;
+} Shard;
+
+typedef struct Input Input;
+
+/* "-" is standard input. */
+Input *input_open(const char *path, ReaderOptions options, Shard shard, Error *error);
+
+/* Joins the thread, which ends with the input or the queue. False if reading failed. */
+bool input_finish(Input *input, Error *error);
+void input_close(Input *input);
+
+/* In bytes; zero when it is not known. */
+int64_t input_size(const Input *input);
+
+/* Looks ahead, before the thread starts. Does the shard have fewer lines than this, before the
+ * input ends or pauses? */
+bool input_is_short(Input *input, int lines);
+
+/* Each errand's note is its Row. */
+bool input_start(Input *input, ErrandQueue *queue, Error *error);

@@ -1,0 +1,36 @@
+/* Bytes into lines of UTF-8, in pieces of any size and in fixed memory. */
+#pragma once
+
+#include "engine/support/error.h"
+
+enum { MAX_LINE_BYTES = 65536, MAX_UTF8_GROWTH = 3 };
+
+typedef struct Bytes {
+    const uint8_t *next, *end;
+    bool last; /* nothing follows them */
+} Bytes;
+
+typedef enum LineResult {
+    LINE_NONE, /* the bytes are used up */
+    LINE_READ,
+    LINE_BAD,
+    LINE_NOT_TEXT, /* and neither is the rest */
+} LineResult;
+
+/* It starts as all zero. */
+typedef struct Lines {
+    int64_t number; /* of the last line, from 1 */
+    char text[MAX_LINE_BYTES * MAX_UTF8_GROWTH + 1];
+
+    int64_t offset;    /* bytes so far */
+    const char *utf16; /* the encoding's name, if its mark began the bytes */
+    unsigned recent;   /* the last two bytes */
+    bool after_return, skipping;
+    size_t length;
+    char raw[MAX_LINE_BYTES];
+} Lines;
+
+/* A line ends in LF, CRLF or CR. One that is too long is bad at once, before its end has come. */
+LineResult lines_next(Lines *lines, Bytes *bytes, Error *error);
+
+bool is_utf8(const char *text);

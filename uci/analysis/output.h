@@ -1,0 +1,22 @@
+/* What becomes of each row: its complaints, its place in the output, and its mark. */
+#pragma once
+
+#include "uci/analysis/format.h"
+
+typedef struct Output {
+    const AnalysisFormat *format;
+    const char *file; /* as complaints name it; NULL for arguments */
+    Analysis analysis;
+    SuiteScore score;
+    int64_t rows, rejected;
+    uint64_t nodes;
+} Output;
+
+void output_start(const Output *output);
+
+/* False for a rejected row, which needs nothing more. */
+bool output_begin_row(Output *output, const Row *row);
+void output_finish_row(Output *output, const Report *report);
+
+/* Shows the score, if the rows were a suite. */
+void output_end(const Output *output);

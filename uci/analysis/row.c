@@ -1,0 +1,140 @@
+#include "uci/analysis/row.h"
+
+#include "engine/board/fen.h"
+#include "engine/board/notation.h"
+#include "uci/analysis/lines.h"
+#include "uci/analysis/operations.h"
+#include "uci/text.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#define SPACES " \t"
+/* What these begin is a comment, or other columns. */
+#define REMARK_STARTS ",|#[\"'"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+enum { FIELD_CASTLING = 2, FIELD_FIFTY = 4, FEN_FIELDS = 6 };
+
+bool row_set_id(Row *row, const char *id) {
+    size_t length = strlen(id);
+    if (length > MAX_ID_BYTES)
+        return fail(&row->message, "the id is longer than %d bytes", MAX_ID_BYTES);
+    if (!is_utf8(id)) return fail(&row->message, "the id is not UTF-8");
+    for (size_t i = 0; i <= length; i++)
+        row->id[i] = i < length && iscntrl((unsigned char)id[i]) ? (char)' ' : id[i];
+    return true;
+}
+
+void row_close(Row *row, bool accepted) {
+    row->rejected = !accepted;
+    for (char *letter = row->message.text; *letter; letter++)
+        if (!isprint((unsigned char)*letter)) *letter = '?';
+}
+
+bool begins_with_board(const char *text) {
+    int ranks = 1;
+    for (; *text == '/' || isalnum((unsigned char)*text); text++) ranks += *text == '/';
+    return ranks >= 8;
+}
+
+static bool skip_prefix(char **text, const char *prefix) {
+    if (strncasecmp(*text, prefix, strlen(prefix)) != 0) return false;
+    *text += strlen(prefix);
+    *text += strspn(*text, SPACES);
+    return true;
+}
+
+/* As a spreadsheet writes the quotes inside a quoted cell. */
+static void undouble_quotes(char *text) {
+    char *out = text;
+    for (; *text; text++)
+        if (text[0] != '"' || text[1] != '"') *out++ = *text;
+    *out = '\0';
+}
+
+/* The last closing quote ends the text. */
+static char *unquote(char *text) {
+    static const char *const QUOTES[][2] = {
+        {"\"", "\""}, {"'", "'"}, {"`", "`"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}};
+    for (size_t i = 0; i < COUNT_OF(QUOTES); i++) {
+        char *inner = text, *close = NULL;
+        if (!skip_prefix(&inner, QUOTES[i][0])) continue;
+        for (char *found = inner; (found = strstr(found, QUOTES[i][1])); found++) close = found;
+        if (!close) break;
+        *close = '\0';
+        undouble_quotes(inner);
+        return inner;
+    }
+    return text;
+}
+
+static char *unwrap(char *text) {
+    for (char *space = text; (space = strstr(space, NO_BREAK_SPACE));) space[0] = space[1] = ' ';
+    text = trim(text);
+    skip_prefix(&text, "position ");
+    if (!skip_prefix(&text, "[FEN ") && !skip_prefix(&text, "FEN:")) skip_prefix(&text, "FEN ");
+    return unquote(text);
+}
+
+static bool is_word(const char *text, size_t length, const char *word) {
+    return length == strlen(word) && strncmp(text, word, length) == 0;
+}
+
+/* EPD stops after four fields, and people after two. */
+static bool can_be_field(int field, const char *word, size_t length) {
+    if (field < FIELD_CASTLING) return true;
+    if (!length || strchr(REMARK_STARTS, *word) || is_word(word, length, "moves")) return false;
+    if (field < FIELD_FIFTY) return !is_opcode(word, length);
+    return *word == '-' || isdigit((unsigned char)*word);
+}
+
+/* Returns what follows the FEN, or NULL if it is rejected. */
+static char *read_fen(char *text, bool chess960, Row *row) {
+    char *end = text;
+    int fields = 0;
+    for (; fields < FEN_FIELDS; fields++) {
+        char *word = end + strspn(end, SPACES);
+        size_t length = strcspn(word, fields ? SPACES ";,|\"'" : SPACES ";,");
+        if (!can_be_field(fields, word, length)) break;
+        end = word + length;
+        if (is_word(text, (size_t)(end - text), "startpos")) break;
+    }
+    char following = *end;
+    *end = '\0';
+    const char *fen = strcmp(text, "startpos") == 0 ? START_FEN : text;
+    bool accepted = fen_parse(fen, chess960, &row->game.position, &row->message);
+    *end = following;
+    return accepted ? end : NULL;
+}
+
+/* Returns what follows the moves, or NULL. */
+static char *play_moves(char *text, Row *row) {
+    char *end = text + strcspn(text, ";"), *rest = *end ? end + 1 : end;
+    *end = '\0';
+    int ply = 1;
+    for (const char *word; (word = next_word(&text)) && *word != '#'; ply++) {
+        Move move = move_from_san(&row->game.position, word);
+        if (!move) {
+            fail(&row->message, "illegal move %.40s at ply %d", word, ply);
+            return NULL;
+        }
+        game_play(&row->game, move);
+    }
+    return rest;
+}
+
+bool row_parse(char *text, bool chess960, Row *row) {
+    char *gap = read_fen(unwrap(text), chess960, row);
+    if (!gap) return false;
+    char *rest = gap + strspn(gap, SPACES);
+    size_t length = strcspn(rest, SPACES ";");
+    if (is_word(rest, length, "moves")) {
+        rest = play_moves(rest + length, row);
+        return rest && read_operations(rest, row);
+    }
+    if (!*rest || strchr(REMARK_STARTS, *rest)) return true;
+    if (is_opcode(rest, length) || strchr(rest, ';')) return read_operations(rest, row);
+    return *gap == '\t' || fail(&row->message, "unexpected text after the FEN: '%.24s'", rest);
+}

@@ -1,0 +1,30 @@
+/* One position of the input, and how its text is read. */
+#pragma once
+
+#include "engine/board/game.h"
+#include "uci/analysis/goal.h"
+
+enum { MAX_ID_BYTES = 255 };
+
+typedef struct Row {
+    int64_t line;   /* from 1 */
+    int64_t offset; /* bytes of input up to its end */
+    bool rejected;
+    Error message; /* why, or else a warning, or empty */
+    char id[MAX_ID_BYTES + 1];
+    Game game;
+    Goal goal;
+} Row;
+
+/* Reads `FEN [moves MOVE...] [OPERATION;]...`, perhaps in quotes or a FEN tag, into a row that is
+ * all zero but for its id. Writes into `text`. On failure the row's message says why. */
+bool row_parse(char *text, bool chess960, Row *row);
+
+/* Control characters become spaces. */
+bool row_set_id(Row *row, const char *id);
+
+/* Settles whether the row is rejected, and leaves only printable ASCII in its message. */
+void row_close(Row *row, bool accepted);
+
+/* Does the first word have the eight ranks of a FEN? */
+bool begins_with_board(const char *text);

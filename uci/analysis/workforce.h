@@ -1,0 +1,22 @@
+/* Choosing and opening what searches the positions of a file. */
+#pragma once
+
+#include "engine/bulk/bulk.h"
+#include "uci/analysis/input.h"
+#include "uci/engine_setup.h"
+
+/* What a device's workers share out among themselves. */
+typedef enum Parallel { PARALLEL_AUTO, PARALLEL_POSITIONS, PARALLEL_SEARCH } Parallel;
+
+typedef struct Workforce {
+    BulkConfig bulk;
+    Network *network; /* of the warps */
+    Engine *engines[MAX_THREADS];
+    char description[64];
+} Workforce;
+
+/* The setup's threads are zero if the user left them open. `workforce` starts as all
+ * zero. Says on standard error why it fails; close it either way. */
+ExitStatus workforce_open(Workforce *workforce, EngineSetup setup, const Limits *limits,
+                          Parallel parallel, Input *input);
+void workforce_close(Workforce *workforce);
