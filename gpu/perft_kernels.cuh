@@ -11,8 +11,9 @@ namespace {
 /* Short lists keep a block within 48 KB of shared memory, and leave the rest to the L1 cache. */
 constexpr int LIST_CAPACITY = 22, UNSURE_CAPACITY = 26;
 
-/* Where four blocks fit a multiprocessor, they are worth the registers that they spill. */
-#if __CUDA_ARCH__ >= 900
+/* Where four blocks fit a multiprocessor, they are worth the registers that they spill. The
+ * later desktop cards have shared memory for only two. */
+#if __CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1200
 constexpr int LEAF_BLOCKS = 4;
 #else
 constexpr int LEAF_BLOCKS = 2;

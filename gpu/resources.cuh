@@ -6,7 +6,7 @@
 
 /* A kernel of one-warp blocks, with few enough registers for this many on a multiprocessor of a
  * card that can hold them. With 24, the search needs no uniform registers, which are slower. */
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#if __CUDA_ARCH__ == 800 || (__CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100)
 #define WARP_KERNEL(warps) __global__ __launch_bounds__(32, warps)
 #else
 #define WARP_KERNEL(warps) __global__ __launch_bounds__(32, 16)

@@ -14,6 +14,7 @@ endfunction()
 add_pytest(e2e_cpu e2e -k "not gpu and not sim")
 add_pytest(e2e_sim e2e -k "sim and not gpu")
 add_pytest(e2e_gpu e2e -k gpu)
+add_pytest(install install)
 add_pytest(tools tools)
 # It watches the GPU's memory, which other tests would disturb.
 set_tests_properties(e2e_gpu PROPERTIES RUN_SERIAL ON)

@@ -1,0 +1,56 @@
+# Chooses the GPUs that nvcc compiles for, unless CMAKE_CUDA_ARCHITECTURES does. Every choice has
+# Turing's PTX, which the driver can compile for any later card.
+set(OLDEST_GPU 75)
+set(COMMON_GPUS 75 80 86 89 90 100 120)
+set(STAND_IN_GPU 90) # for a machine with no card: it takes the other side of every fallback
+
+# Those of the further arguments that both Rookery and this nvcc support, oldest first.
+function(supported_gpus result)
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE listing)
+    string(REGEX MATCHALL "[0-9]+" known "${listing}")
+    set(gpus "")
+    foreach(gpu IN LISTS known)
+        if(gpu IN_LIST ARGN AND gpu GREATER_EQUAL OLDEST_GPU)
+            list(APPEND gpus ${gpu})
+        endif()
+    endforeach()
+    list(SORT gpus COMPARE NATURAL)
+    set(${result} "${gpus}" PARENT_SCOPE)
+endfunction()
+
+function(local_gpus result)
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE listing ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" gpus "${listing}")
+    string(REPLACE "." "" gpus "${gpus}")
+    if(NOT gpus)
+        set(gpus ${STAND_IN_GPU})
+    endif()
+    supported_gpus(gpus ${gpus})
+    set(${result} "${gpus}" PARENT_SCOPE)
+endfunction()
+
+function(choose_architectures)
+    set(architectures ${OLDEST_GPU}-virtual)
+    if(ROOKERY_GPUS STREQUAL "all")
+        supported_gpus(gpus ${COMMON_GPUS})
+        list(GET gpus -1 newest)
+        list(APPEND architectures ${newest}-virtual)
+    elseif(ROOKERY_GPUS MATCHES "^(local|fallback)$")
+        local_gpus(gpus)
+    else()
+        message(FATAL_ERROR "ROOKERY_GPUS is '${ROOKERY_GPUS}', not local, all or fallback")
+    endif()
+    foreach(gpu IN LISTS gpus)
+        if(ROOKERY_GPUS STREQUAL "fallback")
+            # This card's machine code from Turing's source, down to CUDA's own headers.
+            add_compile_options(
+                "$<$<COMPILE_LANGUAGE:CUDA>:--generate-code=arch=compute_${OLDEST_GPU},code=sm_${gpu}>")
+        else()
+            list(APPEND architectures ${gpu}-real)
+        endif()
+    endforeach()
+    list(JOIN gpus " " names)
+    message(STATUS "GPU machine code (${ROOKERY_GPUS}): ${names}")
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,41 @@
+# What `cmake --install` puts in place, and the packages that CPack makes of it.
+include(GNUInstallDirs)
+
+install(TARGETS rookery)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/rookery)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/rookery)
+
+# The completions read --help whenever they run, and the manual does when it is built, so none of
+# them has a list of flags to keep in step.
+install(FILES completion.bash RENAME rookery
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES completion.zsh RENAME _rookery DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(FILES completion.fish RENAME rookery.fish
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+
+add_custom_target(manual ALL)
+if(CMAKE_CROSSCOMPILING_EMULATOR OR NOT CMAKE_CROSSCOMPILING)
+    set(page ${CMAKE_CURRENT_BINARY_DIR}/rookery.1)
+    add_custom_command(OUTPUT ${page}.gz
+        COMMAND sh manual.sh ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:rookery> > ${page}
+        COMMAND gzip -9nf ${page}
+        DEPENDS rookery manual.sh manual.awk rookery.1.in
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+    target_sources(manual PRIVATE ${page}.gz)
+    install(FILES ${page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_NAME rookery)
+set(CPACK_PACKAGE_FILE_NAME rookery-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The Rookery project" CACHE STRING "The maintainer that a DEB names")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Rookery plays on the CPU alone when there is no GPU. It also counts perft,
+analyses positions and annotates games.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION games)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "xboard, polyglot")
+include(CPack)
