@@ -11,6 +11,14 @@ from driver import HANG_SECONDS, PROGRAM
 
 MIDDLEGAME = "r4rk1/1pp1qp1p/6p1/p1b1n3/2P1B1b1/2P1PN2/PBQ2PPP/3R1RK1 b - - 3 17"
 
+LICHESS_BOT_OPTIONS = {
+    "Move Overhead": 100,
+    "Threads": 4,
+    "Hash": 512,
+    "SyzygyPath": "./syzygy/",
+    "UCI_ShowWDL": True,
+}
+
 
 @pytest.fixture(scope="session")
 def process(device):
@@ -28,9 +36,10 @@ def client(process, caplog):
     assert [record.message for record in records if record.levelno >= logging.WARNING] == []
 
 
-def test_a_whole_game_on_the_clock(client):
-    board = chess.Board()
-    clocks, increment = {chess.WHITE: 1.0, chess.BLACK: 1.0}, 0.005
+def play_game(players, seconds, increment):
+    """Plays to an end by rule, with White pondering, and returns each move's result."""
+    board, game, results = chess.Board(), object(), []
+    clocks = {chess.WHITE: seconds, chess.BLACK: seconds}
     while not board.is_game_over(claim_draw=True):
         limit = Limit(
             white_clock=clocks[chess.WHITE],
@@ -39,13 +48,27 @@ def test_a_whole_game_on_the_clock(client):
             black_inc=increment,
         )
         start = time.monotonic()
-        result = client.play(board, limit, game="clocked", info=chess.engine.INFO_ALL)
+        result = players[board.turn].play(
+            board, limit, game=game, info=chess.engine.INFO_ALL, ponder=board.turn == chess.WHITE
+        )
         clocks[board.turn] += increment - (time.monotonic() - start)
         assert "score" in result.info
         assert result.move == result.info["pv"][0]
         assert result.move in board.legal_moves
         board.push(result.move)
-    assert board.ply() > 10
+        results.append(result)
+    return results
+
+
+def test_a_whole_game_against_a_lichess_bot_that_ponders(client, device, caplog):
+    with chess.engine.SimpleEngine.popen_uci(PROGRAM, timeout=HANG_SECONDS) as bot:
+        bot.configure({"Device": device} | LICHESS_BOT_OPTIONS)
+        bot.ping()
+        assert all("Syzygy" in message for message in caplog.messages)
+        caplog.clear()
+        results = play_game({chess.WHITE: bot, chess.BLACK: client}, seconds=1.0, increment=0.005)
+    assert len(results) > 10
+    assert all(result.info["wdl"].relative.total() == 1000 for result in results[::2])
 
 
 @pytest.mark.parametrize("guessed_right", [True, False])
@@ -87,14 +110,18 @@ def test_multipv_comes_in_complete_ordered_sets(client):
     assert scores == sorted(scores, reverse=True)
 
 
-def test_the_options_of_a_lichess_bot(client):
-    options = {
-        "Move Overhead": 100,
-        "Threads": 4,
-        "Hash": 512,
-        "SyzygyPath": "./syzygy/",
-        "UCI_ShowWDL": True,
-    }
-    client.configure(options)
-    assert client.play(chess.Board(), Limit(depth=5)).move in chess.Board().legal_moves
-    client.configure({name: client.options[name].default for name in options})
+def test_multipv_sets_shrink_to_the_legal_moves(client):
+    board = chess.Board("7k/8/8/8/8/8/r7/6K1 w - - 0 1")
+    with client.analysis(board, Limit(depth=6), multipv=5) as analysis:
+        numbers = [info["multipv"] for info in analysis if "pv" in info]
+    assert numbers
+    assert numbers == [1, 2] * (len(numbers) // 2)
+
+
+def test_ordinary_chess_with_the_chess960_option_on(client):
+    """Nibbler does this."""
+    board = chess.Board(chess960=True)
+    for move in ("e4", "e5", "Nf3", "Nf6", "Bc4", "Bc5", "O-O"):
+        board.push_san(move)
+    castling = chess.Move.from_uci("e8h8")
+    assert client.play(board, Limit(depth=5), root_moves=[castling]).move == castling
