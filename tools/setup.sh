@@ -3,10 +3,11 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-usage="Usage: tools/setup.sh [--tests] [--lint] [--cuda]
-  --tests  also what the tests and the Python tools need
-  --lint   also the formatters and linters (implies --tests)
-  --cuda   a CUDA compiler in .venv, even if no GPU is found"
+usage="Usage: tools/setup.sh [--tests] [--lint] [--release] [--cuda]
+  --tests    also what the tests and the Python tools need
+  --lint     also the formatters and linters (implies --tests)
+  --release  also what .ci/release needs (implies --tests and --cuda)
+  --cuda     a CUDA compiler in .venv, even if no GPU is found"
 
 packages="build-essential cmake libjansson-dev"
 requirements=""
@@ -25,6 +26,12 @@ for argument; do
         add_tests
         packages="$packages clang-format clang-tidy git"
         requirements="$requirements -r .ci/requirements.txt"
+        ;;
+    --release)
+        add_tests
+        packages="$packages clang file fish gcc-aarch64-linux-gnu git libc6-dev-arm64-cross"
+        packages="$packages polyglot qemu-user xauth xboard xvfb zsh"
+        wants_cuda=true
         ;;
     --cuda) wants_cuda=true ;;
     --help) echo "$usage" && exit 0 ;;
