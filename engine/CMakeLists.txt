@@ -10,15 +10,28 @@ set_source_files_properties(eval/network.c PROPERTIES
 
 add_library(rookery_engine STATIC
     engine.c think.c
-    endgame/tablebases_stub.c
     bulk/bulk.c bulk/launch.c bulk/queue.c bulk/sim_warps.c
+    endgame/ranking.c
     eval/chances.c eval/kernels.c eval/network.c
     games/arena.c games/cpu_farm.c games/elo.c games/openings.c games/pairs.c games/record.c
     games/spsa.c
     hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
     hybrid/relay.c hybrid/sim.c
-    search/board.c search/deepen.c search/helpers.c search/host_table.c search/iteration.c
-    search/params.c search/root.c search/searcher.c search/time_plan.c
+    search/board.c search/deepen.c search/handicap.c search/helpers.c search/host_table.c
+    search/iteration.c search/params.c search/root.c search/searcher.c search/time_plan.c
     support/memory.c)
 target_link_libraries(rookery_engine PUBLIC rookery_board Threads::Threads m)
 set_source_files_properties(eval/kernels.c PROPERTIES COMPILE_OPTIONS -funroll-loops)
+
+# Only Fathom's header is needed here: the library is loaded when tables are first asked for.
+option(ROOKERY_SYZYGY "Read Syzygy tablebases when Fathom is installed" ON)
+find_path(FATHOM_INCLUDE_DIR tbprobe.h)
+if(ROOKERY_SYZYGY AND FATHOM_INCLUDE_DIR)
+    target_sources(rookery_engine PRIVATE
+        endgame/guard.c endgame/shelf.c endgame/table_check.c endgame/tablebases.c)
+    target_include_directories(rookery_engine SYSTEM PRIVATE ${FATHOM_INCLUDE_DIR})
+    target_link_libraries(rookery_engine PUBLIC ${CMAKE_DL_LIBS})
+else()
+    message(STATUS "Building without Fathom (libfathom-dev): Rookery will not read tablebases")
+    target_sources(rookery_engine PRIVATE endgame/tablebases_stub.c)
+endif()

@@ -44,6 +44,7 @@ void engine_destroy(Engine *engine) {
     close_device(engine);
     helpers_resize(&engine->helpers, 0, &engine->device_failure);
     table_release(&engine->table);
+    tablebases_close(engine->tablebases);
     free(engine->network);
     free(engine);
 }
@@ -130,6 +131,29 @@ bool engine_load_network(Engine *engine, const char *path, Error *error) {
     engine->network = network;
     if (engine->table.buckets) engine_clear(engine);
     return true;
+}
+
+static void warn_of_tablebases(const Engine *engine, const Error *cause) {
+    Error notice;
+    fail(&notice, "warning: searching without Syzygy tablebases: %s", cause->text);
+    notify(engine, notice.text);
+}
+
+void engine_load_tablebases(Engine *engine, const char *path) {
+    if (engine->tablebases) engine_clear(engine); /* of the scores that they gave */
+    tablebases_close(engine->tablebases);
+    Error error;
+    Notices notices = {engine->listener.context, engine->listener.on_notice};
+    engine->tablebases = path ? tablebases_open(path, notices, &error) : NULL;
+    if (path && !engine->tablebases) warn_of_tablebases(engine, &error);
+}
+
+void engine_check_tablebases(Engine *engine) {
+    Error error;
+    if (!engine->tablebases || tablebases_are_sound(engine->tablebases, &error)) return;
+    warn_of_tablebases(engine, &error);
+    tablebases_close(engine->tablebases);
+    engine->tablebases = NULL;
 }
 
 static Hybrid *open_device(Engine *engine, Error *error) {

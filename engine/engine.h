@@ -48,6 +48,10 @@ bool engine_configure(Engine *engine, const EngineConfig *config, Error *error);
 /* NULL selects the embedded network. On failure the old network stays. */
 bool engine_load_network(Engine *engine, const char *path, Error *error);
 
+/* Replaces the Syzygy tables with those in these folders, which have `:` between them; NULL is
+ * none. Notices tell what was found, and what could not be used. */
+void engine_load_tablebases(Engine *engine, const char *path);
+
 /* Opens and warms the configured device, unless that was already tried. Without a usable GPU,
  * DEVICE_AUTO sends one notice and succeeds; DEVICE_GPU fails, each time it is asked. Either way
  * the engine can search, on the CPU, as it does without complaint after losing a device. */

@@ -1,6 +1,7 @@
 /* The inside of an Engine, for the files that implement it. */
 #pragma once
 
+#include "engine/endgame/ranking.h"
 #include "engine/engine.h"
 #include "engine/hybrid/hybrid.h"
 #include "engine/search/helpers.h"
@@ -12,12 +13,15 @@ struct Engine {
     Limits limits;
     Root root;
     Iteration iteration;
+    Ranking ranking;
+    Effort finished; /* this search's work by the ranking, and by helpers that have stopped */
 
     EngineConfig config;
     Listener listener;
     SearchParams params;
     Network *network;
     Table table;
+    Tablebases *tablebases; /* NULL for none */
 
     BackendOpen *open_gpu;
     Hybrid *hybrid; /* NULL when the CPU searches alone */
@@ -28,6 +32,9 @@ struct Engine {
     bool device_searching;
     uint64_t earlier_device_nodes; /* of this search, before the device's present stint */
 };
+
+/* Closes the tablebases, with a warning, if they have turned out to be damaged. */
+void engine_check_tablebases(Engine *engine);
 
 /* Tells the listener, and leaves the search to the CPU from now on. */
 void engine_lose_device(Engine *engine, const Error *cause);

@@ -2,6 +2,7 @@
 #include "engine/state.h"
 
 #include "engine/search/deepen.h"
+#include "engine/search/handicap.h"
 #include "engine/search/host_table.h"
 
 enum {
@@ -14,13 +15,17 @@ static void measure(void *owner, Report *report) {
     const Engine *engine = owner;
     report->device_nodes = engine->earlier_device_nodes +
                            (engine->device_searching ? hybrid_nodes(engine->hybrid) : 0);
-    report->nodes =
-        searcher_nodes(&engine->searcher) + helpers_nodes(&engine->helpers) + report->device_nodes;
+    Effort effort = engine->finished;
+    searcher_add_to(&engine->searcher, &effort);
+    helpers_add_to(&engine->helpers, &effort);
+    report->nodes = effort.nodes + report->device_nodes;
+    report->tablebase_hits = effort.tablebase_hits;
     report->selective_depth = engine->searcher.search.board.deepest_ply;
 }
 
 static void publish(void *owner, Report *report) {
-    const Engine *engine = owner;
+    Engine *engine = owner;
+    ranking_correct(&engine->ranking, &engine->root.game.position, report);
     report->hash_permille = table_permille(&engine->table);
     if (engine->listener.on_report) engine->listener.on_report(engine->listener.context, report);
 }
@@ -71,26 +76,44 @@ static void look_for_mate(Engine *engine, Limits *limits) {
     if (provable && limits->depth > DEPTH_WITHOUT_MATE) limits->depth = DEPTH_WITHOUT_MATE;
 }
 
-Report engine_search(Engine *engine, const Game *game, const Limits *limits, Signals *signals) {
+/* Where the root's moves were ranked by their distances, each one that is left keeps the result.
+ * The search then does without the tables, in which all wins look alike, and can find the mate. */
+static void consult_tablebases(Engine *engine, const Game *game) {
+    Tablebases *tablebases = engine->limits.elo == FULL_STRENGTH ? engine->tablebases : NULL;
+    ranking_begin(&engine->ranking, tablebases, game, &engine->limits);
+    engine->finished.tablebase_hits += (uint64_t)engine->ranking.count;
+    if (!engine->ranking.has_distances) engine->searcher.search.board.tablebases = tablebases;
+}
+
+static void search_at_full_strength(Engine *engine) {
     Root *root = &engine->root;
-    engine->limits = *limits;
-    engine->table.age++;
-    engine->earlier_device_nodes = 0;
-    engine->helpers.running = 0;
-    searcher_begin(&engine->searcher, engine->network, &engine->params, &engine->table);
     /* The device sees a hundred times the nodes, and learns that much more of what refutes. */
     if (engine->hybrid)
         engine->searcher.search.histories = hybrid_backend(engine->hybrid)->histories;
-    root->measure = measure;
-    root->publish = publish;
-    root->owner = engine;
-    root_begin(root, game, &engine->limits, signals, engine_evaluate(engine, &game->position));
-
     /* Before anything else can use up the nodes that depth 1 is always allowed. */
     if (root_wants_more(root)) deepen_once(&engine->searcher, root, &engine->iteration);
     helpers_start(&engine->helpers, &engine->searcher, root);
     look_for_mate(engine, &engine->limits);
     deepen(engine);
-    helpers_stop(&engine->helpers);
+    helpers_stop(&engine->helpers, &engine->finished);
+}
+
+Report engine_search(Engine *engine, const Game *game, const Limits *limits, Signals *signals) {
+    Root *root = &engine->root;
+    engine->limits = *limits;
+    engine->table.age++;
+    engine->earlier_device_nodes = 0;
+    engine->finished = (Effort){0};
+    searcher_begin(&engine->searcher, engine->network, &engine->params, &engine->table);
+    consult_tablebases(engine, game);
+    root->measure = measure;
+    root->publish = publish;
+    root->owner = engine;
+    root_begin(root, game, &engine->limits, signals, engine_evaluate(engine, &game->position));
+    if (limits->elo == FULL_STRENGTH)
+        search_at_full_strength(engine);
+    else
+        handicap_deepen(&engine->searcher, root, &engine->iteration);
+    engine_check_tablebases(engine);
     return root_end(root);
 }

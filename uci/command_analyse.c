@@ -106,6 +106,8 @@ static void declare_flags(CommandLine *line, Request *request) {
                 PARALLEL_NAMES);
     flag_chess960(line, &request->reading.chess960);
     flags_engine(line, &request->setup);
+    flag_text(line, "syzygy", "PATH", "folders of tablebases, with : between them",
+              &request->setup.syzygy_path);
 }
 
 static Shard read_shard(const CommandLine *line, const char *text) {
@@ -134,6 +136,8 @@ static void check_usage(const CommandLine *line, const Request *request) {
             usage_error(line, "'%s' is a file: put --file before it", fens.texts[i]);
     if (!request->path && (request->shard_text || request->reading.puzzles || request->parallel))
         usage_error(line, "--shard, --puzzles and --parallel need --file");
+    if (request->path && request->setup.syzygy_path)
+        usage_error(line, "--syzygy is for FENs as arguments, and not for --file");
     if (FORMATS[request->format] == &ANALYSIS_EPD && request->multipv > 1)
         usage_error(line, "EPD holds one line a position: use another format with --multipv");
 }

@@ -27,6 +27,7 @@ static ExitStatus set_up(Engine *engine, const EngineSetup *setup, Error *error)
     if (!engine || !engine_configure(engine, &setup->config, error)) return STATUS_REJECTED;
     if (setup->eval_file && !engine_load_network(engine, setup->eval_file, error))
         return STATUS_REJECTED;
+    engine_load_tablebases(engine, setup->syzygy_path);
     return engine_prepare(engine, error) ? STATUS_DONE : STATUS_NO_DEVICE;
 }
 

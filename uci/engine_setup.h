@@ -6,7 +6,8 @@
 
 typedef struct EngineSetup {
     EngineConfig config;
-    const char *eval_file; /* NULL for the embedded network */
+    const char *eval_file;   /* NULL for the embedded network */
+    const char *syzygy_path; /* NULL for no tablebases */
 } EngineSetup;
 
 void flags_engine(CommandLine *line, EngineSetup *setup);

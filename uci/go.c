@@ -47,6 +47,8 @@ static void search(Session *session, Message *message, Go *go) {
     bool possible = require_position(session) && prepare_device(session);
     go->limits.multipv = session->settings.multipv;
     go->limits.move_overhead_ms = session->settings.move_overhead_ms;
+    go->limits.elo = session->settings.limit_strength ? session->settings.elo : FULL_STRENGTH;
+    go->limits.seed = (uint64_t)clock_microseconds();
     go->limits.start_microseconds = start_time(session, message, &go->limits);
     if (!go->ponder) message->signals.pondering = false;
 

@@ -36,10 +36,10 @@ static void send_line(Session *session, const Report *report, int index) {
     format_moves(&line->line, session->settings.chess960, moves);
     console_send(&session->console,
                  "info depth %d seldepth %d multipv %d score %s nodes %" PRIu64 " nps %" PRIu64
-                 " hashfull %d time %" PRId64 " pv%s",
+                 " hashfull %d tbhits %" PRIu64 " time %" PRId64 " pv%s",
                  report->depth, report->selective_depth, index + 1, score, report->nodes,
                  nodes_per_second(report->nodes, (double)report->microseconds * 1e-6),
-                 report->hash_permille, report->microseconds / 1000, moves);
+                 report->hash_permille, report->tablebase_hits, report->microseconds / 1000, moves);
 }
 
 static void on_report(void *context, const Report *report) {

@@ -5,11 +5,11 @@
 
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #define NO_TEXT "<empty>" /* how the protocol spells an empty string */
 
 enum { DEFAULT_MOVE_OVERHEAD_MS = 10, MAX_MOVE_OVERHEAD_MS = 5000, NAME_SIZE = 64 };
+enum { DEFAULT_ELO = 1500 };
 
 typedef enum OptionType { SPIN, CHECK, COMBO, STRING, BUTTON } OptionType;
 
@@ -48,17 +48,18 @@ static bool set_log(Session *session, const Change *change, Error *error) {
     return console_set_log(&session->console, change->text, error);
 }
 
-static bool note_no_tablebases(Session *session, const Change *change, Error *error) {
+static bool load_tablebases(Session *session, const Change *change, Error *error) {
     (void)error;
-    if (!change->text) return true;
-    for (char *rest = change->text, *folder; (folder = strtok_r(rest, ":", &rest));) {
-        struct stat status;
-        if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
-            console_send(&session->console, "info string warning: SyzygyPath: %s is not a folder",
-                         folder);
-    }
-    console_send(&session->console, "info string SyzygyPath is accepted, but this build does "
-                                    "not use tablebases yet");
+    engine_load_tablebases(session->engine, change->text);
+    return true;
+}
+
+/* What a stronger search left in the table would lend a weaker one its sight. */
+static bool limit_strength(Session *session, const Change *change, Error *error) {
+    (void)error;
+    const Settings *old = &session->settings, *wanted = &change->settings;
+    if (wanted->limit_strength && (!old->limit_strength || wanted->elo < old->elo))
+        engine_clear(session->engine);
     return true;
 }
 
@@ -73,7 +74,9 @@ static const Option OPTIONS[] = {
     {"Clear Hash", BUTTON, .action = clear_hash},
     {"UCI_Chess960", CHECK, AT(chess960)},
     {"UCI_ShowWDL", CHECK, AT(show_wdl)},
-    {"SyzygyPath", STRING, .action = note_no_tablebases},
+    {"UCI_LimitStrength", CHECK, limit_strength, AT(limit_strength)},
+    {"UCI_Elo", SPIN, limit_strength, AT(elo), .low = MIN_ELO, .high = MAX_ELO},
+    {"SyzygyPath", STRING, .action = load_tablebases},
     {"EvalFile", STRING, .action = load_network},
     {"Debug Log File", STRING, .action = set_log},
     {"Device", COMBO, configure, AT(engine.device), .choices = DEVICE_NAMES},
@@ -88,6 +91,7 @@ static const char *const TRUTH_NAMES[] = {"false", "true", NULL};
 Settings default_settings(void) {
     return (Settings){.engine = engine_default_config(),
                       .multipv = 1,
+                      .elo = DEFAULT_ELO,
                       .move_overhead_ms = DEFAULT_MOVE_OVERHEAD_MS};
 }
 

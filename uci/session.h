@@ -8,8 +8,8 @@
 /* The options that are not paths. */
 typedef struct Settings {
     EngineConfig engine;
-    int multipv, move_overhead_ms;
-    bool ponder, chess960, show_wdl;
+    int multipv, move_overhead_ms, elo;
+    bool ponder, chess960, show_wdl, limit_strength;
 } Settings;
 
 typedef struct Session {

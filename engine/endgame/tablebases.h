@@ -29,9 +29,6 @@ typedef struct Tablebases Tablebases;
 Tablebases *tablebases_open(const char *path, Notices notices, Error *error);
 void tablebases_close(Tablebases *tablebases);
 
-/* The most men in any table; zero for NULL. */
-int tablebases_men(const Tablebases *tablebases);
-
 /* As if the fifty-move counter were zero. False if no table says. Any thread may call it. */
 bool tablebases_wdl(Tablebases *tablebases, const Position *position, Wdl *wdl);
 

@@ -11,11 +11,6 @@ void tablebases_close(Tablebases *tablebases) {
     (void)tablebases;
 }
 
-int tablebases_men(const Tablebases *tablebases) {
-    (void)tablebases;
-    return 0;
-}
-
 bool tablebases_wdl(Tablebases *tablebases, const Position *position, Wdl *wdl) {
     (void)tablebases, (void)position, (void)wdl;
     return false;

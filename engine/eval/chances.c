@@ -14,6 +14,7 @@ static const Fit MIDPOINT = {425.8, 119.8}; /* the score at which half the games
 static const Fit SPREAD = {88.8, 163.2};
 
 enum { OPENING_MATERIAL = 78, PERMILLE = 1000 };
+enum { TABLEBASE_WIN_CENTIPAWNS = 20000 }; /* less the plies to the table, as GUIs expect */
 
 static double fitted(Fit fit, const Position *position) {
     static const int PAWNS_WORTH[TYPE_COUNT] = {0, 1, 3, 3, 5, 9, 0};
@@ -24,7 +25,7 @@ static double fitted(Fit fit, const Position *position) {
 }
 
 static int win_permille(const Position *position, int score) {
-    if (score_is_mate(score)) return score > 0 ? PERMILLE : 0;
+    if (score_is_decided(score)) return score > 0 ? PERMILLE : 0;
     double odds = exp((fitted(MIDPOINT, position) - score) / fitted(SPREAD, position));
     return (int)lround(PERMILLE / (1 + odds));
 }
@@ -36,5 +37,7 @@ Chances chances_of_score(const Position *position, int score) {
 }
 
 int centipawns_of_score(const Position *position, int score) {
+    if (score_is_decided(score))
+        return (score > 0 ? 1 : -1) * (TABLEBASE_WIN_CENTIPAWNS - plies_to_decision(score));
     return (int)lround(100 * score / fitted(MIDPOINT, position));
 }

@@ -22,13 +22,18 @@ static bool search_root(Searcher *searcher, Root *root, const Iteration *iterati
     return false;
 }
 
-bool deepen_once(Searcher *searcher, Root *root, Iteration *iteration) {
+bool search_lines(Searcher *searcher, Root *root, Iteration *iteration) {
     const Search *s = &searcher->search;
-    iteration_begin(iteration, root, s->params, root->depth + 1);
     do {
         if (!search_root(searcher, root, iteration)) return false;
     } while (!iteration_absorb(iteration, root, s->params, s->score,
                                &searcher_first_level(searcher)->line));
+    return true;
+}
+
+bool deepen_once(Searcher *searcher, Root *root, Iteration *iteration) {
+    iteration_begin(iteration, root, searcher->search.params, root->depth + 1);
+    if (!search_lines(searcher, root, iteration)) return false;
     root_complete(root, iteration->depth, iteration->lines);
     return true;
 }

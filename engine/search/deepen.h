@@ -8,6 +8,9 @@
  * pause to say. Returns PHASE_ENTER if the root's limits end the search first. */
 Phase search_within_limits(Searcher *searcher, const Root *root);
 
+/* Finds the lines that the iteration still lacks. False if the limits cut it short. */
+bool search_lines(Searcher *searcher, Root *root, Iteration *iteration);
+
 /* Runs the root's next iteration. False if the limits cut it short. */
 bool deepen_once(Searcher *searcher, Root *root, Iteration *iteration);
 

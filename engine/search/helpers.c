@@ -32,7 +32,6 @@ bool helpers_resize(Helpers *helpers, int count, Error *error) {
     int before = helpers->count;
     bool resized = count <= before || grow(helpers, count);
     shrink(helpers, resized ? count : before);
-    helpers->running = 0;
     if (!helpers->count) {
         free(helpers->each);
         helpers->each = NULL;
@@ -63,9 +62,10 @@ void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
     helpers->limits = limits_none();
     helpers->limits.root_moves = root->moves;
     atomic_store(&helpers->signals.stop, false);
-    for (helpers->running = 0; helpers->running < helpers->count; helpers->running++) {
+    for (; helpers->running < helpers->count; helpers->running++) {
         Helper *helper = helpers->each[helpers->running];
         searcher_begin(&helper->searcher, s->board.network, s->params, s->table);
+        helper->searcher.search.board.tablebases = s->board.tablebases;
         helper->root.measure = measure;
         helper->root.owner = &helper->searcher;
         root_begin(&helper->root, &root->game, &helpers->limits, &helpers->signals, SCORE_DRAW);
@@ -73,13 +73,13 @@ void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
     }
 }
 
-void helpers_stop(Helpers *helpers) {
-    atomic_store(&helpers->signals.stop, true);
-    for (int i = 0; i < helpers->running; i++) pthread_join(helpers->each[i]->thread, NULL);
+void helpers_add_to(const Helpers *helpers, Effort *effort) {
+    for (int i = 0; i < helpers->running; i++) searcher_add_to(&helpers->each[i]->searcher, effort);
 }
 
-uint64_t helpers_nodes(const Helpers *helpers) {
-    uint64_t nodes = 0;
-    for (int i = 0; i < helpers->running; i++) nodes += searcher_nodes(&helpers->each[i]->searcher);
-    return nodes;
+void helpers_stop(Helpers *helpers, Effort *effort) {
+    atomic_store(&helpers->signals.stop, true);
+    for (int i = 0; i < helpers->running; i++) pthread_join(helpers->each[i]->thread, NULL);
+    helpers_add_to(helpers, effort);
+    helpers->running = 0;
 }

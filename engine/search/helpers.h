@@ -8,7 +8,8 @@ typedef struct Helper Helper;
 
 typedef struct Helpers {
     Helper **each;
-    int count, running;
+    int count;
+    int running; /* zero between searches */
     Limits limits;
     Signals signals;
 } Helpers;
@@ -19,7 +20,9 @@ void helpers_clear(Helpers *helpers);
 
 /* They search as `leader` is set up to, until stopped. */
 void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root);
-void helpers_stop(Helpers *helpers);
 
-/* Since they were last started. */
-uint64_t helpers_nodes(const Helpers *helpers);
+/* Adds what those that are running have done so far. */
+void helpers_add_to(const Helpers *helpers, Effort *effort);
+
+/* Adds all that they did. */
+void helpers_stop(Helpers *helpers, Effort *effort);

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 enum { MAX_MULTIPV = 256 };
+enum { FULL_STRENGTH = 0, MIN_ELO = 500, MAX_ELO = 2500 };
 
 /* Zero is a limit like any other, so an absent one is NO_LIMIT. */
 #define NO_LIMIT INT64_MAX
@@ -20,6 +21,8 @@ typedef struct Limits {
     int64_t move_overhead_ms;
     int64_t start_microseconds; /* when the clock began to run, by clock_microseconds() */
     int multipv;
+    int elo;             /* FULL_STRENGTH, or a level to play at, on one CPU thread */
+    uint64_t seed;       /* of that level's mistakes */
     MoveList root_moves; /* legal moves to choose from; none means all */
 } Limits;
 
@@ -47,12 +50,14 @@ typedef struct ScoredLine {
     Chances chances;
 } ScoredLine;
 
-/* A complete set of lines, best first. Depth never decreases from one report to the next. With no
- * legal move there is one empty line at depth 0, scored as mate or draw. */
+/* A complete set of lines, best first, but for a limited strength's own choice. Depth never
+ * decreases from one report to the next. With no legal move there is one empty line at depth 0,
+ * scored as mate or draw. */
 typedef struct Report {
     int depth, selective_depth;
     uint64_t nodes;        /* on all devices together */
     uint64_t device_nodes; /* the part of them that the GPU or its simulation searched */
+    uint64_t tablebase_hits;
     int64_t microseconds;
     int hash_permille;
     int line_count;

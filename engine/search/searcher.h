@@ -25,6 +25,17 @@ static inline uint64_t searcher_nodes(const Searcher *searcher) {
     return long_load(&searcher->nodes);
 }
 
+/* What searchers have done. */
+typedef struct Effort {
+    uint64_t nodes, tablebase_hits;
+} Effort;
+
+/* Any thread may call it. */
+static inline void searcher_add_to(const Searcher *searcher, Effort *effort) {
+    effort->nodes += searcher_nodes(searcher);
+    effort->tablebase_hits += long_load(&searcher->search.board.tablebase_hits);
+}
+
 /* The node that the search began with. */
 static inline const Level *searcher_first_level(const Searcher *searcher) {
     return &searcher->search.board.levels[FIRST_HEIGHT];

@@ -16,6 +16,8 @@ def test_the_options_that_clients_look_for_are_declared(cpu_engine):
         "Clear Hash": "button",
         "UCI_Chess960": "check",
         "UCI_ShowWDL": "check",
+        "UCI_LimitStrength": "check",
+        "UCI_Elo": "spin",
         "SyzygyPath": "string",
         "EvalFile": "string",
         "Debug Log File": "string",
@@ -74,12 +76,6 @@ def test_a_pawn_on_the_scale_is_an_even_chance_to_win(cpu_engine):
             assert (win > 500, loss > 500) == (centipawns > 100, centipawns < -100)
             seen.add((win > 500, loss > 500))
     assert len(seen) == 3
-
-
-def test_options_that_do_nothing_yet_say_so(cpu_engine, tmp_path):
-    warning, note = cpu_engine.set("SyzygyPath", f"{tmp_path}:/no/such")
-    assert warning == "info string warning: SyzygyPath: /no/such is not a folder"
-    assert "does not use tablebases" in note
 
 
 def test_untidy_input_reads_as_tidy_input(cpu_engine):

@@ -14,7 +14,7 @@ endfunction()
 
 add_unit_test(merging GPU)
 add_unit_test(warp GPU)
-foreach(name engine evaluation fen games notation random rules search_parts)
+foreach(name engine evaluation fen games handicap notation random rules search_parts)
     add_unit_test(${name})
 endforeach()
 target_link_options(test_engine PRIVATE LINKER:--wrap=allocate_zeroed)
