@@ -1,6 +1,7 @@
 /* `rookery duel`: fixed-node matches between networks or sets of parameters. */
 #include "engine/games/elo.h"
 #include "engine/games/pairs.h"
+#include "engine/search/params.h"
 #include "uci/games_setup.h"
 #include "uci/text.h"
 
@@ -24,17 +25,53 @@ typedef struct Duel {
     Challenger challengers[MAX_CHALLENGERS]; /* they take turns, on the same openings */
     int challenger_count;
     Pairs pairs;
+    bool together; /* every pair of games tests every challenger's changes */
     bool has_sprt;
     double sprt_low, sprt_high;
 } Duel;
+
+/* Bit i says which player of the pair has challenger i's changes. */
+static uint64_t deal_changes(const Duel *duel, int64_t pair) {
+    Philox random = philox_start(~(uint64_t)duel->setup.seed, (uint64_t)pair);
+    uint64_t deal = 0;
+    for (int i = 0; i < duel->challenger_count; i++)
+        deal |= (uint64_t)philox_below(&random, 2) << i;
+    return deal;
+}
+
+/* False if `player` already differs from the base in something that the challenger changes. */
+static bool take_changes(Player *player, Player base, Player challenger) {
+    bool clash = challenger.network != base.network && player->network != base.network;
+    if (challenger.network != base.network) player->network = challenger.network;
+    for (const ParamSpec *spec = PARAM_SPECS; spec < PARAM_SPECS + PARAM_COUNT; spec++) {
+        int usual = *param_value(&base.params, spec), *own = param_value(&player->params, spec);
+        int changed = *param_value(&challenger.params, spec);
+        if (changed == usual) continue;
+        clash |= *own != usual;
+        *own = changed;
+    }
+    return !clash;
+}
+
+static int pairs_per_opening(const Duel *duel) {
+    return duel->together ? 1 : duel->challenger_count;
+}
 
 static bool next_game(void *context, Pairing *pairing) {
     Duel *duel = context;
     int64_t pair = 0;
     if (!pairs_upcoming(&duel->pairs, &pair)) return false;
-    pairing->opening = opening_at(&duel->setup.openings, (uint64_t)(pair / duel->challenger_count));
-    pairs_start_game(&duel->pairs, &duel->base,
-                     &duel->challengers[pair % duel->challenger_count].player, pairing);
+    pairing->opening =
+        opening_at(&duel->setup.openings, (uint64_t)(pair / pairs_per_opening(duel)));
+    Player players[2] = {duel->base, duel->base};
+    if (duel->together) {
+        uint64_t deal = deal_changes(duel, pair);
+        for (int i = 0; i < duel->challenger_count; i++)
+            take_changes(&players[deal >> i & 1], duel->base, duel->challengers[i].player);
+    } else {
+        players[1] = duel->challengers[pair % duel->challenger_count].player;
+    }
+    pairs_start_game(&duel->pairs, &players[0], &players[1], pairing);
     return true;
 }
 
@@ -46,12 +83,25 @@ static bool is_decided(const Duel *duel, const Challenger *challenger) {
     return duel->has_sprt && fabs(llr(duel, challenger)) >= SPRT_BOUND;
 }
 
-static void count_pair(Duel *duel, int64_t pair, const GameResult results[2]) {
-    Challenger *challenger = &duel->challengers[pair % duel->challenger_count];
+static void credit(const Duel *duel, Challenger *challenger, GameResult first, GameResult second) {
     if (is_decided(duel, challenger)) return;
-    challenger->tally.games[results[0]]++;
-    challenger->tally.games[results[1]]++;
-    challenger->tally.pairs[results[0] + results[1]]++;
+    challenger->tally.games[first]++;
+    challenger->tally.games[second]++;
+    challenger->tally.pairs[first + second]++;
+}
+
+static void count_pair(Duel *duel, int64_t pair, const GameResult results[2]) {
+    if (!duel->together) {
+        credit(duel, &duel->challengers[pair % duel->challenger_count], results[0], results[1]);
+        return;
+    }
+    uint64_t deal = deal_changes(duel, pair);
+    for (int i = 0; i < duel->challenger_count; i++) {
+        if (deal >> i & 1)
+            credit(duel, &duel->challengers[i], results[0], results[1]);
+        else
+            credit(duel, &duel->challengers[i], RESULT_WIN - results[0], RESULT_WIN - results[1]);
+    }
 }
 
 /* In a duel that was cut short, thousands of finished pairs may lie behind one long game. */
@@ -126,17 +176,21 @@ static bool read_players(const CommandLine *line, Operands operands, Duel *duel)
     if (duel->challenger_count > MAX_CHALLENGERS)
         usage_error(line, "more than %d challengers", MAX_CHALLENGERS);
     bool read = read_player(line, &duel->setup, operands.texts[0], &duel->base);
+    Player with_all = duel->base;
     for (int i = 0; read && i < duel->challenger_count; i++) {
         Challenger *challenger = &duel->challengers[i];
         challenger->name = operands.texts[i + 1];
         read = read_player(line, &duel->setup, challenger->name, &challenger->player);
+        if (read && duel->together && !take_changes(&with_all, duel->base, challenger->player))
+            usage_error(line, "with --together, '%s' changes what an earlier challenger does",
+                        challenger->name);
     }
     return read;
 }
 
 static ExitStatus fight(Duel *duel, bool jsonl) {
     Farm *farm = NULL;
-    if (!pairs_begin(&duel->pairs, (duel->setup.games + 1) / 2 * duel->challenger_count)) {
+    if (!pairs_begin(&duel->pairs, (duel->setup.games + 1) / 2 * pairs_per_opening(duel))) {
         complain("there is no memory for so many games");
         return STATUS_REJECTED;
     }
@@ -162,6 +216,7 @@ int command_duel(int argc, char **argv) {
             "openings. A player is 'default', or settings such as\n"
             "network=new.nnue,futility_margin=80. 'rookery tune --list' names the parameters."};
     flag_text(&line, "sprt", "LOW,HIGH", "stop once it is clear which Elo is the nearer", &sprt);
+    flag_switch(&line, "together", "test every challenger's changes in every game", &duel.together);
     flag_choice(&line, "format", "of the results", &format, FORMAT_NAMES);
     flags_games(&line, &duel.setup);
     Operands operands = parse_command_line(&line, argc, argv);

@@ -171,6 +171,21 @@ def test_an_sprt_stops_early_at_the_same_game_on_any_number_of_threads(blind):
     assert re.fullmatch(r"default: \+[\d.]+ \+/- [\d.]+ Elo in \d+ games \(.*\), .* passed\n", text)
 
 
+def test_a_duel_together_finds_the_harmful_change_among_harmless_ones(blind):
+    harmless = [
+        f"{name}={value}" for name, value in [("probcut_depth", 99), ("singular_depth", 99)]
+    ]
+    rows = duel(harmless[0], blind, harmless[1], "--together", "--games", 60)
+    assert [games_in(row) for row in rows] == [60] * 3
+    assert rows[1]["elo"] < -rows[1]["margin"]
+    assert max(abs(rows[0]["elo"]), abs(rows[2]["elo"])) < -rows[1]["elo"] / 2
+
+
+def test_a_duel_together_refuses_two_changes_of_one_setting():
+    result = run("duel", "default", "futility_base=1", "futility_base=2", "--together")
+    assert result.returncode == 2 and "futility_base=2" in result.stderr
+
+
 def test_settings_reach_the_search(tmp_path):
     usual, spelt_out, changed = (
         selfplay(tmp_path / f"{i}.bin", "--games", 2, "--player", player)
