@@ -166,17 +166,19 @@ WORKER void tag_top(Board *board) {
     team_sync();
 }
 
-/* Gets the top node's sums into registers, and keeps a copy for its next move. */
-WORKER void ready_sums(Board *board) {
+/* Gets the top node's sums into registers, in the view that its next move leads to. Unless that
+ * view has turned, a copy is kept for the moves after it. */
+WORKER void ready_sums(Board *board, LaneView view, bool turned) {
     unsigned height = (unsigned)board->height;
     LaneSums *copy = &board->own->sums[height % SAVED_SUMS];
-    if (board->sums_height != board->height) {
-        if (board->saved_heights >> height & 1) {
-            board->sums = *copy;
-            return;
-        }
-        sums_refresh(&board->sums, board->network, board->man);
+    if (board->sums_height == board->height) {
+        board->saved_heights &= ~(1U << height);
+    } else if (board->saved_heights >> height & !turned) {
+        board->sums = *copy;
+        return;
     }
+    if (turned || board->sums_height != board->height) sums_refresh(&board->sums, view, board->man);
+    if (turned) return;
     *copy = board->sums;
     static_assert(SAVED_SUMS == 8, "the mask marks every eighth height");
     board->saved_heights &= ~(0x01010101U << height % SAVED_SUMS);
@@ -187,15 +189,17 @@ WORKER void board_push(Board *board, Move move, const SearchParams *params, cons
     MoveEffect effect = move_effect(move);
     store_top_level(board);
     board->own->men_and_targets[board->height] = uint2{board->man, board->targets};
-    ready_sums(board);
+    uint32_t man = man_after(board->man, effect);
+    LaneView view = lane_view(board->network, man);
+    ready_sums(board, view, turns_view(effect));
 
     const Frame parent = board->frame;
     frame_open_child(params, &parent, &board->frame);
     board->sums_height = ++board->height;
-    board->man = man_after(board->man, effect);
+    board->man = man;
     if (move) place_play(&board->place, board->geometry, board->man, move, effect);
     prefetch(table_bucket(table, board_key(board)));
-    sums_update(&board->sums, board->network, effect);
+    sums_update(&board->sums, view, effect);
     board_set_killer(board, (int)board->frame.ply + 1, MOVE_NONE);
     tag_top(board);
 }
@@ -212,5 +216,6 @@ WORKER void board_extend_line(Board *) {}
 
 /* Only for a node that has just been entered. */
 WORKER int board_evaluate(const Board *board) {
-    return sums_evaluate(&board->sums, board->network, board_side(board));
+    return sums_evaluate(&board->sums, board->network, board_side(board),
+                         output_bucket(board_occupied(board)));
 }

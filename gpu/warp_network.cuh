@@ -18,9 +18,23 @@ WORKER int lane_half() {
     return team_lane() >> 4;
 }
 
-WORKER const uint4 *lane_row(const WarpNetwork *network, int man) {
-    uint32_t row = (uint32_t)man_seen_by(lane_half(), man);
-    return (const uint4 *)network->rows + (row * (ROW_WORDS / 4) + team_lane() % HALF_WARP);
+/* The rows as one lane finds them. */
+struct LaneView {
+    const WarpNetwork *network;
+    uint32_t first; /* the lane's first chunk of the row for no man */
+};
+
+enum { ROW_CHUNKS = ROW_WORDS / 4 };
+
+/* `man` is this lane's, as on a board. */
+WORKER LaneView lane_view(const WarpNetwork *network, uint32_t man) {
+    int king = man_square((int)lanes_read(man, team_lane() & HALF_WARP));
+    int view = network_view(lane_half(), king, load_constant(&network->mirrored));
+    return LaneView{network, (uint32_t)(view * ROW_CHUNKS + team_lane() % HALF_WARP)};
+}
+
+WORKER const uint4 *lane_row(LaneView view, int man) {
+    return (const uint4 *)view.network->rows + (view.first ^ (uint32_t)man * ROW_CHUNKS);
 }
 
 WORKER uint4 row_chunk(const uint4 *row, int chunk) {
@@ -35,26 +49,25 @@ WORKER uint4 operator-(uint4 a, uint4 b) {
     return uint4{a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w};
 }
 
-/* `man` is this lane's, as on a board. */
-WORKER void sums_refresh(LaneSums *sums, const WarpNetwork *network, uint32_t man) {
-    const uint4 *biases = (const uint4 *)network->biases + team_lane() % HALF_WARP;
+WORKER void sums_refresh(LaneSums *sums, LaneView view, uint32_t man) {
+    const uint4 *biases = (const uint4 *)view.network->biases + team_lane() % HALF_WARP;
     FOR_CHUNKS (c) sums->chunks[c] = row_chunk(biases, c);
 #pragma unroll 1
     for (uint32_t lanes = lanes_ballot(man != 0); lanes; lanes &= ~(1U << highest_bit32(lanes))) {
-        const uint4 *row = lane_row(network, (int)lanes_read(man, highest_bit32(lanes)));
+        const uint4 *row = lane_row(view, (int)lanes_read(man, highest_bit32(lanes)));
         FOR_CHUNKS (c) sums->chunks[c] = sums->chunks[c] + row_chunk(row, c);
     }
 }
 
-WORKER void sums_update(LaneSums *sums, const WarpNetwork *network, MoveEffect effect) {
-    const uint4 *placed = lane_row(network, effect.placed);
-    const uint4 *lifted = lane_row(network, effect.lifted);
+WORKER void sums_update(LaneSums *sums, LaneView view, MoveEffect effect) {
+    const uint4 *placed = lane_row(view, effect.placed);
+    const uint4 *lifted = lane_row(view, effect.lifted);
     FOR_CHUNKS (c) sums->chunks[c] = sums->chunks[c] + row_chunk(placed, c) - row_chunk(lifted, c);
     if (!effect.removed) return;
-    const uint4 *removed = lane_row(network, effect.removed);
+    const uint4 *removed = lane_row(view, effect.removed);
     FOR_CHUNKS (c) sums->chunks[c] = sums->chunks[c] - row_chunk(removed, c);
     if (!effect.added) return;
-    const uint4 *added = lane_row(network, effect.added);
+    const uint4 *added = lane_row(view, effect.added);
     FOR_CHUNKS (c) sums->chunks[c] = sums->chunks[c] + row_chunk(added, c);
 }
 
@@ -72,9 +85,10 @@ WORKER uint32_t weigh_chunk(uint4 chunk, uint32_t low_weights, uint32_t high_wei
     return halves_dot<true>(activate(chunk.w), high_weights, sum);
 }
 
-WORKER int sums_evaluate(const LaneSums *sums, const WarpNetwork *network, int side) {
-    const uint4 *output =
-        (const uint4 *)network->output[lane_half() ^ side] + team_lane() % HALF_WARP;
+WORKER int sums_evaluate(const LaneSums *sums, const WarpNetwork *network, int side, int bucket) {
+    const uint4 *output = (const uint4 *)network->output +
+                          (uint32_t)((2 * bucket + (lane_half() ^ side)) * (ROW_CHUNKS / 2) +
+                                     team_lane() % HALF_WARP);
     uint32_t sum = 0;
 #pragma unroll
     for (int pair = 0; pair < LANE_CHUNKS / 2; pair++) {
@@ -82,5 +96,6 @@ WORKER int sums_evaluate(const LaneSums *sums, const WarpNetwork *network, int s
         sum = weigh_chunk(sums->chunks[2 * pair], weights.x, weights.y, sum);
         sum = weigh_chunk(sums->chunks[2 * pair + 1], weights.z, weights.w, sum);
     }
-    return network_score((int32_t)lanes_add(sum), load_constant(&network->output_bias));
+    return network_score((int32_t)lanes_add(sum),
+                         load_constant(network->output_biases + (uint32_t)bucket));
 }

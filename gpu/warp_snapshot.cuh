@@ -58,7 +58,7 @@ WORKER void board_start_job(Board *board, const Job *job) {
     board->man = pair >> team_lane() % 2 * 16 & 0xffff;
     board->place = place_of(board->geometry, board->man, board->place.rights);
     restore_tags(board, job->earlier, tag, [](const uint32_t *place) { return load_mail(place); });
-    sums_refresh(&board->sums, board->network, board->man);
+    sums_refresh(&board->sums, lane_view(board->network, board->man), board->man);
 }
 
 WORKER void board_share(Board *board, Snapshot *snapshot) {

@@ -37,15 +37,19 @@ static void pack_row(const int16_t *row, int offset, uint32_t *words) {
         words[i] = (uint32_t)(row[2 * i + 1] * 65536 + row[2 * i] + offset);
 }
 
+static void pack_output(const int16_t *weights, int8_t packed[][HALF_WARP][16]) {
+    for (int neuron = 0; neuron < NETWORK_WIDTH; neuron++) {
+        int chunk = neuron / (8 * HALF_WARP), lane = neuron / 8 % HALF_WARP;
+        packed[chunk / 2][lane][chunk % 2 * 8 + neuron % 8] = (int8_t)weights[neuron];
+    }
+}
+
 void warp_network_build(const Network *network, WarpNetwork *packed) {
     for (int man = 0; man < MAN_CODES; man++) pack_row(network->rows[man], 0, packed->rows[man]);
     pack_row(network->biases, LOW_SUM_OFFSET, packed->biases);
-    for (int half = 0; half < 2; half++) {
-        for (int neuron = 0; neuron < NETWORK_WIDTH; neuron++) {
-            int chunk = neuron / (8 * HALF_WARP), lane = neuron / 8 % HALF_WARP;
-            packed->output[half][chunk / 2][lane][chunk % 2 * 8 + neuron % 8] =
-                (int8_t)network->output[half][neuron];
-        }
-    }
-    packed->output_bias = network->output_bias;
+    for (int bucket = 0; bucket < OUTPUT_BUCKETS; bucket++)
+        for (int half = 0; half < 2; half++)
+            pack_output(network->output[bucket][half], packed->output[bucket][half]);
+    memcpy(packed->output_biases, network->output_biases, sizeof packed->output_biases);
+    packed->mirrored = network->mirrored;
 }

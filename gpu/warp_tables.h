@@ -31,8 +31,9 @@ enum {
 typedef struct WarpNetwork {
     alignas(128) uint32_t rows[MAN_CODES][ROW_WORDS];
     uint32_t biases[ROW_WORDS];
-    int8_t output[2][LANE_CHUNKS / 2][HALF_WARP][16]; /* two chunks' weights to a load */
-    int32_t output_bias;
+    int8_t output[OUTPUT_BUCKETS][2][LANE_CHUNKS / 2][HALF_WARP][16]; /* two chunks to a load */
+    int32_t output_biases[OUTPUT_BUCKETS];
+    int32_t mirrored;
 } WarpNetwork;
 
 void warp_geometry_build(WarpGeometry *geometry);

@@ -98,8 +98,10 @@ def seed_network() -> Network:
     return Network(
         rows=np.hstack([steady, tapered]),
         biases=np.repeat([STEADY_BIAS, TAPERED_BIAS], groups),
-        output=np.stack([output, -output]),
-        output_bias=TEMPO * shape.OUTPUT_BIAS_ONE // shape.CENTIPAWNS_PER_UNIT,
+        output=np.tile([output, -output], (shape.BUCKETS, 1, 1)),
+        output_biases=np.full(
+            shape.BUCKETS, TEMPO * shape.OUTPUT_BIAS_ONE // shape.CENTIPAWNS_PER_UNIT
+        ),
     )
 
 

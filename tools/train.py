@@ -48,7 +48,6 @@ def build_parser() -> argparse.ArgumentParser:
         ("--learning-rate", positive, 0.001, "at its peak"),
         ("--weight-decay", non_negative, 0.05, "AdamW's"),
         ("--result-weight", fraction, 0.07, "the game result's share of the target"),
-        ("--mirror", fraction, 0.5, "the share of positions mirrored left to right"),
         ("--holdout", count, 100, "one game in this many is for validation"),
         ("--reports", count, 20, "validations in a run"),
         ("--seed", count, 1, "for the first weights and the order of the data"),
@@ -160,7 +159,7 @@ def main() -> int:
     check_outputs(args)
     data = load_data(args)
     encoder = Encoder(args.device, PRECISIONS[args.precision])
-    objective = Objective(encoder, args.result_weight, args.mirror)
+    objective = Objective(encoder, args.result_weight)
     trainer = build_trainer(args, data, objective)
     interrupted = catch_interrupts()
     for number in range(1, args.reports + 1):

@@ -1,10 +1,12 @@
 /* The network's size and integer arithmetic, which every device follows to the last bit. */
 #pragma once
 
+#include "engine/core/move.h"
 #include "engine/core/score.h"
 
 enum {
     NETWORK_WIDTH = 512,
+    OUTPUT_BUCKETS = 8,
     ACTIVATION_ONE = 255, /* 1.0 in the first layer, and where its activation clips */
     OUTPUT_ONE = 64,      /* 1.0 in the output weights */
     CENTIPAWNS_PER_UNIT = 400,
@@ -13,6 +15,21 @@ enum {
     MAX_OUTPUT_WEIGHT = 127,
     MAX_OUTPUT_BIAS = 1 << 20,
 };
+
+/* A side sees its own men as White's, from its own end of the board. In a mirrored network it also
+ * sees its king on files a to d. A man's row is its code XOR this. */
+SHARED int network_view(int colour, int king, bool mirrored) {
+    return man_seen_by(colour, 0) | (mirrored && file_of(king) >= FILE_E ? 7 : 0);
+}
+
+/* Does the move take a king across the middle of the board, so that its side's rows all change? */
+SHARED bool turns_view(MoveEffect effect) {
+    return man_type(effect.lifted) == KING && (effect.lifted ^ effect.placed) & FILE_E;
+}
+
+SHARED int output_bucket(Bitboard occupied) {
+    return (count_bits(occupied) - 1) >> 2;
+}
 
 /* `sum` is the wrapping total of clipped activation squared times output weight. */
 SHARED int network_score(int32_t sum, int32_t output_bias) {

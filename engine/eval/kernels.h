@@ -12,9 +12,11 @@ typedef struct Accumulator {
 
 typedef struct NetworkKernels {
     const char *name;
+    /* `position` is the one after the move. */
     void (*update)(const Network *network, const Accumulator *before, MoveEffect effect,
-                   Accumulator *after);
-    int (*evaluate)(const Network *network, const Accumulator *accumulator, int side);
+                   const Position *position, Accumulator *after);
+    int (*evaluate)(const Network *network, const Accumulator *accumulator,
+                    const Position *position);
 } NetworkKernels;
 
 /* The forms that this CPU can run, fastest first; NULL past the last. */

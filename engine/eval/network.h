@@ -1,4 +1,4 @@
-/* The evaluation network, 768 -> 2 x 512 -> 1, and its file. See docs/network.md. */
+/* The evaluation network, 768 -> 2 x 512 -> 1 of 8, and its file. See docs/network.md. */
 #pragma once
 
 #include "engine/board/position.h"
@@ -11,8 +11,9 @@ typedef struct Network {
     /* By man, as the half's own side sees it. Rows of codes that no man has are zero. */
     alignas(64) int16_t rows[MAN_CODES][NETWORK_WIDTH];
     int16_t biases[NETWORK_WIDTH];
-    int16_t output[2][NETWORK_WIDTH]; /* the side to move, then the other */
-    int32_t output_bias;
+    int16_t output[OUTPUT_BUCKETS][2][NETWORK_WIDTH]; /* the side to move, then the other */
+    int32_t output_biases[OUTPUT_BUCKETS];
+    bool mirrored;
 } Network;
 
 /* Reads the file, or the embedded network when `path` is NULL. Release it with `free`. */

@@ -157,7 +157,8 @@ static inline void board_push(Board *board, Move move, const SearchParams *param
     __builtin_prefetch(table_bucket(table, level->position.key));
     /* Nearly every node is evaluated, and this work hides the wait for the table. What is not a
      * move lifts and places no man, whose row is zero. */
-    board->kernels->update(board->network, &parent->accumulator, effect, &level->accumulator);
+    board->kernels->update(board->network, &parent->accumulator, effect, &level->position,
+                           &level->accumulator);
     level->structure = parent->structure ^ man_structure(effect.lifted) ^
                        man_structure(effect.placed) ^ man_structure(effect.removed) ^
                        man_structure(effect.added);
@@ -186,7 +187,7 @@ static inline void board_extend_line(Board *board) {
 
 static inline int board_evaluate(Board *board) {
     return board->kernels->evaluate(board->network, &board->top->accumulator,
-                                    board->top->position.side);
+                                    &board->top->position);
 }
 
 /* A node with its past: all that is needed to search it from an empty stack. */

@@ -73,7 +73,7 @@ def run_here(monkeypatch, *arguments):
     [
         (["--from-parent"], "needs --parent"),
         (["--duel-nodes", 5], "from 100"),
-        (["--train=--mirror 2"], "between 0 and 1"),
+        (["--train=--result-weight 2"], "between 0 and 1"),
     ],
 )
 def test_wrong_usage_is_refused_before_any_game(monkeypatch, capsys, tmp_path, flags, cause):

@@ -12,7 +12,7 @@ import torch
 
 import seed_network
 from files import InputError
-from network_file import Network, evaluate, read_network, write_network
+from network_file import Network, evaluate, opposite_view, read_network, write_network
 from tool_support import inputs_of, pack_record, random_games, run_tool
 from training.features import Encoder
 from training.model import Model
@@ -26,8 +26,8 @@ def random_network(row_limit, lowest_output=-127):
     return Network(
         generator.integers(-row_limit, row_limit + 1, (768, 512)),
         generator.integers(-row_limit, row_limit + 1, 512),
-        generator.integers(lowest_output, 128, (2, 512)),
-        -12345,
+        generator.integers(lowest_output, 128, (8, 2, 512)),
+        np.arange(-4, 4) * 12345,
     )
 
 
@@ -35,9 +35,9 @@ def test_the_file_has_the_documented_layout(tmp_path):
     network, path = random_network(496), tmp_path / "net.nnue"
     write_network(network, path)
     data = path.read_bytes()
-    assert data[:24] == b"ROOKNNUE" + struct.pack("<IIIi", 1, 768, 512, -12345)
+    assert data[:52] == b"ROOKNNUE" + struct.pack("<III8i", 2, 768, 512, *network.output_biases)
     weights = [*network.rows.flat, *network.biases, *network.output.flat]
-    assert data[24:] == struct.pack(f"<{len(weights)}h", *weights)
+    assert data[52:] == struct.pack(f"<{len(weights)}h", *weights)
     write_network(read_network(path), path)
     assert path.read_bytes() == data
 
@@ -47,11 +47,11 @@ def test_the_file_has_the_documented_layout(tmp_path):
     [
         (lambda data: b"", "not a Rookery network"),
         (lambda data: b"X" + data[1:], "not a Rookery network"),
-        (lambda data: data[:8] + b"\2" + data[9:], "version 2"),
+        (lambda data: data[:8] + b"\3" + data[9:], "version 3"),
         (lambda data: data[:17] + b"\1" + data[18:], "shape 768x256"),
         (lambda data: data[:-1], "wrong size"),
         (lambda data: data + b"\0", "wrong size"),
-        (lambda data: data[:24] + struct.pack("<h", -32768) + data[26:], "first-layer weight"),
+        (lambda data: data[:52] + struct.pack("<h", -32768) + data[54:], "first-layer weight"),
         (lambda data: data[:-2] + struct.pack("<h", 128), "output weight"),
     ],
 )
@@ -67,7 +67,7 @@ def test_a_refused_write_keeps_the_old_file(tmp_path):
     path = tmp_path / "net.nnue"
     assert run_tool("seed_network.py", "--output", path).returncode == 0
     with pytest.raises(InputError, match="output bias"):
-        write_network(replace(SEED, output_bias=2**20 + 1), path)
+        write_network(replace(SEED, output_biases=np.full(8, 2**20 + 1)), path)
     assert evaluate(read_network(path), inputs_of(chess.Board())) == seed_network.TEMPO
 
 
@@ -119,11 +119,27 @@ def test_the_engine_equals_the_integer_reference(program, tmp_path, network):
     assert engine_scores(program, tmp_path / "net.nnue") == expected
 
 
+def test_a_version_1_file_keeps_its_meaning(program, tmp_path):
+    network, path = random_network(30), tmp_path / "net.nnue"
+    table = np.vstack([network.rows, network.biases, network.output[0]]).astype("<i2")
+    path.write_bytes(b"ROOKNNUE" + struct.pack("<IIIi", 1, 768, 512, 4321) + table.tobytes())
+
+    def unmirrored_score(board):
+        views = np.stack([inputs_of(board), opposite_view(inputs_of(board))])
+        active = np.clip(network.biases + network.rows[views].sum(axis=1), 0, 255)
+        return int((int((active**2 * network.output[0]).sum() / 255) + 4321) * 5 / 204)
+
+    assert engine_scores(program, path) == list(map(unmirrored_score, BOARDS))
+    start = read_network(path)
+    assert (start.rows == network.rows).all() and (start.output == network.output[0]).all()
+    assert start.output_biases.tolist() == [4321] * 8
+
+
 def test_the_engine_is_close_to_the_float_model(program, tmp_path):
     model = Model(seed=3)
     with torch.no_grad():
-        model.output *= 5
-        model.output_bias += 0.25
+        model.output *= torch.linspace(3, 6, 8)[:, None, None]
+        model.output_biases += torch.linspace(0, 0.25, 8)
     write_network(model.quantise(), tmp_path / "net.nnue")
     records = torch.tensor([list(pack_record(board)) for board in BOARDS], dtype=torch.uint8)
     inputs = Encoder("cpu", torch.float32).encode(records)

@@ -55,19 +55,22 @@ def train(*arguments):
 
 
 def test_records_decode_to_the_documented_inputs():
-    mirrored = len(BOARDS) // 2
     packed = as_tensor(map(pack_record, BOARDS))
-    dense = Encoder(CPU, torch.float32).encode(packed, mirrored)
-    for index, board in enumerate(BOARDS):
-        seen = board.transform(chess.flip_horizontal) if index < mirrored else board
-        assert dense[index].nonzero().flatten().tolist() == sorted(inputs_of(seen))
+    features = Encoder(CPU, torch.float32).encode(packed)
+    for board, views, bucket in zip(BOARDS, *features, strict=True):
+        assert bucket == (len(board.piece_map()) - 1) // 4
+        for colour, view in zip((board.turn, not board.turn), views, strict=True):
+            on_right = chess.square_file(board.king(colour)) >= 4
+            seen = board.transform(chess.flip_horizontal) if on_right else board.copy()
+            seen.turn = colour
+            assert view.nonzero().flatten().tolist() == sorted(inputs_of(seen))
     assert torch.equal(packed, as_tensor(map(pack_record, BOARDS)))
 
 
 def test_targets_blend_score_and_result():
     packed = as_tensor([pack_record(START, 400, result=0), pack_record(START, -400, result=2)])
     by_score = 1 / (1 + math.exp(-1))
-    targets = Objective(None, result_weight=0.25, mirror=0).targets(packed)
+    targets = Objective(None, result_weight=0.25).targets(packed)
     assert targets.tolist() == pytest.approx([0.75 * by_score, 0.75 * (1 - by_score) + 0.25])
 
 
@@ -133,7 +136,7 @@ def test_clipped_weights_fit_the_file_exactly(tmp_path):
     write_network(model.quantise(), tmp_path / "net.nnue")
     network = Model.from_network(read_network(tmp_path / "net.nnue")).quantise()
     assert (network.rows.max(), network.biases.max(), network.output.max()) == (-496, -496, -127)
-    assert network.output_bias == -(2**20)
+    assert network.output_biases.max() == -(2**20)
 
 
 def test_the_rate_warms_up_then_follows_the_nearer_limit():
@@ -150,13 +153,13 @@ def gradient(model):
 
 def reference_gradient(batch):
     model = Model()
-    Objective(Encoder(CPU, torch.float32), 0.25, 0.5).backward(model, batch)
+    Objective(Encoder(CPU, torch.float32), 0.25).backward(model, batch)
     return gradient(model)
 
 
 def test_bf16_gradients_follow_the_exact_ones(data):
     batch, model = load_dataset([data], 10, CPU).training[:256], Model()
-    Objective(Encoder(CPU, torch.bfloat16), 0.25, 0.5).backward(model, batch)
+    Objective(Encoder(CPU, torch.bfloat16), 0.25).backward(model, batch)
     exact = reference_gradient(batch)
     assert (gradient(model) - exact).norm() < 0.02 * exact.norm()
 
@@ -165,7 +168,7 @@ def test_a_step_never_reads_a_value_on_the_host():
     # A CUDA graph forbids that, and tensors on the meta device have no values to read.
     meta = torch.device("meta")
     model, batch = Model().to(meta), torch.empty(64, 32, dtype=torch.uint8, device=meta)
-    Objective(Encoder(meta, torch.bfloat16), 0.25, 0.5).backward(model, batch)
+    Objective(Encoder(meta, torch.bfloat16), 0.25).backward(model, batch)
     assert all(weights.grad.stride() == weights.stride() for weights in model.parameters())
 
 
@@ -173,7 +176,7 @@ def test_a_step_never_reads_a_value_on_the_host():
 def test_the_captured_graph_gives_each_batch_its_own_gradients(data):
     gpu = torch.device("cuda")
     batches, model = load_dataset([data], 10, gpu).training.split(1024), Model().to(gpu)
-    objective = Objective(Encoder(gpu, torch.bfloat16), 0.25, 0.5)
+    objective = Objective(Encoder(gpu, torch.bfloat16), 0.25)
     backward = CapturedBackward(objective, model, batches[0])
     for batch in batches[1:4]:
         backward(batch)
@@ -222,8 +225,8 @@ def test_a_bad_checkpoint_is_refused(tmp_path):
     optimizer = make_optimizer(model, 0)
     save_checkpoint(path, model, optimizer, Progress())
     good = path.read_bytes()
-    torch.save(torch.load(path) | {"version": 2}, path)
-    with pytest.raises(InputError, match="version 2"):
+    torch.save(torch.load(path) | {"version": 3}, path)
+    with pytest.raises(InputError, match="version 3"):
         load_checkpoint(path, model, optimizer)
     for contents in (b"", b"hello", DATA_HEADER, good[: len(good) // 2]):
         path.write_bytes(contents)

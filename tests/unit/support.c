@@ -83,9 +83,12 @@ Network *random_network(uint64_t seed) {
         network->rows[man][1] = network->rows[man][2] = -MAX_ROW_WEIGHT;
     }
     randomise(&random, network->biases, MAX_ROW_WEIGHT);
-    randomise(&random, network->output[0], MAX_OUTPUT_WEIGHT);
-    randomise(&random, network->output[1], MAX_OUTPUT_WEIGHT);
-    network->output_bias = -1234;
+    for (int bucket = 0; bucket < OUTPUT_BUCKETS; bucket++) {
+        randomise(&random, network->output[bucket][0], MAX_OUTPUT_WEIGHT);
+        randomise(&random, network->output[bucket][1], MAX_OUTPUT_WEIGHT);
+        network->output_biases[bucket] = 1234 * (bucket - 3);
+    }
+    network->mirrored = true;
     return network;
 }
 

@@ -6,25 +6,28 @@
 
 static int plain_sum(const Network *network, const Position *position, int view, int neuron) {
     int sum = network->biases[neuron];
+    bool mirrored = network->mirrored && position_king(position, view) % 8 >= 4;
+    int flip = (view == WHITE ? 0 : 56) + (mirrored ? 7 : 0);
     for (int square = 0; square < 64; square++) {
         int piece = position->board[square];
         if (!piece) continue;
         int seen = make_piece(piece_colour(piece) != view, piece_type(piece));
-        sum += network->rows[make_man(seen, view == WHITE ? square : square ^ 56)][neuron];
+        sum += network->rows[make_man(seen, square ^ flip)][neuron];
     }
     return sum;
 }
 
 static int plain_score(const Network *network, const Position *position) {
     int64_t total = 0;
+    int bucket = (count_bits(position_occupied(position)) - 1) / 4;
     for (int half = 0; half < 2; half++) {
         for (int i = 0; i < NETWORK_WIDTH; i++) {
             int active = clamp_int(plain_sum(network, position, position->side ^ half, i), 0, 255);
-            total += active * active * network->output[half][i];
+            total += active * active * network->output[bucket][half][i];
         }
     }
     int32_t wrapped = (int32_t)(uint32_t)total;
-    return clamp_int((wrapped / 255 + network->output_bias) * 5 / 204, -20000, 20000);
+    return clamp_int((wrapped / 255 + network->output_biases[bucket]) * 5 / 204, -20000, 20000);
 }
 
 static void check_move(const Network *network, const Position *position, Move move) {
@@ -38,9 +41,9 @@ static void check_move(const Network *network, const Position *position, Move mo
     for (int rank = 0; network_kernels(rank); rank++) {
         const NetworkKernels *kernels = network_kernels(rank);
         Accumulator updated = {0};
-        kernels->update(network, &before, move_effect(move), &updated);
+        kernels->update(network, &before, move_effect(move), &after, &updated);
         ck_assert_msg(memcmp(updated.sums, fresh.sums, sizeof fresh.sums) == 0 &&
-                          kernels->evaluate(network, &updated, after.side) == expected,
+                          kernels->evaluate(network, &updated, &after) == expected,
                       "%s: %s: move %#x", kernels->name, fen_of(position), move);
     }
 }
@@ -79,7 +82,8 @@ START_TEST(all_forms_agree_when_the_total_wraps) {
     Network *network = random_network(2);
     for (int i = 0; i < NETWORK_WIDTH; i++) {
         network->biases[i] = MAX_ROW_WEIGHT;
-        network->output[0][i] = network->output[1][i] = MAX_OUTPUT_WEIGHT;
+        for (int bucket = 0; bucket < OUTPUT_BUCKETS; bucket++)
+            network->output[bucket][0][i] = network->output[bucket][1][i] = MAX_OUTPUT_WEIGHT;
     }
     check_network(network);
     free(network);

@@ -11,7 +11,7 @@ from files import InputError, replacing
 from training.model import Model
 
 FORMAT = "rookery checkpoint"
-VERSION = 1
+VERSION = 2
 
 
 @dataclass

@@ -5,7 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 import network_file as shape
-from network_file import INPUTS, PIECE_TYPES, WIDTH, Network
+from network_file import BUCKETS, INPUTS, WIDTH, Network
+from training.features import Features
 
 INITIAL_ROW_SPREAD = 0.04
 INITIAL_BIAS = 0.1
@@ -16,7 +17,7 @@ SCALES = {
     "rows": (shape.ACTIVATION_ONE, shape.MAX_ROW_WEIGHT),
     "biases": (shape.ACTIVATION_ONE, shape.MAX_ROW_WEIGHT),
     "output": (shape.OUTPUT_ONE, shape.MAX_OUTPUT_WEIGHT),
-    "output_bias": (shape.OUTPUT_BIAS_ONE, shape.MAX_OUTPUT_BIAS),
+    "output_biases": (shape.OUTPUT_BIAS_ONE, shape.MAX_OUTPUT_BIAS),
 }
 
 
@@ -28,20 +29,18 @@ class Model(nn.Module):
         output = torch.randn(2, WIDTH, generator=generator)
         self.rows = nn.Parameter(rows * INITIAL_ROW_SPREAD)
         self.biases = nn.Parameter(torch.full((WIDTH,), INITIAL_BIAS))
-        self.output = nn.Parameter(output * INITIAL_OUTPUT_SPREAD)
-        self.output_bias = nn.Parameter(torch.zeros(()))
+        self.output = nn.Parameter((output * INITIAL_OUTPUT_SPREAD).repeat(BUCKETS, 1, 1))
+        self.output_biases = nn.Parameter(torch.zeros(BUCKETS))
 
-    def forward(self, inputs: Tensor) -> Tensor:
+    def forward(self, features: Features) -> Tensor:
         """Scores in units of 400 centipawns. The wide tensors all take the inputs' type."""
-        rows = self.rows.to(inputs.dtype)
-        # The other side sees colours swapped and ranks reversed. Doing that to the weights
-        # lets one matrix product serve both sides.
-        opposite = rows.view(2, PIECE_TYPES, 8, 8, WIDTH).flip(0, 2).reshape(INPUTS, WIDTH)
-        biases = torch.cat([self.biases, self.biases]).to(inputs.dtype)
-        sums = torch.addmm(biases, inputs, torch.cat([rows, opposite], dim=1))
-        activations = functional.hardtanh(sums, 0.0, 1.0)
-        output = self.output.to(inputs.dtype).view(-1, 1)
-        return ((activations * activations) @ output).float().flatten() + self.output_bias
+        dtype = features.inputs.dtype
+        sums = torch.addmm(
+            self.biases.to(dtype), features.inputs.view(-1, INPUTS), self.rows.to(dtype)
+        )
+        activations = functional.hardtanh(sums, 0.0, 1.0).view(-1, 2 * WIDTH)
+        outputs = (activations * activations) @ self.output.to(dtype).view(BUCKETS, -1).T
+        return (outputs.float() + self.output_biases).gather(1, features.buckets).flatten()
 
     def clip(self) -> None:
         """Keeps every weight where the engine's integers can hold it."""
@@ -54,8 +53,7 @@ class Model(nn.Module):
             name: (parameter.detach().cpu() * SCALES[name][0]).round().long().numpy()
             for name, parameter in self.named_parameters()
         }
-        output_bias = int(integers.pop("output_bias"))
-        return Network(**integers, output_bias=output_bias)
+        return Network(**integers)
 
     @classmethod
     def from_network(cls, network: Network) -> "Model":

@@ -19,14 +19,13 @@ GRAPH_WARM_UP_STEPS = 3
 class Objective:
     encoder: Encoder
     result_weight: float
-    mirror: float
 
     def targets(self, records: Tensor) -> Tensor:
         by_score = torch.sigmoid(scores(records).float() / CENTIPAWNS_PER_UNIT)
         return torch.lerp(by_score, results(records).float() / WIN, self.result_weight)
 
-    def loss(self, model: Model, records: Tensor, mirrored: int = 0) -> Tensor:
-        predictions = torch.sigmoid(model(self.encoder.encode(records, mirrored)))
+    def loss(self, model: Model, records: Tensor) -> Tensor:
+        predictions = torch.sigmoid(model(self.encoder.encode(records)))
         return functional.mse_loss(predictions, self.targets(records))
 
     def validation_loss(self, model: Model, records: Tensor) -> float:
@@ -38,8 +37,7 @@ class Objective:
     def backward(self, model: Model, records: Tensor) -> Tensor:
         """Sets the model's gradients, and returns the loss."""
         model.zero_grad(set_to_none=True)
-        # A batch is in random order, so its first rows are a random choice.
-        loss = self.loss(model, records, mirrored=round(self.mirror * len(records)))
+        loss = self.loss(model, records)
         torch.autograd.backward(loss)
         return loss.detach()
 

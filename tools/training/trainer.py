@@ -40,7 +40,7 @@ class Schedule:
 def make_optimizer(model: Model, weight_decay: float) -> Optimizer:
     groups = [
         {"params": [model.rows, model.output], "weight_decay": weight_decay},
-        {"params": [model.biases, model.output_bias], "weight_decay": 0.0},
+        {"params": [model.biases, model.output_biases], "weight_decay": 0.0},
     ]
     return AdamW(groups, fused=True)
 
