@@ -4,15 +4,13 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
 
 import generation
-from files import InputError
 from network_file import read_network
-from tool_support import pack_record, random_games, run_tool, tool_command, write_data
+from tool_support import call_tool, pack_record, random_games, tool_command, write_data
 from training.records import count_records
 
 TINY = [
@@ -22,9 +20,9 @@ TINY = [
 TRAIN = "--train=--batch-size 128 --holdout 5 --reports 1"
 
 
-def test_one_generation_and_the_next(program, tmp_path):
+def test_one_generation_and_the_next(program, tmp_path, capfd):
     first, second = tmp_path / "first, of two", tmp_path / "second"
-    ran = run_tool("generation.py", first, "--program", program, *TINY, TRAIN)
+    ran = call_tool("generation.py", first, "--program", program, *TINY, TRAIN)
     assert ran.returncode == 0, ran.stderr
     result = json.loads(ran.stdout)
     assert result == json.loads((first / "result.json").read_text())
@@ -36,10 +34,10 @@ def test_one_generation_and_the_next(program, tmp_path):
 
     inherit = ["--parent", first / "child.nnue", "--from-parent", "--data", first / "games.bin"]
     unchanged = f"{TRAIN} --learning-rate 1e-12"
-    ran = run_tool("generation.py", second, "--program", program, *inherit, *TINY, unchanged)
+    ran = call_tool("generation.py", second, "--program", program, *inherit, *TINY, unchanged)
     assert ran.returncode == 0, ran.stderr
     later = json.loads(ran.stdout)
-    assert f"{result['records'] + later['records']:,} records" in ran.stderr
+    assert f"{result['records'] + later['records']:,} records" in capfd.readouterr().err
     assert (second / "games.bin").read_bytes() != (first / "games.bin").read_bytes()
     child, parent = (read_network(folder / "child.nnue") for folder in (second, first))
     assert (child.rows == parent.rows).all()
@@ -63,11 +61,6 @@ def test_interruption_keeps_the_games_and_starts_no_training(program, tmp_path):
     assert count_records(games) > 0 and list(tmp_path.iterdir()) == [games]
 
 
-def run_here(monkeypatch, *arguments):
-    monkeypatch.setattr(sys, "argv", ["generation.py", *map(str, arguments)])
-    return generation.main()
-
-
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
@@ -76,14 +69,13 @@ def run_here(monkeypatch, *arguments):
         (["--train=--result-weight 2"], "between 0 and 1"),
     ],
 )
-def test_wrong_usage_is_refused_before_any_game(monkeypatch, capsys, tmp_path, flags, cause):
-    with pytest.raises(SystemExit) as refusal:
-        run_here(monkeypatch, tmp_path / "new", *TINY, *flags)
-    assert refusal.value.code == 2 and cause in capsys.readouterr().err
+def test_wrong_usage_is_refused_before_any_game(tmp_path, flags, cause):
+    ran = call_tool("generation.py", tmp_path / "new", *TINY, *flags)
+    assert ran.returncode == 2 and cause in ran.stderr
     assert not (tmp_path / "new").exists()
 
 
-def test_bad_files_are_refused_before_any_game(monkeypatch, program, tmp_path):
+def test_bad_files_are_refused_before_any_game(program, tmp_path):
     games = write_data(tmp_path / "games.bin", map(pack_record, random_games(1)[0]))
     before = games.read_bytes()
     for arguments, cause in (
@@ -92,6 +84,6 @@ def test_bad_files_are_refused_before_any_game(monkeypatch, program, tmp_path):
         ([tmp_path / "new", "--data", program], "not a Rookery self-play file"),
         ([tmp_path / "new", "--program", tmp_path / "absent"], "no such program"),
     ):
-        with pytest.raises(InputError, match=cause):
-            run_here(monkeypatch, "--program", program, *arguments, *TINY)
+        ran = call_tool("generation.py", "--program", program, *arguments, *TINY)
+        assert ran.returncode == 1 and cause in ran.stderr
     assert list(tmp_path.iterdir()) == [games] and games.read_bytes() == before

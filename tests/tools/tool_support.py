@@ -1,10 +1,15 @@
 """Runs the tools, and writes their inputs from the documented formats alone."""
 
+import io
 import random
+import runpy
+import signal
 import struct
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
 import chess
 import numpy as np
@@ -21,6 +26,26 @@ def tool_command(name, *arguments):
 def run_tool(name, *arguments):
     command = tool_command(name, *arguments)
     return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+
+
+def call_tool(name, *arguments):
+    """As `run_tool`, but in this process, which spares the ten seconds of importing PyTorch."""
+    path, status = str(TOOLS / name), None
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    with (
+        patch("sys.argv", [path, *map(str, arguments)]),
+        redirect_stdout(io.StringIO()) as output,
+        patch.object(output, "close"),
+        redirect_stderr(io.StringIO()) as messages,
+    ):
+        try:
+            runpy.run_path(path, run_name="__main__")
+        except SystemExit as ending:
+            status = ending.code
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+    return subprocess.CompletedProcess(path, status, output.getvalue(), messages.getvalue())
 
 
 def inputs_of(board):
