@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #define FORMAT_NAME "rookery perft checkpoint"
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 1, MAX_FILE_SIZE = 1 << 20 };
 
 /* Counts are strings, because JSON readers round or refuse wide numbers. */
 static json_t *count_to_json(PerftCount count) {
@@ -105,6 +105,8 @@ bool checkpoint_load(const Checkpoint *checkpoint, Tally *tally, Error *error) {
         return errno == ENOENT || fail(error, "cannot read %.150s: %s", path, strerror(errno));
     if (!S_ISREG(status.st_mode)) return fail(error, "%.150s is not an ordinary file", path);
     if (status.st_size == 0) return true;
+    if (status.st_size > MAX_FILE_SIZE)
+        return fail(error, "%.150s is too large to be a checkpoint", path);
     json_error_t problem;
     json_t *json = json_load_file(path, 0, &problem);
     if (!json) return fail(error, "cannot read %.100s as a checkpoint: %.100s", path, problem.text);
@@ -127,7 +129,10 @@ bool checkpoint_save(const Checkpoint *checkpoint, const Tally *tally, Error *er
     snprintf(draft, sizeof draft, "%s.new", path);
     json_t *json = to_json(checkpoint, tally);
     bool saved = write_durably(json, draft) && rename(draft, path) == 0;
-    if (!saved) fail(error, "cannot write %.150s: %s", path, strerror(errno));
+    if (!saved) {
+        fail(error, "cannot write %.150s: %s", path, strerror(errno));
+        unlink(draft);
+    }
     json_decref(json);
     return saved;
 }

@@ -1,5 +1,6 @@
 #include "perft/devices.h"
 
+#include "engine/support/memory.h"
 #include "perft/setup.h"
 
 #include <sched.h>
@@ -62,8 +63,7 @@ static HashTable map_table(size_t megabytes) {
 
 static void allocate_cpu_table(Perft *perft) {
     size_t wanted = perft->options.hash_megabytes, megabytes = wanted;
-    size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    size_t most = (installed >> MEGABYTE_BITS) / 8 * 7;
+    size_t most = (memory_available() >> MEGABYTE_BITS) / 8 * 7;
     if (megabytes > most) megabytes = most;
     while (megabytes && !(perft->cpu_table = map_table(megabytes)).buckets) megabytes /= 2;
     if (megabytes < wanted)

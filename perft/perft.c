@@ -25,6 +25,7 @@ typedef struct Run {
     Plan plan;
     Tally tally;
     Checkpoint checkpoint;
+    bool save_failed; /* the last time */
     PerftDevice device;
     double gpu_start_seconds; /* that passed in the middle of this count */
 
@@ -54,10 +55,12 @@ static double seconds_left(const Run *run) {
 }
 
 /* A full disk must not end a long count. */
-static void save_progress(const Run *run) {
+static void save_progress(Run *run) {
     Error error;
-    if (run->request->checkpoint && !checkpoint_save(&run->checkpoint, &run->tally, &error))
-        perft_notice(run->perft, "%s", error.text);
+    bool failed =
+        run->request->checkpoint && !checkpoint_save(&run->checkpoint, &run->tally, &error);
+    if (failed && !run->save_failed) perft_notice(run->perft, "%s", error.text);
+    run->save_failed = failed;
 }
 
 /* Called often, on either device. */

@@ -11,7 +11,6 @@ enum { GAMES_PER_CPU_THREAD = 1 << 13 };
 typedef struct Run {
     const PlayoutRequest *request;
     PlayoutResult *result;
-    uint64_t played;
 } Run;
 
 Playout playout_from_position(const Position *position) {
@@ -52,9 +51,9 @@ static bool play_batches(Run *run, GpuPlayout *gpu, uint32_t batch_games, Error 
     PlayoutBatch batch = {.start = playout_from_position(&request->position),
                           .seed = request->seed};
     run->result->device = gpu ? PERFT_GPU : PERFT_CPU;
-    while (run->played < request->games) {
-        uint64_t left = request->games - run->played;
-        batch.first_game = run->played;
+    while (run->result->games < request->games) {
+        uint64_t left = request->games - run->result->games;
+        batch.first_game = run->result->games;
         batch.games = left < batch_games ? (uint32_t)left : batch_games;
         PlayoutTally tally;
         int64_t start = clock_microseconds();
@@ -63,8 +62,9 @@ static bool play_batches(Run *run, GpuPlayout *gpu, uint32_t batch_games, Error 
             return false;
         run->result->seconds += seconds_since(start);
         playout_tally_add(&run->result->tally, &tally);
-        run->played += batch.games;
-        if (request->on_progress) request->on_progress(request->context, run->played);
+        run->result->games += batch.games;
+        if (request->on_progress) request->on_progress(request->context, run->result->games);
+        if (request->stop && *request->stop) break;
     }
     return true;
 }
@@ -78,15 +78,19 @@ static bool play_on_gpu(Run *run, Error *error) {
     return done;
 }
 
+static PerftStatus status_of(const Run *run) {
+    return run->result->games < run->request->games ? PERFT_STOPPED : PERFT_DONE;
+}
+
 PerftStatus playout_run(const PlayoutRequest *request, PlayoutResult *result, Error *error) {
     *result = (PlayoutResult){0};
     list_first_moves(&request->position, &result->moves);
-    Run run = {request, result, 0};
+    Run run = {request, result};
     if (request->device != PERFT_CPU) {
-        if (play_on_gpu(&run, error)) return PERFT_DONE;
+        if (play_on_gpu(&run, error)) return status_of(&run);
         if (request->device == PERFT_GPU) return PERFT_DEVICE_FAILED;
         if (request->on_fallback) request->on_fallback(request->context, error->text);
     }
     uint32_t batch_games = (uint32_t)request->threads * GAMES_PER_CPU_THREAD;
-    return play_batches(&run, NULL, batch_games, error) ? PERFT_DONE : PERFT_FAILED;
+    return play_batches(&run, NULL, batch_games, error) ? status_of(&run) : PERFT_FAILED;
 }

@@ -15,6 +15,8 @@ typedef struct PlayoutRequest {
     int gpu_index;
     int threads; /* at least one */
 
+    const atomic_bool *stop; /* may be NULL; once set, no further batch of games begins */
+
     /* Both may be NULL, and both are called on the thread that called `playout_run`. */
     void (*on_fallback)(void *context, const char *reason);
     void (*on_progress)(void *context, uint64_t games_played);
@@ -24,11 +26,12 @@ typedef struct PlayoutRequest {
 typedef struct PlayoutResult {
     MoveList moves; /* by the tally's rows; none if the game is over, and then row 0 has it all */
     PlayoutTally tally;
+    uint64_t games;     /* that were played */
     double seconds;     /* the games alone, without start-up */
     PerftDevice device; /* the one that played last: never PERFT_AUTO */
 } PlayoutResult;
 
-/* Needs `tables_init`. Never PERFT_STOPPED. */
+/* Needs `tables_init`. After PERFT_STOPPED the result is that of the first games, at least one. */
 PerftStatus playout_run(const PlayoutRequest *request, PlayoutResult *result, Error *error);
 
 Playout playout_from_position(const Position *position);

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NoReturn
 
@@ -22,15 +22,23 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         with partial.open("wb") as file:
             yield file
         partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)
 
 
 def exit_with(main: Callable[[], int]) -> NoReturn:
-    """Runs a tool, and reports bad input in one line and with exit status 1."""
+    """Runs a tool, and reports bad input or a failed write in one line, with exit status 1."""
     try:
-        sys.exit(main())
+        status = main()
+        sys.stdout.flush()
     except (InputError, OSError) as error:
-        sys.exit(f"error: {error}")
+        print(f"error: {error}", file=sys.stderr)
+        status = 1
     except KeyboardInterrupt:
-        sys.exit(EXIT_INTERRUPTED)
+        status = EXIT_INTERRUPTED
+    # Python would otherwise try again at exit to write what it could not, and complain again.
+    with suppress(OSError):
+        sys.stdout.close()
+    sys.exit(status)

@@ -6,6 +6,8 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
+from files import exit_with
+
 # The index widths are those of gpu/perft_core/attacks.h.
 SLIDERS = {
     "BISHOP": (9, [(1, 1), (1, -1), (-1, 1), (-1, -1)]),
@@ -51,7 +53,7 @@ def find_factor(rays: list[list[int]], bits: int, source: random.Random) -> int:
             return factor
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     source = random.Random(parser.parse_args().seed)
@@ -65,7 +67,8 @@ def main() -> None:
         for row in range(0, 64, 4):
             print("   " + "".join(f" 0x{factor:016x}," for factor in factors[row : row + 4]))
         print("};")
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    exit_with(main)

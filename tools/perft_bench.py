@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from arguments import count
+from files import exit_with
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
@@ -103,7 +104,7 @@ def many_thread_rows(options: argparse.Namespace) -> Iterator[str]:
 PARTS = {"gpu": gpu_rows, "cpu": one_thread_rows, "threads": many_thread_rows}
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="build/rookery")
     parser.add_argument("--stockfish", metavar="PATH", help="compare one thread with it")
@@ -116,7 +117,8 @@ def main() -> None:
     for part in options.parts:
         for line in PARTS[part](options):
             print(line, flush=True)
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    exit_with(main)

@@ -9,6 +9,7 @@ import sys
 import time
 
 from arguments import count, positive
+from files import exit_with
 
 OPENINGS = (
     "e2e4 e7e5 g1f3 b8c6 f1b5 a7a6 b5a4 g8f6 e1g1 f8e7",
@@ -61,7 +62,7 @@ def measure(engine: Engine, arguments: argparse.Namespace) -> list[float]:
     )
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", nargs="?", default="build/rookery")
     parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE")
@@ -81,7 +82,8 @@ def main() -> None:
         f"{len(times)} stops: median {statistics.median(times):.2f} ms, "
         f"90th percentile {times[len(times) * 9 // 10]:.2f} ms, longest {times[-1]:.2f} ms"
     )
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    exit_with(main)

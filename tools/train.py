@@ -136,6 +136,14 @@ def report(trainer: Trainer, training_loss: float, validation_loss: float) -> No
     )
 
 
+def keep_progress(path: Path, trainer: Trainer) -> None:
+    """A full disk must not end a long run: the network is smaller, and may still fit."""
+    try:
+        save_checkpoint(path, trainer.model, trainer.optimizer, trainer.progress)
+    except OSError as error:
+        print(f"warning: the checkpoint was not saved: {error}", file=sys.stderr)
+
+
 def export(args: argparse.Namespace, trainer: Trainer, data: Dataset, objective: Objective) -> None:
     network = trainer.model.quantise()
     write_network(network, args.output)
@@ -168,7 +176,7 @@ def main() -> int:
         loss = trainer.train_until(number / args.reports, interrupted)
         report(trainer, loss, objective.validation_loss(trainer.model, data.validation))
         if args.checkpoint:
-            save_checkpoint(args.checkpoint, trainer.model, trainer.optimizer, trainer.progress)
+            keep_progress(args.checkpoint, trainer)
         if interrupted():
             break
     export(args, trainer, data, objective)

@@ -5,6 +5,7 @@
 #include "engine/board/notation.h"
 #include "engine/support/clock.h"
 #include "uci/flags.h"
+#include "uci/interruption.h"
 #include "uci/text.h"
 
 #include <stdlib.h>
@@ -107,6 +108,10 @@ ExitStatus run_perft(PerftCommand *command, const PerftRequest *request, PerftRe
     PerftStatus status = perft_count(command->perft, request, result, &error);
     hide_perft_progress(command);
     if (status == PERFT_DONE) return STATUS_DONE;
+    if (status == PERFT_STOPPED) {
+        complain("interrupted; the same command goes on from %s", request->checkpoint);
+        return STATUS_INTERRUPTED;
+    }
     complain("%s", error.text);
     return status == PERFT_DEVICE_FAILED ? STATUS_NO_DEVICE : STATUS_REJECTED;
 }
@@ -150,6 +155,7 @@ int command_perft(int argc, char **argv) {
     command.jsonl = arguments.format != 0;
     options.device = perft_device(arguments.device);
     options.hash_megabytes = request.stats ? 0 : (size_t)arguments.hash_megabytes;
+    if (request.checkpoint) options.stop = catch_interruptions();
     command.perft = perft_open(&options);
     if (!command.perft) {
         complain("out of memory");

@@ -5,6 +5,7 @@
 #include "engine/support/clock.h"
 #include "uci/commands.h"
 #include "uci/flags.h"
+#include "uci/interruption.h"
 #include "uci/text.h"
 
 #include <inttypes.h>
@@ -46,7 +47,7 @@ static ExitStatus play(const PlayoutRequest *request, int format, bool chess960)
     PlayoutResult result;
     Error error;
     PerftStatus status = playout_run(request, &result, &error);
-    if (status != PERFT_DONE) {
+    if (status != PERFT_DONE && status != PERFT_STOPPED) {
         complain("%s", error.text);
         return status == PERFT_DEVICE_FAILED ? STATUS_NO_DEVICE : STATUS_REJECTED;
     }
@@ -56,7 +57,9 @@ static ExitStatus play(const PlayoutRequest *request, int format, bool chess960)
         complain("out of memory");
         return STATUS_REJECTED;
     }
-    return STATUS_DONE;
+    if (status == PERFT_DONE) return STATUS_DONE;
+    complain("interrupted; the finished games count");
+    return STATUS_INTERRUPTED;
 }
 
 int command_playout(int argc, char **argv) {
@@ -87,6 +90,7 @@ int command_playout(int argc, char **argv) {
     Progress progress = {games, clock_microseconds()};
     request.context = &progress;
     request.games = (uint64_t)games;
+    request.stop = catch_interruptions();
     request.seed = (uint64_t)seed;
     if (device != DEVICE_AUTO) request.device = device == DEVICE_GPU ? PERFT_GPU : PERFT_CPU;
     return play(&request, format, chess960);

@@ -106,7 +106,7 @@ static void print_row(const char *name, const Row *row) {
 
 void print_playout_text(const PlayoutRequest *request, const PlayoutResult *result, bool chess960) {
     Report report = make_report(&request->position, result, chess960);
-    double games = (double)request->games;
+    double games = (double)result->games;
     printf("%s\nSeed %" PRIu64 ", %.1f plies a game. Results for %s in percent, with 95%% "
            "intervals.\n\n",
            report.fen, request->seed, (double)result->tally.plies / games,
@@ -120,7 +120,7 @@ void print_playout_text(const PlayoutRequest *request, const PlayoutResult *resu
     printf("\n%-21s%14s%*s\n", "ending", "games", SHARE_WIDTH, "share");
     for (size_t i = 0; i < COUNT_OF(report.endings); i++) {
         printf("%-21s%14" PRIu64, report.endings[i].words, report.endings[i].games);
-        print_share(report.endings[i].games, request->games);
+        print_share(report.endings[i].games, result->games);
         putchar('\n');
     }
     fprintf(stderr, "%.3f s on the %s, %.0f games/s\n", result->seconds,

@@ -7,10 +7,16 @@
 
 enum { LINE_SIZE = 2048 }; /* twice the longest `info` line */
 
-static void write_line(FILE *file, const char *prefix, const char *line) {
-    if (!file) return;
-    fprintf(file, "%s%s\n", prefix, line);
-    fflush(file);
+static bool write_line(FILE *file, const char *prefix, const char *line) {
+    return fprintf(file, "%s%s\n", prefix, line) >= 0 && fflush(file) == 0;
+}
+
+/* A full disk ends the log, not the game. */
+static void log_line(Console *console, const char *prefix, const char *line) {
+    if (!console->log || write_line(console->log, prefix, line)) return;
+    write_line(stdout, "info string warning: logging has stopped: ", strerror(errno));
+    fclose(console->log);
+    console->log = NULL;
 }
 
 void console_send(Console *console, const char *format, ...) {
@@ -24,7 +30,7 @@ void console_send(Console *console, const char *format, ...) {
 
     pthread_mutex_lock(&console->lock);
     write_line(stdout, "", line);
-    write_line(console->log, "<< ", line);
+    log_line(console, "<< ", line);
     pthread_mutex_unlock(&console->lock);
 }
 
@@ -34,7 +40,7 @@ void console_error(Console *console, const char *reason) {
 
 void console_log_input(Console *console, const char *line) {
     pthread_mutex_lock(&console->lock);
-    write_line(console->log, ">> ", line);
+    log_line(console, ">> ", line);
     pthread_mutex_unlock(&console->lock);
 }
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 static_assert(sizeof(Record) == 32 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
               "records are written as they lie");
@@ -37,9 +38,14 @@ void record_set_result(Record *record, GameResult white_result) {
     record->flags |= (uint8_t)(result << RESULT_SHIFT);
 }
 
+/* All or nothing, so that a full disk leaves whole games. The file has no buffer. */
 static bool write_through(FILE *file, const void *data, size_t size, Error *error) {
-    return (fwrite(data, 1, size, file) == size && fflush(file) == 0) ||
-           fail(error, "cannot write the positions: %s", strerror(errno));
+    off_t start = ftello(file);
+    if (fwrite(data, 1, size, file) == size) return true;
+    const char *cause = strerror(errno);
+    bool whole = ftruncate(fileno(file), start) == 0;
+    return fail(error, "cannot write the positions: %s%s", cause,
+                whole ? "" : "; the last game is cut short");
 }
 
 FILE *records_create(const char *path, Error *error) {
@@ -51,8 +57,10 @@ FILE *records_create(const char *path, Error *error) {
         fail(error, "cannot create %s: %s", path, strerror(errno));
         return NULL;
     }
+    setbuf(file, NULL);
     if (write_through(file, &header, sizeof header, error)) return file;
     fclose(file);
+    remove(path);
     return NULL;
 }
 

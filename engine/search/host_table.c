@@ -5,13 +5,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 bool table_resize(Table *table, int megabytes, Error *error) {
     size_t size = (size_t)megabytes << 20;
-    /* The system may promise more than it has, and would then kill the program for using it. */
-    bool fits = size / (size_t)sysconf(_SC_PAGESIZE) < (size_t)sysconf(_SC_PHYS_PAGES);
-    Bucket *buckets = fits ? allocate_zeroed(size) : NULL;
+    Bucket *buckets = size < memory_available() ? allocate_zeroed(size) : NULL;
     if (!buckets) return fail(error, "there is no memory for a table of %d MB", megabytes);
     free(table->buckets);
     *table = (Table){.buckets = buckets, .bucket_count = buckets_in_megabytes(megabytes)};

@@ -1,5 +1,6 @@
 #include "engine/support/memory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,4 +16,22 @@ void *allocate_zeroed(size_t size) {
     if (size >= HUGE_PAGE) madvise(memory, size, MADV_HUGEPAGE);
 #endif
     return memset(memory, 0, size);
+}
+
+/* The number after `label` at the start of a line of the file, times `unit`; or SIZE_MAX. */
+static size_t read_size(const char *path, const char *label, size_t unit) {
+    FILE *file = fopen(path, "r");
+    if (!file) return SIZE_MAX;
+    size_t size = 0;
+    for (char line[128]; !size && fgets(line, sizeof line, file);)
+        if (strncmp(line, label, strlen(label)) == 0)
+            size = strtoull(line + strlen(label), NULL, 10) * unit;
+    fclose(file);
+    return size ? size : SIZE_MAX;
+}
+
+size_t memory_available(void) {
+    size_t machine = read_size("/proc/meminfo", "MemAvailable:", 1024);
+    size_t container = read_size("/sys/fs/cgroup/memory.max", "", 1);
+    return machine < container ? machine : container;
 }

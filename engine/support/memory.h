@@ -8,4 +8,7 @@ C_LINKAGE_BEGIN
 /* NULL without memory. Release it with `free`. */
 void *allocate_zeroed(size_t size);
 
+/* In bytes. The system may promise more than this, and would then kill the program for using it. */
+size_t memory_available(void);
+
 C_LINKAGE_END

@@ -3,6 +3,7 @@
 import functools
 import os
 import queue
+import resource
 import subprocess
 import threading
 from dataclasses import dataclass
@@ -35,6 +36,11 @@ def missing_gpu():
     """Why there is no GPU, or None. A GPU that the engine cannot use fails the tests."""
     first_gpu_line = run("devices", "--device", "cpu").stdout.splitlines()[1]
     return first_gpu_line if first_gpu_line.startswith("GPU: none") else None
+
+
+def limit(kind, size):
+    """For `preexec_fn`."""
+    return lambda: resource.setrlimit(kind, (size, size))
 
 
 def starting_with(prefix, lines):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 import signal
 import struct
 import subprocess
@@ -10,7 +11,7 @@ from collections import Counter, namedtuple
 
 import chess
 import pytest
-from driver import HANG_SECONDS, NO_GPU, PROGRAM, is_over, run
+from driver import HANG_SECONDS, NO_GPU, PROGRAM, is_over, limit, run
 
 HEADER = b"ROOKDATA" + struct.pack("<II16x", 1, 32)
 RECORD = struct.Struct("<Q16shHHBB")
@@ -127,6 +128,15 @@ def test_interruption_leaves_whole_games(tmp_path, number):
     games = read_games(path)
     assert f" {len(games)} games" in messages
     check_game(games[0])
+    check_game(games[-1])
+
+
+def test_a_full_disk_leaves_whole_games(tmp_path):
+    path, full = tmp_path / "games.bin", limit(resource.RLIMIT_FSIZE, 30001)
+    ran = run("selfplay", "--device", "cpu", "--nodes", 100, "--output", path, preexec_fn=full)
+    assert ran.returncode == 1 and "cannot write the positions: File too large" in ran.stderr
+    games = read_games(path)
+    assert f" {len(games)} games" in ran.stderr
     check_game(games[-1])
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import resource
 import signal
 import subprocess
 
@@ -11,14 +12,14 @@ import pytest
 import torch
 
 from files import InputError
-from network_file import evaluate, read_network, write_network
+from network_file import FILE_SIZE, evaluate, read_network, write_network
 from tool_support import (
     DATA_HEADER,
+    call_tool,
     inputs_of,
     material,
     pack_record,
     random_games,
-    run_tool,
     tool_command,
     write_data,
 )
@@ -49,7 +50,7 @@ def data(tmp_path_factory):
 
 
 def train(*arguments):
-    run = run_tool("train.py", *arguments)
+    run = call_tool("train.py", *arguments)
     assert run.returncode == 0, run.stderr
     return json.loads(run.stdout)
 
@@ -215,9 +216,21 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(data, tmp_path):
         process.communicate()
     assert process.returncode == 130
     assert parts.read_bytes() != whole.read_bytes()
-    resumed = run_tool("train.py", *flags, "--resume")
+    resumed = call_tool("train.py", *flags, "--resume")
     assert 0 < resumed.stderr.count("M positions") < 20
     assert parts.read_bytes() == whole.read_bytes()
+
+
+def test_a_checkpoint_that_does_not_fit_costs_no_network(data, tmp_path):
+    output, limits = tmp_path / "net.nnue", resource.getrlimit(resource.RLIMIT_FSIZE)
+    flags = [*SMALL_RUN, "--positions", 256, "--reports", 1, "--checkpoint", tmp_path / "run.pt"]
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2 * FILE_SIZE, limits[1]))
+    try:
+        run = call_tool("train.py", data, "--output", output, *flags)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert run.returncode == 0 and "the checkpoint was not saved" in run.stderr
+    assert list(tmp_path.iterdir()) == [output]
 
 
 def test_a_bad_checkpoint_is_refused(tmp_path):
@@ -236,7 +249,7 @@ def test_a_bad_checkpoint_is_refused(tmp_path):
 
 def test_bad_outputs_are_refused_before_training(data, tmp_path):
     for output, message in ((tmp_path / "no" / "net", "cannot write"), (data, "would overwrite")):
-        run = run_tool("train.py", data, "--output", output)
+        run = call_tool("train.py", data, "--output", output)
         assert run.returncode == 1
         assert message in run.stderr
 
@@ -249,7 +262,7 @@ def test_the_wdl_fit_recovers_a_known_model(tmp_path):
             win, loss = (1 / (1 + math.exp((midpoint - x) / spread)) for x in (score, -score))
             choices = [pack_record(board, score, result) for result in range(3)]
             packed += generator.choices(choices, [loss, 1 - win - loss, win], k=500)
-    run = run_tool("fit_wdl.py", write_data(tmp_path / "games", packed))
+    run = call_tool("fit_wdl.py", write_data(tmp_path / "games", packed))
     model = json.loads(run.stdout)
     assert model["midpoint"] == pytest.approx({"bare": 250, "opening": 120}, rel=0.05)
     assert model["spread"] == pytest.approx({"bare": 60, "opening": 110}, rel=0.05)

@@ -1,5 +1,6 @@
 """Everything that a run needs to go on where it stopped."""
 
+import io
 import pickle
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -30,8 +31,10 @@ def save_checkpoint(path: Path, model: Model, optimizer: Optimizer, progress: Pr
         "moments": optimizer.state_dict()["state"],
         "progress": asdict(progress),
     }
+    packed = io.BytesIO()  # writing to the file itself, PyTorch would hide the cause of a failure
+    torch.save(contents, packed)
     with replacing(path) as file:
-        torch.save(contents, file)
+        file.write(packed.getbuffer())
 
 
 def load_checkpoint(path: Path, model: Model, optimizer: Optimizer) -> Progress:
