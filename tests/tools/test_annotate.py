@@ -1,0 +1,222 @@
+"""rookery-annotate as a program: its engine, its files, and how it fails."""
+
+import json
+import os
+import resource
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from annotate_support import (
+    SCHOLARS_MATE,
+    assert_nothing_lost,
+    assert_same_games,
+    key_after,
+    read_games,
+)
+
+TOOLS = Path(__file__).parents[2] / "tools"
+COMMAND = [sys.executable, str(TOOLS / "annotate.py")]
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+QUICK = ["--device", "cpu", "--nodes", "2k"]
+CHESS960 = b"""[Variant "Chess960"]
+[FEN "5k1r/6pp/8/8/8/8/6PP/5K1R w Hh - 0 1"]
+
+1. O-O+ Ke7 2. Rf7+ Kxf7 *
+"""
+
+
+def annotate(*arguments, command=COMMAND, **options):
+    return subprocess.run(
+        [*command, *map(str, arguments)], **PIPES | options, timeout=120, check=False
+    )
+
+
+@pytest.fixture(autouse=True)
+def games(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = Path("games.pgn")
+    path.write_bytes(SCHOLARS_MATE)
+    return path
+
+
+@pytest.fixture
+def scripted(tmp_path):
+    """Makes a stand-in engine, and returns the flag that names it."""
+
+    def make(**script):
+        analyser = Path(__file__).with_name("scripted_analyser.py")
+        words = [sys.executable, analyser, json.dumps(script)]
+        path = tmp_path / "rookery"
+        path.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$@"\n')
+        path.chmod(0o755)
+        return f"--engine={path}"
+
+    return make
+
+
+def assert_fails(result, status, message):
+    assert result.returncode == status
+    assert message in result.stderr.decode()
+    assert b"Traceback" not in result.stderr
+    assert Path("games.pgn").read_bytes() == SCHOLARS_MATE
+    assert not list(Path().glob("*.partial"))
+
+
+def test_the_engine_finds_blunders_in_chess_and_chess960(program, games):
+    result = annotate(games, "-", "--engine", program, *QUICK, "--html", "r.html", input=CHESS960)
+    assert result.returncode == 0, result.stderr
+    assert b"2 games annotated" in result.stderr
+    assert b"Nf6?? {[%eval #1," in result.stdout.replace(b"\n", b" ")
+    assert b"Rf7+??" in result.stdout
+    assert_same_games(SCHOLARS_MATE + b"\n" + CHESS960, result.stdout)
+    assert "3... Nf6??" in Path("r.html").read_text()
+
+
+@pytest.mark.skipif(not os.environ.get("ROOKERY_DATA"), reason="ROOKERY_DATA is not set")
+def test_games_as_sites_and_programs_export_them(program):
+    paths = sorted(Path(os.environ["ROOKERY_DATA"], "pgn").glob("*.pgn"))
+    assert paths
+    flags = ["--engine", program, "--device", "cpu", "--depth", 1]
+    first = annotate(*paths, *flags, "--html", "report.html")
+    assert first.returncode == 0, first.stderr
+    original = b"\n\n".join(path.read_bytes().removeprefix(b"\xef\xbb\xbf") for path in paths)
+    assert_nothing_lost(original, first.stdout)
+    assert_same_games(original, first.stdout)
+    assert annotate("-", *flags, input=first.stdout).stdout == first.stdout
+
+
+def test_all_files_share_one_run_with_the_flags(scripted, games):
+    Path("more.pgn").write_text("1. d4 *")
+    flags = ["--nodes", "7", "--depth", "5", "--device", "sim", "--threads", "3", "--gpu", "0"]
+    result = annotate(games, scripted(), *flags, "more.pgn")
+    assert result.returncode == 0
+    [run] = map(json.loads, result.stderr.splitlines()[:-1])
+    assert run["arguments"] == ["analyse", "--file", "-", "--format", "jsonl", "--chess960", *flags]
+    assert len(run["questions"]) == 9
+
+
+def test_blacks_scores_are_turned_round(scripted, games):
+    answers = {
+        key_after("e4"): {"score": {"cp": -25}},
+        key_after("e4 e5 Bc4"): {"score": {"mate": -4}},
+        key_after("e4 e5 Bc4 Nc6"): {"score": {"mate": -2}},
+    }
+    [game] = read_games(annotate(games, scripted(answers=answers)).stdout)
+    scores = [str(node.eval().white()) for node in list(game.mainline())[:4]]
+    assert scores == ["+25", "0", "#+4", "#-2"]
+
+
+def test_the_engines_expectation_counts_half(scripted, games):
+    # After 2. Bc4 it is level by centipawns and lost by wdl: 25% in all.
+    result = annotate(games, scripted(answers={key_after("e4 e5 Bc4"): {"wdl": [1000, 0, 0]}}))
+    assert b"Bc4?? " in result.stdout
+    assert b"Nc6?? " in result.stdout
+
+
+def test_broken_games_are_reported_and_the_rest_goes_on(scripted, games):
+    broken = b"1. e4 e4 *\n\n1. d4 *\n\n"
+    Path("bad.pgn").write_bytes(broken)
+    result = annotate("bad.pgn", games, scripted(answers={key_after("d4"): {"error": "no"}}))
+    assert_fails(result, 1, "bad.pgn:1: 1... e4 is illegal")
+    assert b"bad.pgn:3: the engine says: no" in result.stderr
+    assert result.stdout.startswith(broken + b"[Event")
+    assert b"[%eval" in result.stdout
+
+
+def test_in_place_through_a_link(scripted, games):
+    games.chmod(0o600)
+    Path("link.pgn").symlink_to(games)
+    assert annotate("link.pgn", "-o", "link.pgn", scripted()).returncode == 0
+    assert b"[%eval" in games.read_bytes()
+    assert games.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(("status", "ours"), [(0, 3), (2, 2), (3, 3)])
+def test_an_engine_that_stops_leaves_the_files_alone(scripted, games, status, ours):
+    Path("more.pgn").write_text("1. d4 d5 *")
+    engine = scripted(dies_after=9, status=status)
+    result = annotate(games, "more.pgn", "-o", games, "--html", "r.html", engine)
+    assert_fails(
+        result, ours, f"out of luck\nrookery-annotate: the engine stopped with status {status}"
+    )
+    assert not Path("r.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["games.pgn", "--engine", "absent"], 3, "--engine absent: no such program"),
+        (["games.pgn", "--engine", "echo"], 3, "the engine's answer is not understood"),
+        (["games.pgn", "absent.pgn"], 1, "cannot read absent.pgn: No such file"),
+        ([os.devnull, "-o", "games.pgn"], 1, "there are no games"),
+        (["games.pgn", "-o", "absent/out.pgn"], 1, "cannot write absent/out.pgn: No such file"),
+        (["--html", "games.pgn", "other.pgn"], 2, "would overwrite games"),
+        (["games.pgn", "--html", "out", "-o", "./out"], 2, "cannot go to the same file"),
+    ],
+)
+def test_mistakes_are_named(scripted, arguments, status, message):
+    assert_fails(annotate(scripted(), *arguments), status, message)
+
+
+def test_appending_to_the_input_is_refused(scripted, games):
+    with games.open("ab") as file:
+        assert_fails(annotate(games, scripted(), stdout=file), 2, "is one of the inputs")
+
+
+def test_a_full_disk(scripted, games):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(SCHOLARS_MATE),) * 2)
+
+    result = annotate(games, "-o", games, scripted(), preexec_fn=limit_file_size)
+    assert_fails(result, 1, "cannot write games.pgn: File too large; games.pgn is left as it was")
+
+
+def test_a_closed_pipe(scripted, games):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = annotate(games, scripted(), stdout=writer)
+    os.close(writer)
+    assert_fails(result, 1, "the reader of standard output has closed it")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_games_stream_out_until_an_interrupt(scripted, number):
+    with subprocess.Popen(
+        [*COMMAND, "-", "--html", "r.html", scripted()],
+        stdin=subprocess.PIPE,
+        **PIPES,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+    ) as process:
+        process.stdin.write(SCHOLARS_MATE * 2)
+        process.stdin.flush()
+        assert process.stdout.readline() == b'[Event "Club night"]\n'
+        process.send_signal(number)
+        assert process.wait(20) == 128 + number
+        assert process.stderr.read() == b"rookery-annotate: interrupted\n"
+    assert not list(Path().glob("r.html*"))
+
+
+def test_once_installed_it_finds_its_modules_and_the_engine(scripted, games, tmp_path):
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(Tools NONE)\n"
+        f'set(CMAKE_INSTALL_LIBDIR lib)\nadd_subdirectory("{TOOLS}" tools)\n'
+    )
+    for arguments in (["-B", "build"], ["--install", "build", "--prefix", "prefix"]):
+        subprocess.run(["cmake", *arguments], check=True, capture_output=True)
+    Path("link").symlink_to("prefix/bin/rookery-annotate")
+    scripted()
+
+    def with_path(folder):
+        environment = os.environ | {"PATH": str(tmp_path / folder)}
+        return annotate(games, "--html=r.html", command=[sys.executable, "link"], env=environment)
+
+    assert_fails(with_path("nowhere"), 3, "or on PATH; build it, or give --engine")
+    assert with_path(".").returncode == 0
+    shutil.move("rookery", "prefix/bin")
+    assert with_path("nowhere").returncode == 0

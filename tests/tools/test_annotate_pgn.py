@@ -1,0 +1,328 @@
+"""What rookery-annotate makes of PGN, given the engine's answers."""
+
+import random
+import re
+from html.parser import HTMLParser
+
+import pytest
+
+from annotate_support import (
+    SCHOLARS_MATE,
+    Run,
+    assert_nothing_lost,
+    assert_same_games,
+    by_ply,
+    erratic,
+    level,
+    read_games,
+)
+from annotation import pipeline
+from annotation.score import Score
+from annotation.tokens import MAX_GAME_SIZE
+from files import InputError
+
+BOM = b"\xef\xbb\xbf"
+RICH = b"""% exported by hand
+[Event "Caf\xe9 \\"Z\xfcrich\\""]
+
+[White "M\xfcller"]
+[Black "?"]
+[Result "*"]
+
+{Before  the game,
+\tin two lines } 1.e4 $1 {[%clk 0:03:00]} {} e5!? ; to the end } of the line
+2. Nf3 (2. f4 {gambit [%cal Gf4e5]} exf4 $14 (2... d5 $1) 3. Nf3) ({or} 2. Nc3) Nc6
+%skip 3. Qh5 {
+3. Bb5 {[%eval 0.3] [%clk 0:02:58]} a6 $146 {
+
+[Diagram "after a blank line"] \x85\xa0} 4. O-O * {after the result}
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def annotate(pgn, score_of=level):
+        path = tmp_path / "games.pgn"
+        path.write_bytes(pgn if isinstance(pgn, bytes) else pgn.encode())
+        return Run(path, score_of)
+
+    return annotate
+
+
+def test_the_whole_output(run):
+    # The better line is short, since the stand-in's is.
+    assert run(SCHOLARS_MATE, by_ply(20, 30, 30, 25, 25, -10, 900)).pgn.decode() == (
+        SCHOLARS_MATE.decode().partition("\n\n")[0] + "\n"
+        '[RookeryAnnotation "version 1, nodes 1"]\n'
+        '[RookeryWhiteAccuracy "89.9"]\n'
+        '[RookeryBlackAccuracy "43.4"]\n\n'
+        "1. e4 {[%eval 0.30,9]} 1... e5 {[%eval 0.30,9]} 2. Bc4 {[%eval 0.25,9]}\n"
+        "2... Nc6 {[%eval 0.25,9]} 3. Qh5 {[%eval -0.10,9]} 3... Nf6?? {[%eval 9.00,9]}\n"
+        "{Rookery: Blunder, -0.10 to +9.00. Nge7 was best.} (3... Nge7 {Rookery: -0.10})\n"
+        "4. Qxf7# 1-0\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "mark"),
+    [
+        (0, -58, ""),
+        (0, -59, "?!"),
+        (0, -89, "?!"),
+        (0, -90, "?"),
+        (0, -158, "?"),
+        (0, -159, "??"),
+        (1200, 300, ""),  # still winning
+        (-300, -1500, ""),  # already lost
+        (0, 300, ""),
+    ],
+)
+def test_marks_follow_lost_chances_for_either_side(run, before, after, mark):
+    assert f"e4{mark} " in run("1. e4 *", by_ply(before, after)).movetext
+    assert f"e5{mark} " in run("1. e4 e5 *", by_ply(-before, -before, -after)).movetext
+
+
+def test_the_engines_own_move_is_never_marked(run):
+    result = run("1. Nh3 *", by_ply(0, -900))
+    assert "?" not in result.movetext
+    assert b'[RookeryWhiteAccuracy "100.0"]' in result.pgn
+    assert b"BlackAccuracy" not in result.pgn
+
+
+def test_mates_are_from_whites_side(run):
+    scores = [Score(1, 100, 3), Score(-1, 0, 2)]
+    assert "e4?? {[%eval #-2,9]} {Rookery: Blunder, #3 to #-2." in (
+        run("1. e4 *", lambda board: scores[board.ply()]).movetext
+    )
+
+
+def test_repeating_in_a_won_position_is_a_blunder(run):
+    result = run("1. Nc3 Nc6 2. Nb1 Nb8 3. Nc3 Nc6 4. Nb1 Nb8 1/2-1/2", by_ply(-500))
+    assert re.findall(r"\S+\?", result.movetext) == ["Nb8??"]
+    assert result.engine.questions[-1].endswith(" moves" + " b1c3 b8c6 c3b1 c6b8" * 2)
+
+
+@pytest.mark.parametrize("start", [b"", BOM])
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n", b"\r"])
+def test_everything_is_kept(run, start, newline):
+    pgn = start + RICH.replace(b"\n", newline)
+    result = run(pgn, erratic)
+    assert not result.faults
+    assert b"was best" in result.pgn
+    assert result.pgn.startswith(pgn[: pgn.index(b'"*"]')])
+    assert set(re.findall(rb"\r\n|\r|\n", result.pgn)) == {newline}
+    lines = result.pgn.split(newline)
+    assert b"%skip 3. Qh5 {" in lines
+    assert any(line.endswith(b"; to the end } of the line") for line in lines)
+    assert_nothing_lost(pgn.replace(b"%skip 3. Qh5 {", b""), result.pgn)
+    assert_same_games(pgn, result.pgn)
+    assert result.pgn.count(b"[%eval") == 7
+
+
+def test_a_second_run_replaces_the_first(run):
+    first = run(RICH + SCHOLARS_MATE + b"1. d4 d5 *", erratic).pgn
+    assert run(first, erratic).pgn == first
+    assert run(first).pgn == run(RICH + SCHOLARS_MATE + b"1. d4 d5 *").pgn
+
+
+@pytest.mark.parametrize("glyph", ["??", "!", " $4", " $1", " \\$2"])
+def test_someone_elses_mark_stays_alone_and_survives(run, glyph):
+    first = run(f"1. e4{glyph} *", by_ply(0, -900))
+    assert first.movetext.startswith(f"1. e4{glyph} {{[%eval -9.00,9]}} {{Rookery's view: Blunder")
+    assert run(first.pgn).movetext == f"1. e4{glyph} {{[%eval 0.00,9]}} *"
+
+
+def test_edits_to_an_earlier_run_are_kept(run):
+    first = run("1. e4 *", by_ply(0, -900)).pgn
+    edited = first.replace(b"e4??", b"e4!").replace(b"(1. Nh3", b"(1. Nh3 {really?}")
+    assert run(edited).movetext == "1. e4! {[%eval 0.00,9]} (1. Nh3 {really?} {Rookery: 0.00}) *"
+
+
+def test_nothing_piles_up_after_another_program_has_saved_the_game(run):
+    first = run(SCHOLARS_MATE, erratic).pgn
+    saved = str(read_games(first)[0])
+    for pgn in (saved, saved.replace("} {", "")):
+        second = run(pgn, erratic).pgn
+        for text in (b"[%eval", b"was best", b"(", b"Accuracy"):
+            assert second.count(text) == first.count(text) > 0
+
+
+def test_a_line_that_is_already_there_is_not_repeated(run):
+    assert run("1. e4 (1. Nh3 e5) *", by_ply(0, -900)).movetext.endswith("best.} (1. Nh3 e5) *")
+
+
+@pytest.mark.parametrize(
+    "movetext",
+    [
+        "1.e4 e6 2.e5 d5 3.exd6 Nf6 4.Nf3 Bxd6 5.Be2 O-O 1/2-1/2",
+        "e4 e6 e5 d5 exd6 Nf6 Nf3 Bxd6 Be2 0-0",
+        "1 e4 e6 2 e5 d5 3 exd6 e.p. Nf6 N 4 Nf3 +/- Bxd6 = 5 Be2 O-O ½-½",
+        "1. e2-e4 1. ... e7e6 2. e5 2… d5 3. exd6e.p. ♞f6 4.\u00a0♘f3 Bd6 5. Be2 e8g8 ± *\x1a",
+        "1.e4{a}e6(1...e5 1-0)2.e5$1 d5!?3.exd6 Nf6 4.Nf3 Bxd6 5.Be2 O-O*",
+    ],
+)
+def test_moves_as_people_type_them(run, movetext):
+    result = run(movetext)
+    assert not result.faults
+    assert len(result.tasks) == 1
+    assert result.engine.questions[-1].endswith(" moves f1e2 e8h8")
+    assert_nothing_lost(movetext.replace("\u00a0", " ").encode(), result.pgn)
+    assert run(result.pgn).pgn == result.pgn
+
+
+@pytest.mark.parametrize("null", ["--", "Z0", "0000"])
+def test_a_null_move_is_kept_and_not_judged(run, null):
+    result = run(f"1. e4 {null} 2. d4 *", by_ply(0, 0, 900))
+    assert f"1... {null} {{[%eval 9.00,9]}} 2. d4" in result.movetext
+    assert "moves" not in result.engine.questions[2]
+
+
+@pytest.mark.parametrize(
+    ("variant", "rights"),
+    [('[Variant "Chess960"]', "Kk"), ('[Variant "fischerandom"]', "Hh"), ("", "Hh")],
+)
+def test_chess960_from_a_position(run, variant, rights):
+    fen = f"5k1r/7p/8/8/8/8/7P/5K1R b {rights} - 0 23"
+    result = run(f'{variant}[FEN "{fen}"]\n\n23... O-O+ 24. Kg1 *')
+    assert result.engine.questions[-1].endswith(" b Kk - 0 23 moves f8h8 f1g1")
+
+
+def test_impossible_castling_rights_do_not_become_chess960s(run):
+    result = run('[FEN "r4rk1/8/8/8/8/8/8/R4RK1 w KQkq - 0 1"]\n\n1. Kh1 *')
+    assert result.engine.questions[0].endswith(" w - - 0 1")
+
+
+@pytest.mark.parametrize(
+    "between", [b"", b"\n", b" ", b"\n\n\n", b"\n" + BOM, b"\n\n; next\n", b" {end}\n"]
+)
+def test_games_are_told_apart(run, between):
+    result = run(between.join([SCHOLARS_MATE.rstrip()] * 2))
+    assert not result.faults
+    assert [len(list(game.mainline())) for game in read_games(result.pgn)] == [7, 7]
+    assert BOM not in result.pgn
+
+
+def test_games_without_moves_are_left_alone(run):
+    pgn = BOM + b'[Event "A"]\n\n *\n\n[Event "B"]\n\n[Event "C"]\n\n{text} 1-0\n\n{the end}\n'
+    result = run(pgn)
+    assert result.pgn == pgn
+    assert [task.record.tags.get("Event") for task in result.tasks] == ["A", "B", "C", None]
+    assert not result.faults
+
+
+@pytest.mark.parametrize(
+    ("tags", "moves", "line", "reason"),
+    [
+        ("", "1. e4 e5\n2. Ke3 *", 4, "2. Ke3 is illegal"),
+        ("", "1. d4 d5 2. Nf3 Nf6 3. Nd2 *", 3, "3. Nd2 is ambiguous"),
+        ("", "1. e4 resigns *", 3, "'resigns' is not a move"),
+        ("", "1. e4 f5 2. Qh5+ -- *", 3, "2... -- is a null move in check"),
+        ("", "1. e4\n{oops e5 *", 4, "a comment is never closed"),
+        ("", "1. e4 (1. d4\nd5 *", 3, "a variation is never closed"),
+        ("", "1. e4 ) *", 3, "a ')' closes no variation"),
+        ('[Site "x]', "1. e4 *", 1, "a tag is malformed"),
+        ('[Variant "Atomic"]', "1. e4 *", 1, "the variant 'Atomic' is not chess or Chess960"),
+        ('[FEN "8/8 w"]', "1. e4 *", 1, "the FEN tag is not understood"),
+        ('[FEN "8/8/8/8/8/8/8/K7 w - - 0 1"]', "1. Ka2 *", 1, "Black does not have exactly one"),
+        ('[FEN "k7/8/8/8/8/8/8/RK6 w - - 0 1"]', "1. Kb2 *", 1, "not to move is in check"),
+    ],
+)
+def test_a_broken_game_passes_through_between_good_ones(run, tags, moves, line, reason):
+    broken = f'[Event "Broken"]{tags}\n\n{moves}\n\n'.encode()
+    result = run(SCHOLARS_MATE + b"\n" + broken + SCHOLARS_MATE + b" {note}")
+    [(fault_line, message)] = result.faults
+    assert fault_line == 7 + line
+    assert reason in message
+    good = run(SCHOLARS_MATE).pgn
+    assert result.pgn.startswith(good + b"\n" + broken + good)
+
+
+def test_damaged_files_lose_nothing(run):
+    generator = random.Random(1)
+    for _ in range(40):
+        pgn = bytearray(SCHOLARS_MATE + b"\n" + RICH)
+        for _ in range(generator.randint(1, 3)):
+            place = generator.randrange(len(pgn))
+            pgn[place : place + generator.randint(0, 6)] = generator.choices(
+                b'{}()[]";%$!?*.1 \n\r\xff', k=generator.randint(0, 2)
+            )
+        first = run(bytes(pgn), erratic).pgn
+        remaining = iter(b"".join(first.split()))
+        assert all(byte in remaining for byte in b"".join(pgn.split())), pgn
+        assert run(first, erratic).pgn == first, pgn
+
+
+def test_deep_variations_and_endless_games(run):
+    assert not run("1. e4 " + "(1. d4 " * 3000 + ")" * 3000).faults
+    result = run("Nf3 Nf6 Ng1 Ng8 " * 60)
+    assert result.pgn.count(b"[%eval") == 240
+    assert max(map(len, result.engine.questions)) < 1100
+
+
+@pytest.mark.parametrize(
+    ("pgn", "reason"),
+    [
+        (SCHOLARS_MATE.decode().encode("utf-16"), "games.pgn:1: not text"),
+        (b" " * (MAX_GAME_SIZE + 1), "games.pgn:1: a game is longer"),
+        (b"\n{" + (b"x" * 1023 + b"\n") * 9000, "games.pgn:2: a game is longer"),
+    ],
+    ids=["utf-16", "line", "comment"],
+)
+def test_refusals(run, pgn, reason):
+    with pytest.raises(InputError, match=reason):
+        run(pgn)
+
+
+@pytest.mark.parametrize("remembered", [1000, 0])
+def test_shared_openings_are_asked_once(run, monkeypatch, remembered):
+    monkeypatch.setattr(pipeline, "MAX_SHARED_POSITIONS", remembered)
+    games = ["1. e4 e5 2. Nf3 *\n", "1. d4 *\n", "1. e4 e5 2. f4 *\n"]
+    result = run("".join(games), erratic)
+    assert len(result.engine.questions) == (6 if remembered else 10)
+    assert result.pgn == b"\n".join(run(game, erratic).pgn for game in games)
+
+
+class Page(HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.elements, self.text = [], ""
+        self.feed(source)
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self.text += data
+
+    def having(self, name):
+        return [attributes[name] for _, attributes in self.elements if name in attributes]
+
+
+def test_the_report_is_complete_in_itself(run):
+    result = run(RICH + SCHOLARS_MATE + b'[Event "None"] *\n1. e5 *', erratic)
+    page = Page(result.html)
+    assert page.having("class").count("graph") == 2
+    shown = sum(min(len(task.review.slips), 4) for task in result.tasks if task.review)
+    assert page.having("class").count("board") == shown > 0
+    assert {link.removeprefix("#") for link in page.having("href")} <= set(page.having("id"))
+    assert len(set(page.having("id"))) == len(page.having("id"))
+    assert not page.having("src")
+    assert "http" not in result.html.replace("http-equiv", "")
+    for text in ('Café "Zürich"', "Müller", "to the end } of", "no moves", "1. e5 is illegal"):
+        assert text in page.text
+
+
+def test_a_diagram_shows_the_position_before_the_move(run):
+    html = run(SCHOLARS_MATE, by_ply(0, 0, 0, 0, 0, 0, 900)).html
+    assert '<use href="#Q" x="315" y="135"/>' in html  # on h5
+    assert "Black's chances fell from 50% to 0%" in html
+
+
+def test_users_text_stays_text_in_the_report(run):
+    markup = "</noscript><img src=x>&amp;'"
+    names = ("Event", "White", "Black", "Result", "Date", "WhiteElo")
+    tags = "".join(f'[{name} "{markup}"]\n' for name in names)
+    page = Page(run(f"{tags}\n1. e4 {{{markup}}} e5 *\n\n{tags}\n1. <img> *").html)
+    assert "img" not in {tag for tag, _ in page.elements}
+    assert page.text.count(markup) == 14
+    assert "'<img>' is not a move" in page.text

@@ -1,0 +1,7 @@
+# Installs rookery-annotate. The script looks for its modules in ../share/rookery.
+include(GNUInstallDirs)
+cmake_path(SET modules NORMALIZE "${CMAKE_INSTALL_BINDIR}/../share/rookery")
+
+install(PROGRAMS annotate.py DESTINATION ${CMAKE_INSTALL_BINDIR} RENAME rookery-annotate)
+install(FILES arguments.py files.py DESTINATION ${modules})
+install(DIRECTORY annotation DESTINATION ${modules} PATTERN __pycache__ EXCLUDE)

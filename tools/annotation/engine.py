@@ -1,0 +1,113 @@
+"""One run of `rookery analyse --file -`: positions go in while answers come out."""
+
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from annotation.score import DRAWN, Score
+
+PROGRAM = "rookery"
+EXIT_USAGE = 2
+EXIT_UNUSABLE = 3
+# Holds the answers of a whole GPU launch, so that the engine need not wait for Python.
+PIPE_SIZE = 2**20
+EXIT_SECONDS = 5
+
+
+class EngineError(Exception):
+    def __init__(self, message: str, status: int = EXIT_UNUSABLE) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Answer(NamedTuple):
+    score: Score
+    depth: int = 0
+    pv: tuple[str, ...] = ()
+    error: str | None = None
+
+
+def find_engine(named: str | None, folder: Path) -> str:
+    if named:
+        if found := shutil.which(named):
+            return found
+        raise EngineError(f"--engine {named}: no such program")
+    if found := shutil.which(folder / PROGRAM) or shutil.which(PROGRAM):
+        return os.fspath(found)
+    raise EngineError(f"{PROGRAM} is not in {folder} or on PATH; build it, or give --engine")
+
+
+def parse_answer(row: dict[str, Any]) -> Answer:
+    if "error" in row:
+        return Answer(DRAWN, error=row["error"])
+    sign = 1 if row["fen"].split()[1] == "w" else -1
+    win, draw, loss = row["wdl"]
+    expected = 50 + 50 * sign * (win - loss) / (win + draw + loss)
+    mate = row["score"].get("mate")
+    if mate is None:
+        score = Score(sign * row["score"]["cp"], expected)
+    else:
+        score = Score(sign if mate > 0 else -sign, expected, abs(mate))
+    return Answer(score, row["depth"], tuple(row["pv"]))
+
+
+class Engine:
+    """One thread may ask while another reads the answers."""
+
+    def __init__(self, program: str, flags: list[str], tell: Callable[[str], None]) -> None:
+        command = [program, "analyse", "--file", "-", "--format", "jsonl", "--chess960", *flags]
+        pipe = subprocess.PIPE
+        try:
+            self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+        except OSError as error:
+            raise EngineError(f"cannot run {program}: {error.strerror}") from None
+        assert self.process.stdin and self.process.stdout and self.process.stderr
+        self.questions, self.answers = self.process.stdin, self.process.stdout
+        for stream in (self.questions, self.answers):
+            with suppress(OSError):  # a smaller pipe is only slower
+                fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
+        self.relay = threading.Thread(target=relay, args=(self.process.stderr, tell), daemon=True)
+        self.relay.start()
+
+    def ask(self, questions: list[str]) -> None:
+        with suppress(BrokenPipeError):  # the reader finds out why
+            self.questions.write("".join(f"{question}\n" for question in questions).encode())
+            self.questions.flush()
+
+    def ask_no_more(self) -> None:
+        with suppress(BrokenPipeError):
+            self.questions.close()
+
+    def next_answer(self) -> Answer:
+        line = self.answers.readline()
+        if not line.endswith(b"\n"):
+            raise self.failure()
+        try:
+            return parse_answer(json.loads(line))
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise EngineError(f"the engine's answer is not understood: {line[:60]!r}") from None
+
+    def failure(self) -> EngineError:
+        status = self.stop(EXIT_SECONDS)
+        how = f"by signal {-status}" if status < 0 else f"with status {status}"
+        message = f"the engine stopped {how} before it had answered every position"
+        return EngineError(message, EXIT_USAGE if status == EXIT_USAGE else EXIT_UNUSABLE)
+
+    def stop(self, patience: float = 0) -> int:
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(patience)
+        self.process.kill()
+        self.relay.join(EXIT_SECONDS)
+        return self.process.wait()
+
+
+def relay(lines: Iterable[bytes], tell: Callable[[str], None]) -> None:
+    for line in lines:
+        tell(line.decode(errors="replace").rstrip())

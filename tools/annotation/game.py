@@ -1,0 +1,141 @@
+"""Gives a record its structure: the main line's moves, each with the notes that follow it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import chess
+
+from annotation.records import LINE_END, Record
+from annotation.tokens import Kind, Token, readable
+
+# Values of the Variant tag, in lower case and without punctuation.
+STANDARD_NAMES = {"", "standard", "chess", "classical", "normal", "fromposition"}
+CHESS960_NAMES = {"chess960", "960", "fischerandom", "fischerrandom", "frc", "dfrc", "freestyle"}
+STRAYS = {
+    Kind.BAD_TAG: "a tag is malformed",
+    Kind.UNCLOSED_COMMENT: "a comment is never closed",
+}
+FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞\u00d7\u2013", "KQRBNKQRBNx-", "♙♟")
+SHOWN_LENGTH = 30
+
+
+class BrokenGameError(Exception):
+    def __init__(self, line: int, reason: str) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+@dataclass
+class Ply:
+    lead: list[Token]  # the move number, if it was written
+    word: Token
+    notes: list[Token] = field(default_factory=list)  # glyphs, comments, variations and spaces
+
+
+@dataclass
+class Game:
+    record: Record
+    head: list[Token]  # up to the last tag
+    plies: list[Ply]
+    rest: list[Token]  # between the last ply's notes and the result
+    tail: list[Token]  # from the result on
+    newline: str
+
+
+def quoted(text: str) -> str:
+    return repr(readable(text[:SHOWN_LENGTH]))
+
+
+def group_variations(tokens: list[Token]) -> Iterator[Token]:
+    """Makes one token of each variation, which is kept but never played through."""
+    depth = start = 0
+    for index, token in enumerate(tokens):
+        if token.kind is Kind.OPEN:
+            start = start if depth else index
+            depth += 1
+        elif token.kind is Kind.CLOSE:
+            if not depth:
+                raise BrokenGameError(token.line, "a ')' closes no variation")
+            depth -= 1
+            if not depth:
+                yield Token(Kind.VARIATION, "", token.line, tuple(tokens[start : index + 1]))
+        elif not depth:
+            yield token
+    if depth:
+        raise BrokenGameError(tokens[start].line, "a variation is never closed")
+
+
+def parse_game(record: Record) -> Game:
+    head_size = 0
+    for index, token in enumerate(record.tokens):
+        if token.kind is Kind.TAG or token.kind is Kind.BOM:
+            head_size = index + 1
+        elif token.kind in STRAYS:
+            raise BrokenGameError(token.line, STRAYS[token.kind])
+    line_end = LINE_END.search(record.text())
+    game = Game(record, record.tokens[:head_size], [], [], [], line_end[0] if line_end else "\n")
+    for token in group_variations(record.tokens[head_size:]):
+        if game.tail or token.kind is Kind.RESULT:
+            game.tail.append(token)
+        elif token.kind is Kind.MOVE:
+            game.plies.append(Ply(game.rest, token))
+            game.rest = []
+        elif game.rest or token.kind is Kind.NUMBER or not game.plies:
+            game.rest.append(token)
+        else:
+            game.plies[-1].notes.append(token)
+    return game
+
+
+def position_fault(board: chess.Board) -> str | None:
+    """Other oddities, such as nine pawns, occur in composed positions and can be searched."""
+    for side in chess.COLORS:
+        if len(board.pieces(chess.KING, side)) != 1:
+            return f"{chess.COLOR_NAMES[side].title()} does not have exactly one king"
+    if board.pawns & chess.BB_BACKRANKS:
+        return "a pawn stands on the first or last rank"
+    return "the side that is not to move is in check" if board.was_into_check() else None
+
+
+def start_position(record: Record) -> chess.Board:
+    line = record.first_line()
+    variant = record.tags.get("Variant", "")
+    name = re.sub(r"[\W_]", "", variant.lower())
+    if name not in STANDARD_NAMES | CHESS960_NAMES:
+        raise BrokenGameError(line, f"the variant {quoted(variant)} is not chess or Chess960")
+    fen = record.tags.get("FEN", "").strip()
+    if not fen:
+        return chess.Board()
+    try:
+        board = chess.Board(fen, chess960=True)
+    except ValueError as error:
+        raise BrokenGameError(line, f"the FEN tag is not understood: {error}") from None
+    if fault := position_fault(board):
+        raise BrokenGameError(line, f"in the FEN tag, {fault}")
+    names_rook_files = re.search("[A-Ha-h]", "".join(fen.split()[2:3]))
+    if name in CHESS960_NAMES or names_rook_files or board.chess960_pos() is not None:
+        return board
+    return chess.Board(fen)
+
+
+def parse_move(board: chess.Board, word: Token) -> chess.Move:
+    san = word.text if word.text.isascii() else word.text.translate(FIGURINES)
+    try:
+        move = board.parse_san(san.rstrip("+#").removesuffix("e.p."))
+    except chess.IllegalMoveError:
+        reason = "is illegal"
+    except chess.AmbiguousMoveError:
+        reason = "is ambiguous"
+    except ValueError:
+        raise BrokenGameError(word.line, f"{quoted(word.text)} is not a move") from None
+    else:
+        if move or not board.is_check():
+            return move
+        reason = "is a null move in check"
+    raise BrokenGameError(word.line, f"{move_number(board.ply())} {readable(word.text)} {reason}")
+
+
+def move_number(ply: int) -> str:
+    """Such as "12." or "12...", for a count of plies from White's first move."""
+    return f"{ply // 2 + 1}{'...' if ply % 2 else '.'}"
