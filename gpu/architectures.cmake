@@ -44,8 +44,8 @@ function(choose_architectures)
     foreach(gpu IN LISTS gpus)
         if(ROOKERY_GPUS STREQUAL "fallback")
             # This card's machine code from Turing's source, down to CUDA's own headers.
-            add_compile_options(
-                "$<$<COMPILE_LANGUAGE:CUDA>:--generate-code=arch=compute_${OLDEST_GPU},code=sm_${gpu}>")
+            set(flag --generate-code=arch=compute_${OLDEST_GPU},code=sm_${gpu})
+            add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${flag}>")
         else()
             list(APPEND architectures ${gpu}-real)
         endif()

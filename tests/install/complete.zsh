@@ -3,7 +3,7 @@
 export SHARE=$1 OFFERS=$PWD/.offers
 shift
 cat >.setup <<'END'
-fpath=($SHARE/zsh/vendor-completions $fpath)
+fpath=($SHARE/zsh/site-functions $fpath)
 autoload compinit && compinit -u -D
 bindkey '^G' kill-whole-line # the terminal itself would act on ^U
 compadd() {

@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,9 @@ def prefix(tmp_path_factory):
 @pytest.fixture
 def run(prefix, tmp_path):
     """Runs a command in an empty folder, with the installed programs first on the path."""
-    environment = os.environ | {"PATH": f"{prefix}/bin:{os.environ['PATH']}", "HOME": str(tmp_path)}
+    python_with_chess = Path(sys.executable).parent
+    path = f"{prefix}/bin:{python_with_chess}:{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "XDG_CONFIG_HOME": str(tmp_path / ".config")}
 
     def output_of(*command, stdin=""):
         return subprocess.run(

@@ -20,6 +20,15 @@ def flags(run):
     return {name: re.findall(r"^  (--\S+)", text, re.MULTILINE) for name, text in helps.items()}
 
 
+@pytest.fixture
+def annotator_flags(run):
+    found = re.findall(
+        r"^  (?:-\w[^,]*, )?(--\S+)", run("rookery-annotate", "--help"), re.MULTILINE
+    )
+    assert "--output" in found
+    return sorted(found)
+
+
 def test_it_plays(run):
     script = f"uci\nsetoption name Device value cpu\nposition fen {MATE_IN_ONE}\ngo depth 3\n"
     assert run("rookery", stdin=script).endswith("bestmove a1a8\n")
@@ -28,6 +37,13 @@ def test_it_plays(run):
 def test_it_analyses(run):
     line = run("rookery", "analyse", MATE_IN_ONE, "--depth=3", "--device=cpu", "--format=jsonl")
     assert json.loads(line)["san"] == "Ra8#"
+
+
+def test_it_annotates(run):
+    pgn = run(
+        "rookery-annotate", "--depth=4", "--device=cpu", "-", stdin="1. f3 e5 2. g4 Qh4# 0-1\n"
+    )
+    assert "[%eval #-1" in pgn
 
 
 def test_it_needs_only_the_system_libraries(run, prefix):
@@ -49,6 +65,11 @@ def test_the_manual_has_every_flag_under_its_command(prefix, flags):
     described = {name: re.findall(r"\.TP\n(--\S+)", text) for name, text in sections}
     assert {name: [*own, "--help", "--version"] for name, own in described.items()} == flags
     assert ".TP\n--device auto|cpu|gpu|sim\nwhat does the work (default auto)\n" in page
+
+
+def test_the_annotators_manual_has_its_flags(prefix, annotator_flags):
+    described = re.findall(r"\.TP\n[^\n]*?(--[a-z-]+)", manual(prefix, "rookery-annotate"))
+    assert sorted(described) == annotator_flags
 
 
 @pytest.fixture(params=["bash", "zsh", "fish"])
@@ -81,3 +102,10 @@ def test_completion_offers_values(complete, tmp_path):
         "rookery bench --depth ",
         "rookery perft --divide --sta",
     ) == [["auto", "cpu", "gpu", "sim"], ["sim"], ["new.nnue"], [], ["--stats"]]
+
+
+def test_completion_of_the_annotator(complete, annotator_flags, tmp_path):
+    (tmp_path / "games.pgn").touch()
+    assert complete(
+        "rookery-annotate --", "rookery-annotate --device ", "rookery-annotate --depth 3 g"
+    ) == [annotator_flags, ["auto", "cpu", "gpu", "sim"], ["games.pgn"]]

@@ -5,24 +5,33 @@ install(TARGETS rookery)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/rookery)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/rookery)
 
-# The completions read --help whenever they run, and the manual does when it is built, so none of
-# them has a list of flags to keep in step.
-install(FILES completion.bash RENAME rookery
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES completion.zsh RENAME _rookery DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
-install(FILES completion.fish RENAME rookery.fish
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+# The completions read --help whenever they run, and rookery's manual does when it is built, so none
+# of them has a list of flags to keep in step.
+foreach(program rookery rookery-annotate)
+    install(FILES completion.bash RENAME ${program}
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+    install(FILES completion.fish RENAME ${program}.fish
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+endforeach()
+install(FILES completion.zsh RENAME _rookery
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 
 add_custom_target(manual ALL)
-if(CMAKE_CROSSCOMPILING_EMULATOR OR NOT CMAKE_CROSSCOMPILING)
-    set(page ${CMAKE_CURRENT_BINARY_DIR}/rookery.1)
-    add_custom_command(OUTPUT ${page}.gz
-        COMMAND sh manual.sh ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:rookery> > ${page}
-        COMMAND gzip -9nf ${page}
-        DEPENDS rookery manual.sh manual.awk rookery.1.in
+
+# The further arguments are a command that prints the page.
+function(add_manual_page program)
+    set(page ${CMAKE_CURRENT_BINARY_DIR}/${program}.1)
+    add_custom_command(OUTPUT ${page}.gz COMMAND ${ARGN} > ${page} COMMAND gzip -9nf ${page}
+        DEPENDS rookery manual.sh manual.awk ${program}.1.in
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
     target_sources(manual PRIVATE ${page}.gz)
     install(FILES ${page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endfunction()
+
+add_manual_page(rookery-annotate
+    sed "s/@VERSION@/Rookery ${PROJECT_VERSION}/" rookery-annotate.1.in)
+if(CMAKE_CROSSCOMPILING_EMULATOR OR NOT CMAKE_CROSSCOMPILING)
+    add_manual_page(rookery sh manual.sh ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:rookery>)
 endif()
 
 set(CPACK_GENERATOR TGZ DEB)
@@ -37,5 +46,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION games)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The annotator needs Python and python-chess, and tablebases Fathom. The engine needs neither.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.11), python3-chess, libfathom1")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "xboard, polyglot")
 include(CPack)

@@ -1,26 +1,34 @@
-# Completion of rookery for fish, from the program's own --help.
+# Completion for fish, from the --help of the program that this file is named after.
 
-function __rookery_flags --argument-names command
-    rookery $command --help | while read --local line
-        set --local parts (string match --regex -- '^  --([a-z0-9-]+) (\S*) +(.*)' $line)
+# The further arguments are a command's name, if the program has commands.
+function __rookery_flags --argument-names program
+    set --local scope
+    set --query argv[2]; and set scope --condition "__fish_seen_subcommand_from $argv[2]"
+    $argv --help 2>/dev/null | while read --local line
+        string match --quiet --regex -- \
+            '^  (-\w[^,]*, )?--(?<flag>\S+) ?(?<value>\S*) *(?<about>.*)' $line
         or continue
-        set --local value
-        switch $parts[3]
-            case '*|*'
-                set value --exclusive --arguments (string replace --all '|' ' ' $parts[3])
-            case '*FILE*' '*PATH*' '*DIR*' '*FOLDER*'
-                set value --require-parameter --force-files
+        set --local takes
+        switch $value
+            case '*|*' '{*}'
+                set takes --exclusive --arguments (string replace --all --regex '[|{,}]' ' ' $value)
+            case FILE PATH PROGRAM
+                set takes --require-parameter --force-files
             case ''
             case '*'
-                set value --exclusive
+                set takes --exclusive
         end
-        complete rookery --condition "__fish_seen_subcommand_from $command" \
-            --long-option $parts[2] --description $parts[4] $value
+        complete $program $scope --long-option $flag --description "$about" $takes
     end
 end
 
-complete rookery --no-files
-rookery --help | string replace --regex --filter '^  ([a-z]+) +' '$1 ' | while read --local command summary
-    complete rookery --condition __fish_use_subcommand --arguments $command --description $summary
-    __rookery_flags $command
+if string match --quiet '*-annotate.fish' (status filename)
+    __rookery_flags rookery-annotate
+else
+    complete rookery --no-files
+    rookery --help | string replace --regex --filter '^  ([a-z]+) +' '$1 ' |
+    while read --local name about
+        complete rookery --condition __fish_use_subcommand --arguments $name --description $about
+        __rookery_flags rookery $name
+    end
 end

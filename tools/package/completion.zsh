@@ -1,27 +1,30 @@
-#compdef rookery
-# Completion for zsh, from the program's own --help.
+#compdef rookery rookery-annotate
+# Completion for zsh, from the programs' own --help.
 
-local line value action
-local -a specs match mbegin mend
+local line value action operands='*:games:_files'
+local -a command=(${~words[1]}) specs match mbegin mend
 
-if ((CURRENT == 2)); then
-    for line in ${(f)"$(${~words[1]} --help 2>/dev/null)"}; do
-        [[ $line =~ '^  ([a-z]+) +(.*)' ]] && specs+=("$match[1]:$match[2]")
-    done
-    _describe command specs
-    return
+if [[ $service == rookery ]]; then
+    if ((CURRENT == 2)); then
+        for line in ${(f)"$($command --help 2>/dev/null)"}; do
+            [[ $line =~ '^  ([a-z]+) +(.*)' ]] && specs+=("$match[1]:$match[2]")
+        done
+        _describe command specs
+        return
+    fi
+    command+=($words[2]) operands='*: :'
+    shift words
+    ((CURRENT--))
 fi
 
-for line in ${(f)"$(${~words[1]} $words[2] --help 2>/dev/null)"}; do
-    [[ $line =~ '^  (--[a-z0-9-]+) ([^ ]*) +(.*)' ]] || continue
-    value=$match[2]
+for line in ${(f)"$($command --help 2>/dev/null)"}; do
+    [[ $line =~ '^  (-[a-z][^,]*, )?(--[^ ]+) ?([^ ]*) *(.*)' ]] || continue
+    value=${${match[3]//[\{\}]}//,/|}
     case $value in
     *\|*) action="(${value//|/ })" ;;
-    *FILE* | *PATH* | *DIR* | *FOLDER*) action=_files ;;
+    FILE | PATH | PROGRAM) action=_files ;;
     *) action=' ' ;;
     esac
-    specs+=("$match[1]${value:+=}[${match[3]//\]/\\]}]${value:+:${value//:/\\:}:$action}")
+    specs+=("$match[2]${value:+=}[${match[4]//\]/\\]}]${value:+:${value//:/\\:}:$action}")
 done
-shift words
-((CURRENT--))
-_arguments $specs '*: :'
+_arguments $specs $operands
