@@ -11,10 +11,10 @@ typedef struct Skill {
     double temperature; /* a move that is worse by this much is e times less likely */
 } Skill;
 
-/* Fitted by tools/ladder.py. Between rows, the values go geometrically. */
+/* Set by the games of tools/ladder.py. Between rows, the values go geometrically. */
 static const Skill SKILLS[] = {
-    {MIN_ELO, 20, 170}, {900, 50, 100},   {1300, 100, 60},
-    {1700, 400, 36},    {2100, 1500, 20}, {MAX_ELO, 6000, 10},
+    {MIN_ELO, 20, 220}, {900, 50, 120},   {1300, 100, 62},
+    {1700, 600, 32},    {2100, 8000, 11}, {MAX_ELO, 50000, 4},
 };
 
 /* Anyone who plays knows how to mate a bare king, and takes care over it. */
@@ -34,6 +34,7 @@ typedef struct Candidate {
 typedef struct Player {
     Searcher *searcher;
     Root *root;
+    bool drilling;                   /* with a queen or rook against a bare king */
     Candidate candidates[MAX_MOVES]; /* one for each root move; the last choice first */
 } Player;
 
@@ -83,9 +84,8 @@ static int room_of_king(const Position *position) {
     return count_bits(room);
 }
 
-/* The drill with a queen or rook, which no short search finds: shrink the box, bring the king. */
+/* The drill, which no short search finds: shrink the box, bring the king. */
 static int drill_appeal(const Position *position, Move move) {
-    if (!faces_bare_king(position) || !position_straight_sliders(position)) return 0;
     Position after;
     position_play(position, move, &after);
     int white = position_king(&after, WHITE), black = position_king(&after, BLACK);
@@ -105,8 +105,8 @@ static void draw_appeals(Player *player, double temperature) {
     for (int i = 0; i < root->moves.count; i++) {
         Move move = root->moves.moves[i];
         double appeal = gumbel(&random) + OBVIOUS_APPEAL * is_obvious(&root->game.position, move);
-        player->candidates[i] = (Candidate){move, (int)lround(temperature * appeal) +
-                                                      drill_appeal(&root->game.position, move)};
+        int drill = player->drilling ? drill_appeal(&root->game.position, move) : 0;
+        player->candidates[i] = (Candidate){move, (int)lround(temperature * appeal) + drill};
     }
 }
 
@@ -125,10 +125,13 @@ static bool search_move(Player *player, Move move, int alpha, int beta, ScoredLi
 }
 
 /* The score that a move must pass to look better than the choice so far. A mate that has been seen
- * is not misjudged. */
-static int bar_for(const Candidate *rival, const Candidate *chosen, int chosen_score) {
-    return score_is_mate(chosen_score) ? chosen_score
-                                       : chosen_score + chosen->appeal - rival->appeal;
+ * is not misjudged. In the drill, the search has only to say that the game is still won. */
+static int bar_for(const Player *player, const Candidate *rival, int chosen_score) {
+    int lead = player->candidates[0].appeal - rival->appeal;
+    if (score_is_mate(chosen_score)) return chosen_score;
+    if (!player->drilling) return chosen_score + lead;
+    if (chosen_score <= SCORE_DRAW) return chosen_score;
+    return lead < 0 ? SCORE_DRAW : SCORE_MATE_BOUND - 1;
 }
 
 /* Brings the move that looks best to the front. False if the limits cut the search short. */
@@ -136,7 +139,7 @@ static bool choose(Player *player, ScoredLine *choice) {
     Candidate *chosen = player->candidates;
     if (!search_move(player, chosen->move, -SCORE_INFINITE, SCORE_INFINITE, choice)) return false;
     for (Candidate *rival = chosen + 1; rival < chosen + player->root->moves.count; rival++) {
-        int bar = bar_for(rival, chosen, choice->score);
+        int bar = bar_for(player, rival, choice->score);
         ScoredLine found;
         if (!search_move(player, rival->move, bar, bar + 1, &found)) return false;
         if (found.score <= bar) continue;
@@ -173,8 +176,11 @@ static bool complete_iteration(Player *player, Iteration *iteration, const Score
 }
 
 void handicap_deepen(Searcher *searcher, Root *root, Iteration *iteration) {
-    Skill skill = skill_of(clamp_int(root->limits->elo, MIN_ELO, MAX_ELO), &root->game.position);
-    Player player = {.searcher = searcher, .root = root};
+    const Position *position = &root->game.position;
+    Skill skill = skill_of(clamp_int(root->limits->elo, MIN_ELO, MAX_ELO), position);
+    Player player = {.searcher = searcher,
+                     .root = root,
+                     .drilling = faces_bare_king(position) && position_straight_sliders(position)};
     draw_appeals(&player, skill.temperature);
     for (double spent = 0; spent < skill.nodes && root_wants_more(root);) {
         uint64_t before = searcher_nodes(searcher);
