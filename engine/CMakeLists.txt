@@ -10,7 +10,7 @@ set_source_files_properties(eval/network.c PROPERTIES
 
 add_library(rookery_engine STATIC
     engine.c think.c
-    bulk/bulk.c bulk/launch.c bulk/queue.c bulk/sim_warps.c
+    bulk/bulk.c bulk/launch.c bulk/mate_line.c bulk/queue.c bulk/sim_warps.c
     endgame/ranking.c
     eval/chances.c eval/kernels.c eval/network.c
     games/arena.c games/cpu_farm.c games/elo.c games/openings.c games/pairs.c games/record.c

@@ -14,8 +14,9 @@ WARP_KERNEL(24)
 void study_kernel(const __grid_constant__ StudySetup setup, const Study *studies,
                   StudiedLine *lines) {
     __shared__ WarpMemory shared;
+    __shared__ Notebook notebook;
     LaneMemory own;
-    warp_study<SEVERAL_LINES>(&setup, blockIdx.x, studies, lines, &shared, &own);
+    warp_study<SEVERAL_LINES>(&setup, blockIdx.x, studies, lines, &notebook, &shared, &own);
 }
 
 struct EventDestroy {

@@ -36,7 +36,8 @@ WORKER void leave_seat(const StudySetup *setup, uint32_t seat) {
 
 template <bool SEVERAL_LINES>
 WORKER void warp_study(const StudySetup *setup, uint32_t index, const Study *studies,
-                       StudiedLine *lines, WarpMemory *shared, LaneMemory *own) {
+                       StudiedLine *lines, Notebook *notebook, WarpMemory *shared,
+                       LaneMemory *own) {
     if (is_cancelled(setup->cancelled)) return;
     const Seats *seats = &setup->seats;
     uint32_t seat = take_seat(setup, index * TEAM_SIZE);
@@ -48,9 +49,13 @@ WORKER void warp_study(const StudySetup *setup, uint32_t index, const Study *stu
     s.table = &table;
     s.histories = seats->histories + seat;
     clear_tables(&s);
-    int count = (int)team_follow((uint32_t)studies[index].lines);
-    study_position(&s, &studies[index].job, SEVERAL_LINES ? count : min_int(count, 1),
-                   SEVERAL_LINES, setup->limits, setup->cancelled,
-                   lines + index * (uint32_t)setup->lines);
+    Student student = {&s,
+                       notebook,
+                       &studies[index],
+                       lines + index * (uint32_t)setup->lines,
+                       setup->limits,
+                       setup->cancelled,
+                       SEVERAL_LINES};
+    study_position(&student);
     leave_seat(setup, seat);
 }

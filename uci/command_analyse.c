@@ -140,6 +140,11 @@ static void check_usage(const CommandLine *line, const Request *request) {
         usage_error(line, "--syzygy is for FENs as arguments, and not for --file");
     if (FORMATS[request->format] == &ANALYSIS_EPD && request->multipv > 1)
         usage_error(line, "EPD holds one line a position: use another format with --multipv");
+    Device device = request->setup.config.device;
+    if (request->parallel == PARALLEL_POSITIONS && (device == DEVICE_GPU || device == DEVICE_SIM) &&
+        !limits_suit_warps(&request->limits))
+        usage_error(line, "a warp to each position allows no --movetime, and --multipv up to %d",
+                    MAX_STUDY_LINES);
 }
 
 static void fill_defaults(Request *request) {
@@ -162,9 +167,9 @@ int command_analyse(int argc, char **argv) {
                                  "takes 3 seconds, or 100,000 nodes for a position of a file."};
     declare_flags(&line, &request);
     request.fens = parse_command_line(&line, argc, argv);
-    check_usage(&line, &request);
     request.shard = read_shard(&line, request.shard_text);
     fill_defaults(&request);
+    check_usage(&line, &request);
 
     Output output = {
         .format = FORMATS[request.format],

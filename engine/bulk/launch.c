@@ -1,5 +1,6 @@
 #include "engine/bulk/launch.h"
 
+#include "engine/bulk/mate_line.h"
 #include "engine/search/board.h"
 #include "engine/search/root.h"
 
@@ -50,7 +51,8 @@ static bool read_lines(Errand *errand, const StudiedLine *found, Error *error) {
     return true;
 }
 
-static bool write_report(Errand *errand, const StudiedLine *found, Error *error) {
+static bool write_report(const WarpsConfig *config, Errand *errand, const StudiedLine *found,
+                         Error *error) {
     Report *report = &errand->report;
     if (!report->line_count) {
         int score = errand->game->position.checkers ? mated_in(0) : SCORE_DRAW;
@@ -58,7 +60,10 @@ static bool write_report(Errand *errand, const StudiedLine *found, Error *error)
     } else if (!read_lines(errand, found, error)) {
         return false;
     }
-    for (int i = 0; i < report->line_count; i++) interpret_line(errand->game, &errand->lines[i]);
+    for (int i = 0; i < report->line_count; i++) {
+        complete_mate_line(config, errand->game, &errand->lines[i]);
+        interpret_line(errand->game, &errand->lines[i]);
+    }
     report->lines = errand->lines;
     return true;
 }
@@ -74,7 +79,7 @@ bool launch_answer(Warps *warps, int launch, ErrandQueue *queue, Errands batch, 
     for (int i = 0; i < batch.count; i++) {
         Errand *errand = errand_at(queue, batch.first + i);
         if (!errand->game) continue;
-        if (!write_report(errand, found, error)) return false;
+        if (!write_report(&warps->config, errand, found, error)) return false;
         found += lines;
     }
     return true;

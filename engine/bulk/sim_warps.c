@@ -25,8 +25,15 @@ static bool sim_run(Warps *self, int launch, int count, Error *error) {
         memset(table->buckets, 0, table->bucket_count * sizeof(Bucket));
         memset(&searcher->histories, 0, sizeof searcher->histories);
         searcher_begin(searcher, config->network, &config->params, table);
-        study_position(&searcher->search, &study->job, study->lines, config->lines > 1,
-                       config->limits, self->cancelled, &self->lines[launch][i * config->lines]);
+        Notebook notebook;
+        Student student = {&searcher->search,
+                           &notebook,
+                           study,
+                           &self->lines[launch][i * config->lines],
+                           config->limits,
+                           self->cancelled,
+                           config->lines > 1};
+        study_position(&student);
     }
     return true;
 }

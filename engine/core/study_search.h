@@ -5,25 +5,42 @@
 #include "engine/core/solo.h"
 #include "engine/core/study.h"
 
+/* Where a study stands. */
+typedef struct Standing {
+    int line, line_count;
+    int nodes_left; /* for this line and those after it */
+    Answer answer;  /* of this line so far */
+    Window window;
+    int depth;
+    int allowed; /* the nodes that the search under way began with */
+} Standing;
+
+/* What a study needs only between searches. A warp's is in shared memory, since its search wants
+ * every register. */
+typedef struct Notebook {
+    Standing standing;
+    uint32_t taken[MAX_STUDY_LINES]; /* the first moves of the lines found so far */
+} Notebook;
+
 typedef struct Student {
     Search *search;
-    const Job *job;
+    Notebook *notebook;
+    const Study *study;
+    StudiedLine *lines;
+    StudyLimits limits;
     const uint64_t *cancelled; /* by the host, which then ignores the lines */
     bool several_lines;        /* a constant, so that a kernel holds only one form of the search */
-    TeamWords taken;           /* the first moves of the lines found so far */
-    int taken_count;
 } Student;
 
-WORKER bool is_taken(Student *student, Move move) {
+WORKER bool is_taken(const Notebook *notebook, Move move) {
     uint32_t same = 0;
-    FOR_TEAM (i, student->taken_count) same |= *team_word(&student->taken, i) == move_short(move);
+    FOR_TEAM (i, notebook->standing.line) same |= notebook->taken[i] == move_short(move);
     return team_or(same) != 0;
 }
 
 /* `search_alone`, without the taken moves. The search knows nothing of them: while it stands at the
  * root it is allowed no nodes, so it pauses on entering each child, and may be sent back. */
-WORKER bool search_untaken_moves(Student *student) {
-    Search *s = student->search;
+WORKER bool search_untaken_moves(Search *s, const Notebook *notebook) {
     int withheld = s->until_pause - 1;
     s->until_pause = 1; /* for the root itself */
     s->floor = FIRST_HEIGHT;
@@ -37,7 +54,7 @@ WORKER bool search_untaken_moves(Student *student) {
         if (s->floor == FIRST_HEIGHT) {
             board_pop(&s->board);
             phase = PHASE_NEXT_MOVE;
-            if (is_taken(student, board_frame(&s->board)->move)) continue;
+            if (is_taken(notebook, board_frame(&s->board)->move)) continue;
             phase = PHASE_DESCEND;
             s->floor = FIRST_HEIGHT + 1;
             s->until_pause = withheld;
@@ -53,9 +70,9 @@ WORKER bool search_untaken_moves(Student *student) {
     }
 }
 
-WORKER void open_root(Student *student, Window window, int depth, Move first_move) {
+WORKER void open_root(const Student *student, Window window, int depth, Move first_move) {
     Board *board = &student->search->board;
-    board_start_job(board, student->job);
+    board_start_job(board, &student->study->job);
     Frame *f = board_frame(board);
     frame_open(f, window.alpha, window.beta, depth, 0, f->in_check);
     f->table_move = first_move;
@@ -65,33 +82,40 @@ WORKER bool is_cancelled(const uint64_t *cancelled) {
     return team_or((uint32_t)mail_load(cancelled)) != 0;
 }
 
-/* The best move that is not taken. One that beats the last depth's in an unfinished search counts,
- * with the score that it has reached. */
-WORKER Answer deepen_line(Student *student, StudyLimits limits) {
+/* False if the nodes ran out. Leaves the root on top. */
+WORKER bool search_root(const Student *student, Standing *standing) {
     Search *s = student->search;
-    Answer answer = {0, SCORE_DRAW, MOVE_NONE, 0};
-    Window window = window_around(s->params, SCORE_DRAW, 1);
-    for (int depth = 1; depth <= limits.depth;) {
-        int allowed = s->until_pause = depth == 1 ? INT32_MAX : limits.nodes - (int)answer.nodes;
-        if (allowed <= 0 || is_cancelled(student->cancelled)) break;
-        open_root(student, window, depth, answer.move);
-        bool finished = student->several_lines ? search_untaken_moves(student) : search_alone(s);
-        answer.nodes += (uint32_t)(allowed - s->until_pause);
-        while (board_height(&s->board) > FIRST_HEIGHT) board_pop(&s->board);
-        const Frame *root = board_frame(&s->board);
-        int score = finished ? s->score : root->best;
-        bool settled = finished && window_holds(&window, score);
-        if (settled || (root->raised_alpha && root->best_move != answer.move)) {
-            answer.move = (uint16_t)root->best_move;
-            answer.score = (int16_t)score;
-            answer.depth = (uint32_t)depth;
-        }
-        if (settled)
-            window = window_around(s->params, score, ++depth);
-        else
-            window_widen(&window, score);
+    open_root(student, standing->window, standing->depth, standing->answer.move);
+    s->until_pause = standing->allowed;
+    team_sync();
+    if (team_leads()) student->notebook->standing = *standing;
+    team_sync();
+    bool finished =
+        student->several_lines ? search_untaken_moves(s, student->notebook) : search_alone(s);
+    *standing = student->notebook->standing;
+    while (board_height(&s->board) > FIRST_HEIGHT) board_pop(&s->board);
+    return finished;
+}
+
+/* True when there is a new answer. A move that beats the last depth's in an unfinished search is
+ * one, with the score that it has reached. */
+WORKER bool absorb_search(Search *s, bool finished, Standing *standing) {
+    const Frame *root = board_frame(&s->board);
+    Answer *answer = &standing->answer;
+    int score = finished ? s->score : root->best;
+    bool settled = finished && window_holds(&standing->window, score);
+    answer->nodes += (uint32_t)(standing->allowed - s->until_pause);
+    bool news = settled || (root->raised_alpha && root->best_move != answer->move);
+    if (news) {
+        answer->move = (uint16_t)root->best_move;
+        answer->score = (int16_t)score;
+        answer->depth = (uint32_t)standing->depth;
     }
-    return answer;
+    if (settled)
+        standing->window = window_around(s->params, score, ++standing->depth);
+    else
+        window_widen(&standing->window, score);
+    return news;
 }
 
 /* The legal move of the top node that has this short form, or MOVE_NONE. */
@@ -120,27 +144,43 @@ WORKER int trace_line(Search *s, Move name, uint16_t *moves) {
     return length;
 }
 
-/* `s` is already set up with clear tables. Each line gets an equal share of the nodes left. */
-WORKER void study_position(Search *s, const Job *job, int line_count, bool several_lines,
-                           StudyLimits limits, const uint64_t *cancelled, StudiedLine *lines) {
-    Student student;
-    student.search = s;
-    student.job = job;
-    student.cancelled = cancelled;
-    student.several_lines = several_lines;
-    student.taken_count = 0;
-    for (int i = 0; i < line_count; i++) {
-        StudyLimits share = {limits.nodes / (line_count - i), limits.depth};
-        Answer answer = deepen_line(&student, share);
-        limits.nodes -= (int)answer.nodes;
-        team_word_set(&student.taken, student.taken_count++, answer.move);
-        open_root(&student, window_around(s->params, SCORE_DRAW, 1), 1, MOVE_NONE);
-        int length = trace_line(s, answer.move, lines[i].moves);
+/* At once, before the next search writes over the table's entries for the line. */
+WORKER void record_line(const Student *student, const Standing *standing) {
+    StudiedLine *line = &student->lines[standing->line];
+    Frame *root = board_frame(&student->search->board);
+    frame_open(root, -SCORE_INFINITE, SCORE_INFINITE, 1, 0, root->in_check);
+    int length = trace_line(student->search, standing->answer.move, line->moves);
+    if (team_leads()) {
+        line->score = standing->answer.score;
+        line->depth = (uint16_t)standing->answer.depth;
+        line->length = (uint16_t)length;
+    }
+}
+
+/* Finds the best move that is not taken, with an equal share of the nodes that are left. */
+WORKER void deepen_line(const Student *student, Standing *standing) {
+    const Answer nothing = {0, SCORE_DRAW, MOVE_NONE, 0};
+    standing->answer = nothing;
+    standing->window = window_around(student->search->params, SCORE_DRAW, 1);
+    for (standing->depth = 1; standing->depth <= student->limits.depth;) {
+        int share = standing->nodes_left / (standing->line_count - standing->line);
+        standing->allowed = standing->depth == 1 ? INT32_MAX : share - (int)standing->answer.nodes;
+        if (standing->allowed <= 0 || is_cancelled(student->cancelled)) break;
+        bool finished = search_root(student, standing);
+        if (absorb_search(student->search, finished, standing)) record_line(student, standing);
+    }
+}
+
+/* The student's search is already set up, with clear tables. */
+WORKER void study_position(const Student *student) {
+    int count = (int)team_follow((uint32_t)student->study->lines);
+    Standing standing = {0, count, student->limits.nodes, {0, 0, 0, 0}, {0, 0, 0}, 0, 0};
+    for (; standing.line < standing.line_count; standing.line++) {
+        deepen_line(student, &standing);
+        standing.nodes_left -= (int)standing.answer.nodes;
         if (team_leads()) {
-            lines[i].nodes = answer.nodes;
-            lines[i].score = answer.score;
-            lines[i].depth = (uint16_t)answer.depth;
-            lines[i].length = (uint16_t)length;
+            student->notebook->taken[standing.line] = standing.answer.move;
+            student->lines[standing.line].nodes = standing.answer.nodes;
         }
         team_sync();
     }

@@ -3,6 +3,7 @@
 
 #include "engine/search/params.h"
 #include "gpu/testing/survey.cuh"
+#include "gpu/warp_study.cuh"
 
 #include "engine/core/courier.h"
 #include "engine/core/flow.h"
@@ -103,6 +104,31 @@ void emulator_destroy(Backend *self) {
     delete static_cast<Emulator *>(self);
 }
 
+struct EmulatedWarps : Warps {
+    static constexpr int SEATS = 3;
+    std::unique_ptr<Emulator> emulator;
+    std::vector<Study> own_studies;
+    std::vector<StudiedLine> own_lines;
+    std::vector<Bucket> buckets;
+    Histories histories[SEATS];
+    uint32_t taken[SEATS];
+    uint64_t cancel_word;
+    Notebook notebook;
+    StudySetup setup;
+};
+
+bool emulated_warps_run(Warps *self, int launch, int count, Error *) {
+    auto *w = static_cast<EmulatedWarps *>(self);
+    auto study = self->config.lines > 1 ? warp_study<true> : warp_study<false>;
+    for (int i = 0; i < count; i++)
+        run_warp([&] {
+            LaneMemory own = {};
+            study(&w->setup, i, w->studies[launch], w->lines[launch], &w->notebook,
+                  &w->emulator->shared, &own);
+        });
+    return true;
+}
+
 } // namespace
 
 bool emulator_survey(const Network *network, const Job *jobs, int count, Survey *surveys, Error *) {
@@ -129,4 +155,23 @@ Backend *emulator_open(const BackendConfig *config, Error *) {
     e->run_batch = emulator_run_batch;
     e->destroy = emulator_destroy;
     return e;
+}
+
+Warps *emulator_warps_open(const WarpsConfig *config, Error *) {
+    auto *w = new EmulatedWarps();
+    w->config = *config;
+    w->emulator = make_emulator(config->network);
+    w->own_studies.resize(config->width);
+    w->own_lines.resize((size_t)config->width * config->lines);
+    w->buckets.resize((size_t)EmulatedWarps::SEATS * config->buckets);
+    w->studies[0] = w->own_studies.data();
+    w->lines[0] = w->own_lines.data();
+    w->cancelled = &w->cancel_word;
+    Seats seats = {w->buckets.data(), w->histories, config->buckets, &w->emulator->geometry,
+                   &w->emulator->network};
+    w->setup = {config->params, config->limits,       config->lines, seats,
+                w->taken,       EmulatedWarps::SEATS, w->cancelled};
+    w->run = emulated_warps_run;
+    w->destroy = [](Warps *self) { delete static_cast<EmulatedWarps *>(self); };
+    return w;
 }

@@ -1,6 +1,7 @@
 /* Ways for tests to reach the warp's code: on the GPU, or on the host under an emulator. */
 #pragma once
 
+#include "engine/bulk/warps.h"
 #include "engine/hybrid/backend.h"
 
 C_LINKAGE_BEGIN
@@ -35,5 +36,8 @@ SurveyJobs gpu_survey;
 
 /* A device of emulated warps, which work inside `poll` in an order drawn from a fixed seed. */
 BackendOpen emulator_open;
+
+/* One emulated warp, which has only the first launch. */
+WarpsOpen emulator_warps_open;
 
 C_LINKAGE_END

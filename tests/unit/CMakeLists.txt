@@ -12,6 +12,7 @@ function(add_unit_test name)
     endif()
 endfunction()
 
+add_unit_test(bulk GPU)
 add_unit_test(merging GPU)
 add_unit_test(warp GPU)
 foreach(name engine evaluation fen games handicap notation random rules search_parts)

@@ -23,10 +23,11 @@ static bool is_pgn(const char *line) {
     return isalpha((unsigned char)*move) && !begins_with_board(move);
 }
 
-/* Blank lines, comments, Excel's note of its separator, and the tag that goes with a FEN tag. */
+/* Blank lines, comments, Excel's note of its separator, the tag that goes with a FEN tag, and
+ * Markdown's fences. */
 static bool says_nothing(const char *line) {
     return !line[strspn(line, " \t,;\"")] || *line == '#' || starts_with(line, "sep=") ||
-           starts_with(line, "[SetUp ");
+           starts_with(line, "[SetUp ") || starts_with(line, "```");
 }
 
 static bool play_puzzle(char *moves, Row *row) {

@@ -13,7 +13,6 @@
 #define SPACES " \t"
 /* What these begin is a comment, or other columns. */
 #define REMARK_STARTS ",|#[\"'"
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum { FIELD_CASTLING = 2, FIELD_FIFTY = 4, FEN_FIELDS = 6 };
 
@@ -70,8 +69,17 @@ static char *unquote(char *text) {
     return text;
 }
 
+/* Web pages and word processors put these for spaces and hyphens. An id keeps its own. */
+static void undo_typography(char *text) {
+    static const char *const SIGNS[][2] = {{"\u00a0", "  "}, {"\u2013", "-  "}, {"\u2014", "-  "}};
+    const char *id = strstr(text, "id ");
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
+        for (char *sign = text; (sign = strstr(sign, SIGNS[i][0])) && (!id || sign < id);)
+            memcpy(sign, SIGNS[i][1], strlen(SIGNS[i][1]));
+}
+
 static char *unwrap(char *text) {
-    for (char *space = text; (space = strstr(space, NO_BREAK_SPACE));) space[0] = space[1] = ' ';
+    undo_typography(text);
     text = trim(text);
     skip_prefix(&text, "position ");
     if (!skip_prefix(&text, "[FEN ") && !skip_prefix(&text, "FEN:")) skip_prefix(&text, "FEN ");

@@ -98,6 +98,8 @@ ExitStatus stream_analysis(Input *input, const Workforce *workforce, Output *out
         return STATUS_REJECTED;
     }
     ExitStatus status = run(&streaming, input, workforce->description);
+    /* All is written, and a warp may need long to end its iteration. */
+    if (status == STATUS_INTERRUPTED && workforce->bulk.warps) _exit(status);
     if (bulk_finish(streaming.bulk, &error)) return status;
     complain("%s", error.text);
     return STATUS_NO_DEVICE;
