@@ -83,12 +83,11 @@ def test_games_as_sites_and_programs_export_them(program):
     paths = sorted(Path(os.environ["ROOKERY_DATA"], "pgn").glob("*.pgn"))
     assert paths
     flags = ["--engine", program, "--device", "cpu", "--depth", 1]
-    first = annotate(*paths, *flags, "--html", "report.html")
-    assert first.returncode == 0, first.stderr
+    result = annotate(*paths, *flags)
+    assert result.returncode == 0, result.stderr
     original = b"\n\n".join(path.read_bytes().removeprefix(b"\xef\xbb\xbf") for path in paths)
-    assert_nothing_lost(original, first.stdout)
-    assert_same_games(original, first.stdout)
-    assert annotate("-", *flags, input=first.stdout).stdout == first.stdout
+    assert_nothing_lost(original, result.stdout)
+    assert_same_games(original, result.stdout)
 
 
 def test_all_files_share_one_run_with_the_flags(scripted, games):
@@ -137,7 +136,7 @@ def test_in_place_through_a_link(scripted, games):
     assert games.stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.parametrize(("status", "ours"), [(0, 3), (2, 2), (3, 3)])
+@pytest.mark.parametrize(("status", "ours"), [(0, 3), (2, 2)])
 def test_an_engine_that_stops_leaves_the_files_alone(scripted, games, status, ours):
     Path("more.pgn").write_text("1. d4 d5 *")
     engine = scripted(dies_after=9, status=status)

@@ -165,7 +165,7 @@ def test_moves_as_people_type_them(run, movetext):
     result = run(movetext)
     assert not result.faults
     assert len(result.tasks) == 1
-    assert result.engine.questions[-1].endswith(" moves f1e2 e8h8")
+    assert result.engine.questions[-1].endswith(" f1e2 e8h8")
     assert_nothing_lost(movetext.replace("\u00a0", " ").encode(), result.pgn)
     assert run(result.pgn).pgn == result.pgn
 
@@ -257,6 +257,11 @@ def test_deep_variations_and_endless_games(run):
     result = run("Nf3 Nf6 Ng1 Ng8 " * 60)
     assert result.pgn.count(b"[%eval") == 240
     assert max(map(len, result.engine.questions)) < 1100
+
+
+def test_a_late_repetition_is_asked_with_its_history(run):
+    result = run("Nf3 Nf6 Ng1 Ng8 " * 8 + "e4 Nf6 Nf3 Ng8 Ng1")
+    assert result.engine.questions[-1].endswith(" b KQkq - 0 17 moves g8f6 g1f3 f6g8 f3g1")
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import os
 import signal
 import stat
@@ -24,6 +25,8 @@ from files import InputError
 
 EXIT_REJECTED = 1
 EXIT_BY_SIGNAL = 128
+# The games in flight are many small objects and no cycles, which the collector would scan in vain.
+OBJECTS_PER_COLLECTION = 200_000
 ANNOTATED, EMPTY, BROKEN = "annotated", "without moves", "broken"
 
 
@@ -92,6 +95,7 @@ def annotate(options: argparse.Namespace, program: str, console: Console) -> int
 def main(engine_folder: Path) -> int:
     options = parse_options()
     console = Console()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, stop)

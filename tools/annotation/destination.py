@@ -48,8 +48,9 @@ def destination(path: Path | None) -> Iterator[Callable[[bytes], None]]:
     with ExitStack() as stack:
         with naming(name):
             descriptor = open_descriptor(path, stack) if path else STANDARD_OUTPUT
+            is_file = stat.S_ISREG(os.fstat(descriptor).st_mode)
         yield write
         with naming(name):
-            if path and stat.S_ISREG(os.fstat(descriptor).st_mode):
+            if path and is_file:
                 os.fsync(descriptor)  # it may be about to replace the only copy of the games
             stack.close()

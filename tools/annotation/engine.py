@@ -73,15 +73,19 @@ class Engine:
         for stream in (self.questions, self.answers):
             with suppress(OSError):  # a smaller pipe is only slower
                 fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
+        self.has_work = False
         self.relay = threading.Thread(target=relay, args=(self.process.stderr, tell), daemon=True)
         self.relay.start()
 
     def ask(self, questions: list[str]) -> None:
+        self.has_work |= bool(questions)
         with suppress(BrokenPipeError):  # the reader finds out why
             self.questions.write("".join(f"{question}\n" for question in questions).encode())
             self.questions.flush()
 
     def ask_no_more(self) -> None:
+        if not self.has_work:
+            self.process.kill()  # or it would complain of an empty input that the user never gave
         with suppress(BrokenPipeError):
             self.questions.close()
 

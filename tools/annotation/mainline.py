@@ -6,6 +6,8 @@ import chess
 
 from annotation.game import Game, parse_move, start_position
 
+# Writing a FEN costs Python more than this many moves cost the engine.
+MIN_HISTORY = 30
 # Well past the fifty-move rule, where earlier positions no longer matter.
 MAX_HISTORY = 200
 
@@ -29,8 +31,8 @@ def play_through(game: Game) -> Mainline:
         uci = board.uci(move, chess960=True)
         board.push(move)
         moves.append(move)
-        # The engine sees repetitions in the moves since the last one that cannot be undone.
-        if not move or not board.halfmove_clock or history == MAX_HISTORY:
+        # To see repetitions, the engine needs the moves since the last capture or pawn move.
+        if not move or history >= (MAX_HISTORY if board.halfmove_clock else MIN_HISTORY):
             questions.append(board.fen())
             history = 0
         else:
