@@ -12,6 +12,7 @@ enum {
     DEFAULT_FILE_NODES = 100000,
     MAX_MOVETIME_MS = INT32_MAX,
     MAX_SHARDS = 1000000,
+    OUTPUT_BUFFER_BYTES = 1 << 17,
 };
 
 static const char *const PARALLEL_NAMES[] = {"auto", "positions", "search", NULL};
@@ -80,6 +81,9 @@ static ExitStatus analyse_file(const Request *request, Output *output) {
         complain("%s: %s", output->file, error.text);
         return STATUS_REJECTED;
     }
+    /* Rows are flushed whenever the next is not ready, so a large buffer delays none. */
+    static char buffer[OUTPUT_BUFFER_BYTES];
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     Workforce workforce = {0};
     ExitStatus status = workforce_open(&workforce, request->setup, &request->limits,
                                        (Parallel)request->parallel, input);
@@ -136,8 +140,8 @@ static void check_usage(const CommandLine *line, const Request *request) {
             usage_error(line, "'%s' is a file: put --file before it", fens.texts[i]);
     if (!request->path && (request->shard_text || request->reading.puzzles || request->parallel))
         usage_error(line, "--shard, --puzzles and --parallel need --file");
-    if (request->path && request->setup.syzygy_path)
-        usage_error(line, "--syzygy is for FENs as arguments, and not for --file");
+    if (request->path && request->setup.syzygy_path && request->parallel != PARALLEL_SEARCH)
+        usage_error(line, "tablebases serve one search at a time: add --parallel search");
     if (FORMATS[request->format] == &ANALYSIS_EPD && request->multipv > 1)
         usage_error(line, "EPD holds one line a position: use another format with --multipv");
     Device device = request->setup.config.device;

@@ -99,7 +99,7 @@ def test_a_file_gives_what_an_argument_gives():
     [
         (["--depth", 4], 1, "a warp to each"),
         (["--depth", 30], 1, "one after another"),
-        (["--depth", 30], 256, "a warp to each"),
+        (["--depth", 30], 128, "a warp to each"),
         (["--depth", 30, "--parallel", "positions"], 1, "a warp to each"),
         (["--depth", 4, "--parallel", "search"], 1, "one after another"),
         (["--movetime", 20], 2, "one after another"),
@@ -146,7 +146,8 @@ SAME_TWO_POSITIONS = {
     "semicolons": f"sep=;\nnote;FEN\n0,5;{A}\nnote;FEN\n1,5;{B}\n",
     "tabs": f"\tfen\n\t{A}\n\t{B}\t\n",
     "one column": f"fen\n{A}\n{B}\n",
-    "no header": f"{A},0.3\n{B}\t#1\n",
+    "no header": f"{A},0.3\n{B[:-4]}\t250\n",
+    "a cell called fen": f"kind,FEN\nfen,{A}\nfen,{B}\n",
     "utf-16-le": f"\ufeff# \u0a0d\r\n{A}\r\n{B}".encode("utf-16-le"),
     "utf-16-be": f"\ufeff{A}\n{B}\n".encode("utf-16-be"),
     "longest line": f"{A:{MAX_LINE_BYTES}}\n{B}",

@@ -65,7 +65,7 @@ static Columns guess_columns(CellCutter cutter) {
 static bool find_columns(Columns (*find)(CellCutter), const char *line, char *scratch,
                          Columns *columns) {
     for (const char *separator = SEPARATORS; *separator; separator++) {
-        /* Otherwise "fen;id" with a stray tab might pass for a table of one column. */
+        /* A table of one column has no separator at all. */
         if (!strchr(line, *separator) && strpbrk(line, SEPARATORS)) continue;
         Columns found = find((CellCutter){line, scratch, *separator, false});
         if (found.fen == NO_COLUMN) continue;
@@ -76,7 +76,11 @@ static bool find_columns(Columns (*find)(CellCutter), const char *line, char *sc
 }
 
 bool columns_from_header(const char *line, char *scratch, Columns *columns) {
-    return strcasestr(line, "FEN") && find_columns(name_columns, line, scratch, columns);
+    enum { BOARD_SLASHES = 7 };
+    if (!strcasestr(line, "FEN")) return false;
+    int slashes = 0; /* a record may have a cell that says "fen" too */
+    for (const char *letter = line; *letter; letter++) slashes += *letter == '/';
+    return slashes < BOARD_SLASHES && find_columns(name_columns, line, scratch, columns);
 }
 
 bool columns_from_record(const char *line, char *scratch, Columns *columns) {

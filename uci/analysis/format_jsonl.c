@@ -1,94 +1,82 @@
-/* Analysis for scripts: one JSON object a position. */
+/* Analysis for scripts: one JSON object a position. Jansson writes only the text that comes from
+ * the user: building whole objects with it would hold a GPU up. */
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
 #include "uci/analysis/format.h"
 
+#include <inttypes.h>
 #include <jansson.h>
-#include <stdlib.h>
 
-static json_t *score_json(const ScoredLine *line) {
-    return score_is_mate(line->score) ? json_pack("{si}", "mate", moves_to_mate(line->score))
-                                      : json_pack("{si}", "cp", line->centipawns);
+static void print_text_field(const char *name, const char *text) {
+    json_t *string = json_string(text);
+    printf(",\"%s\":", name);
+    json_dumpf(string ? string : json_null(), stdout, JSON_ENCODE_ANY);
+    json_decref(string);
 }
 
-static json_t *chances_json(const ScoredLine *line) {
-    return json_pack("[iii]", line->chances.win, line->chances.draw, line->chances.loss);
+static void open_object(const Row *row) {
+    printf("{\"line\":%" PRId64, row->line);
+    if (row->id[0]) print_text_field("id", row->id);
 }
 
-static json_t *move_json(const Analysis *analysis, Move move) {
-    char text[MOVE_TEXT_SIZE];
-    return json_string(move_to_uci(move, analysis->chess960, text));
+static void print_first_move(const char *name, const Analysis *analysis, const Line *line) {
+    char uci[MOVE_TEXT_SIZE], san[MOVE_TEXT_SIZE];
+    if (line->length)
+        printf("\"%s\":\"%s\",\"san\":\"%s\"", name,
+               move_to_uci(line->moves[0], analysis->chess960, uci),
+               move_to_san(&analysis->row->game.position, line->moves[0], san));
+    else
+        printf("\"%s\":null,\"san\":null", name);
 }
 
-static json_t *first_move_json(const Analysis *analysis, const Line *line) {
-    return line->length ? move_json(analysis, line->moves[0]) : json_null();
+static void print_score(const ScoredLine *scored) {
+    bool mate = score_is_mate(scored->score);
+    printf(",\"score\":{\"%s\":%d},\"wdl\":[%d,%d,%d]", mate ? "mate" : "cp",
+           mate ? moves_to_mate(scored->score) : scored->centipawns, scored->chances.win,
+           scored->chances.draw, scored->chances.loss);
 }
 
-static json_t *first_san_json(const Analysis *analysis, const Line *line) {
-    char text[MOVE_TEXT_SIZE];
-    return line->length
-               ? json_string(move_to_san(&analysis->row->game.position, line->moves[0], text))
-               : json_null();
-}
-
-static json_t *moves_json(const Analysis *analysis, const Line *line) {
-    json_t *moves = json_array();
+static void print_moves(const Analysis *analysis, const Line *line) {
+    char uci[MOVE_TEXT_SIZE];
+    fputs(",\"pv\":[", stdout);
     for (int i = 0; i < line->length; i++)
-        json_array_append_new(moves, move_json(analysis, line->moves[i]));
-    return moves;
+        printf(i ? ",\"%s\"" : "\"%s\"", move_to_uci(line->moves[i], analysis->chess960, uci));
+    putchar(']');
 }
 
-static json_t *lines_json(const Analysis *analysis, const Report *report) {
-    json_t *lines = json_array();
+static void print_lines(const Analysis *analysis, const Report *report) {
+    fputs(",\"lines\":[", stdout);
     for (int i = 0; i < report->line_count && report->lines[i].line.length; i++) {
-        const Line *line = &report->lines[i].line;
-        json_array_append_new(lines, json_pack("{so so so so so}",                      //
-                                               "move", first_move_json(analysis, line), //
-                                               "san", first_san_json(analysis, line),   //
-                                               "score", score_json(&report->lines[i]),  //
-                                               "wdl", chances_json(&report->lines[i]),  //
-                                               "pv", moves_json(analysis, line)));
+        fputs(i ? ",{" : "{", stdout);
+        print_first_move("move", analysis, &report->lines[i].line);
+        print_score(&report->lines[i]);
+        print_moves(analysis, &report->lines[i].line);
+        putchar('}');
     }
-    return lines;
-}
-
-static void write_object(json_t *object) {
-    char *text = json_dumps(object, JSON_COMPACT); /* far quicker than a write for each token */
-    if (text) puts(text);
-    free(text);
-    json_decref(object);
-}
-
-/* NULL, which leaves the field out, when there is none. */
-static const char *id_of(const Row *row) {
-    return row->id[0] ? row->id : NULL;
+    putchar(']');
 }
 
 static void finish(Analysis *analysis, const Report *report) {
-    const Row *row = analysis->row;
     const Mark *mark = &analysis->mark;
+    const ScoredLine *best = report->lines;
     char fen[FEN_SIZE];
-    fen_format(&row->game.position, analysis->chess960, fen);
-    const Line *best = &report->lines[0].line;
-    write_object(json_pack("{sI ss* ss so so so so si sI so so* so* so*}",                     //
-                           "line", (json_int_t)row->line,                                      //
-                           "id", id_of(row),                                                   //
-                           "fen", fen,                                                         //
-                           "bestmove", first_move_json(analysis, best),                        //
-                           "san", first_san_json(analysis, best),                              //
-                           "score", score_json(report->lines),                                 //
-                           "wdl", chances_json(report->lines),                                 //
-                           "depth", report->depth,                                             //
-                           "nodes", (json_int_t)report->nodes,                                 //
-                           "pv", moves_json(analysis, best),                                   //
-                           "lines", analysis->all_lines ? lines_json(analysis, report) : NULL, //
-                           "solved", mark->judged ? json_boolean(mark->solved) : NULL,         //
-                           "points", mark->graded ? json_integer(mark->points) : NULL));
+    fen_format(&analysis->row->game.position, analysis->chess960, fen);
+    open_object(analysis->row);
+    printf(",\"fen\":\"%s\",", fen);
+    print_first_move("bestmove", analysis, &best->line);
+    print_score(best);
+    printf(",\"depth\":%d,\"nodes\":%" PRIu64, report->depth, report->nodes);
+    print_moves(analysis, &best->line);
+    if (analysis->all_lines) print_lines(analysis, report);
+    if (mark->judged) printf(",\"solved\":%s", mark->solved ? "true" : "false");
+    if (mark->graded) printf(",\"points\":%d", mark->points);
+    puts("}");
 }
 
 static void reject(const Row *row) {
-    write_object(json_pack("{sI ss* ss}", "line", (json_int_t)row->line, "id", id_of(row), "error",
-                           row->message.text));
+    open_object(row);
+    print_text_field("error", row->message.text);
+    puts("}");
 }
 
 const AnalysisFormat ANALYSIS_JSONL = {.finish = finish, .reject = reject};

@@ -98,6 +98,11 @@ static bool can_be_field(int field, const char *word, size_t length) {
     return *word == '-' || isdigit((unsigned char)*word);
 }
 
+/* After four fields with spaces between them, a tab and a lone number are a label, not a clock. */
+static bool is_next_column(const char *fen, const char *gap, const char *word_end) {
+    return strchr(fen, '\t') == gap && *word_end != ' ';
+}
+
 /* Returns what follows the FEN, or NULL if it is rejected. */
 static char *read_fen(char *text, bool chess960, Row *row) {
     char *end = text;
@@ -106,6 +111,7 @@ static char *read_fen(char *text, bool chess960, Row *row) {
         char *word = end + strspn(end, SPACES);
         size_t length = strcspn(word, fields ? SPACES ";,|\"'" : SPACES ";,");
         if (!can_be_field(fields, word, length)) break;
+        if (fields == FIELD_FIFTY && is_next_column(text, end, word + length)) break;
         end = word + length;
         if (is_word(text, (size_t)(end - text), "startpos")) break;
     }

@@ -21,7 +21,7 @@ typedef struct Streaming {
 } Streaming;
 
 static void write_rows(Streaming *streaming, Errands ready) {
-    if (ready.count && isatty(STDOUT_FILENO)) progress_erase(&streaming->progress);
+    if (streaming->progress.shown && isatty(STDOUT_FILENO)) progress_erase(&streaming->progress);
     for (int i = 0; i < ready.count; i++) {
         const Errand *errand = errand_at(bulk_queue(streaming->bulk), ready.first + i);
         const Row *row = errand->note;

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 
 enum {
-    /* A warp takes some seconds over this many. */
-    DEEP_NODES = 500000,
-    /* The whole GPU on one position is a few hundred times as fast as a warp. */
-    FEW_POSITIONS = 256,
+    /* A warp takes a second or two over this many. */
+    DEEP_NODES = 200000,
+    /* About how many such searches the whole GPU does in turn while a warp does one. */
+    FEW_POSITIONS = 128,
 };
 
 static ExitStatus open_engines(Workforce *workforce, const EngineSetup *setup, int count) {
