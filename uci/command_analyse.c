@@ -106,8 +106,7 @@ static void declare_flags(CommandLine *line, Request *request) {
               &request->shard_text);
     flag_switch(line, "puzzles", "play the first of a table's Moves, and expect the second",
                 &request->reading.puzzles);
-    flag_choice(line, "parallel", "what a file's workers share out", &request->parallel,
-                PARALLEL_NAMES);
+    flag_choice(line, "parallel", "what the workers share out", &request->parallel, PARALLEL_NAMES);
     flag_chess960(line, &request->reading.chess960);
     flags_engine(line, &request->setup);
     flag_text(line, "syzygy", "PATH", "folders of tablebases, with : between them",

@@ -76,7 +76,7 @@ static int descending(const void *a, const void *b) {
 
 static void check_against_reference(const Game *game, int depth, int lines, const Report *report) {
     MoveList list;
-    int scores[MAX_MOVES], best[MAX_MOVES];
+    int scores[MAX_MOVES] = {0}, best[MAX_MOVES] = {0};
     legal_moves(&game->position, &list);
     for (int i = 0; i < list.count; i++)
         best[i] = scores[i] = reference_move_score(default_network(), game, list.moves[i], depth);
@@ -165,10 +165,10 @@ START_TEST(a_mate_that_broke_off_or_went_astray_is_completed) {
     WarpsConfig config = config_for(100, NO_LIMIT, 1, 1);
     Game end = game;
     ScoredLine scored = {.score = mate_in(3)};
-    for (const char **move = (const char *[]){"Kg6", "Kg8", "Ra2"}; scored.line.length <= _i;
-         move++)
-        game_play(&end,
-                  scored.line.moves[scored.line.length++] = move_from_san(&end.position, *move));
+    scored.line.length = _i + 1;
+    const char *const astray[] = {"Kg6", "Kg8", "Ra2"};
+    for (int i = 0; i < CASES(astray); i++)
+        game_play(&end, scored.line.moves[i] = move_from_san(&end.position, astray[i]));
     complete_mate_line(&config, &game, &scored);
     char text[MOVE_TEXT_SIZE];
     ck_assert_int_eq(scored.line.length, 3);

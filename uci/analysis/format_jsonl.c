@@ -1,5 +1,5 @@
 /* Analysis for scripts: one JSON object a position. Jansson writes only the text that comes from
- * the user: building whole objects with it would hold a GPU up. */
+ * the user: whole objects cost it several times as much, and one thread writes for a whole GPU. */
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
 #include "uci/analysis/format.h"

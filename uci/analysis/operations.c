@@ -63,10 +63,11 @@ static bool split_operations(char *text, char *operands[OP_COUNT], Error *error)
     while (*(text += strspn(text, " \t;")) && *text != '#') {
         size_t length = strcspn(text, " \t;\"");
         int code = find_opcode(text, length);
-        text += length;
+        text += code < 0 ? strcspn(text, " \t;") : length; /* 00'40" opens no quote */
         char *found = cut_operands(&text);
+        if (code < 0 || code >= OP_COUNT) continue; /* free-form notes may hold anything */
         if (!found) return fail(error, "a quote is not closed");
-        if (code >= 0 && code < OP_COUNT) operands[code] = found;
+        operands[code] = found;
     }
     return true;
 }
