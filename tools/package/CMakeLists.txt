@@ -13,8 +13,10 @@ foreach(program rookery rookery-annotate)
     install(FILES completion.fish RENAME ${program}.fish
             DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 endforeach()
-install(FILES completion.zsh RENAME _rookery
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+# Debian's zsh looks in the first of these under /usr/local, and in the second under /usr.
+foreach(folder site-functions vendor-completions)
+    install(FILES completion.zsh RENAME _rookery DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${folder})
+endforeach()
 
 add_custom_target(manual ALL)
 
