@@ -31,14 +31,13 @@ struct Tablebases {
 
 static atomic_flag fathom_is_taken = ATOMIC_FLAG_INIT;
 
-static bool load_fathom(Fathom *fathom, Error *error) {
+static bool load_fathom(Fathom *fathom) {
     void *library = dlopen(FATHOM_LIBRARY, RTLD_NOW);
-    if (!library) return fail(error, "Fathom is missing (install libfathom1): %s", dlerror());
+    if (!library) return false;
     fathom->init = dlsym(library, "tb_init");
     fathom->probe_wdl = dlsym(library, "tb_probe_wdl_impl");
     fathom->probe_root = dlsym(library, "tb_probe_root_impl");
-    return (fathom->init && fathom->probe_wdl && fathom->probe_root) ||
-           fail(error, FATHOM_LIBRARY " lacks Fathom's functions");
+    return fathom->init && fathom->probe_wdl && fathom->probe_root;
 }
 
 /* Debian's Fathom writes "munmap: Success" for each file that it lets go. */
@@ -103,9 +102,31 @@ static bool is_result_of(unsigned result, Move move) {
            TYPES[TB_GET_PROMOTES(result)] == move_promotion(move);
 }
 
+static bool has_men_of(const Position *position, const TableKind *kind, int first_colour) {
+    for (int colour = WHITE; colour <= BLACK; colour++)
+        for (int type = PAWN; type <= KING; type++)
+            if (count_bits(position_men(position, colour ^ first_colour, type)) !=
+                kind->counts[colour][type])
+                return false;
+    return true;
+}
+
+/* Fathom opens a file of distances only when it is needed, and exits if that has been emptied. */
+static void check_distances_again(Tablebases *tablebases, const Position *position) {
+    const Shelf *shelf = &tablebases->shelf;
+    Error error;
+    for (const TableFile *file = shelf->files; file < shelf->files + shelf->count; file++)
+        if (file->kind.has_distances &&
+            (has_men_of(position, &file->kind, WHITE) ||
+             has_men_of(position, &file->kind, BLACK)) &&
+            !table_check(file->path, &file->kind, &error))
+            atomic_store(&tablebases->damaged, true);
+}
+
 bool tablebases_distances(Tablebases *tablebases, const Position *position, const MoveList *moves,
                           int *distances) {
     unsigned by_move[TB_MAX_MOVES] = {TB_RESULT_FAILED};
+    check_distances_again(tablebases, position);
     if (ask(tablebases, position, by_move) == TB_RESULT_FAILED) return false;
     for (int i = 0; i < moves->count; i++) {
         const unsigned *result = by_move;
@@ -168,7 +189,10 @@ static bool wake_tables(Tablebases *tablebases, Notices notices, Error *error) {
 
 Tablebases *tablebases_open(const char *path, Notices notices, Error *error) {
     Fathom fathom;
-    if (!load_fathom(&fathom, error)) return NULL;
+    if (!load_fathom(&fathom)) {
+        fail(error, "Fathom's " FATHOM_LIBRARY " cannot be loaded (install libfathom1)");
+        return NULL;
+    }
     Tablebases *tablebases = calloc(1, sizeof *tablebases);
     if (!tablebases || atomic_flag_test_and_set(&fathom_is_taken)) {
         fail(error, tablebases ? "another engine in this process has them" : "there is no memory");

@@ -25,13 +25,13 @@ NONE_FOUND = "info string warning: searching without Syzygy tablebases: no usabl
 
 @functools.cache
 def has_fathom():
-    return "built without" not in run(stdin="setoption name SyzygyPath value /\n").stdout
+    return "Fathom" not in run(stdin="setoption name SyzygyPath value /\n").stdout
 
 
 @pytest.fixture(autouse=True)
 def needs_fathom():
     if not has_fathom():
-        pytest.skip("built without Fathom")
+        pytest.skip("the program has no Fathom")
 
 
 def constant_table(piece_type, results=(2, -2)):
@@ -264,3 +264,12 @@ def test_damage_that_only_a_probe_meets_ends_the_use_of_tables(
     (note,) = cpu_engine.search("8/8/8/3kr3/8/8/1n6/KQ6 w - - 0 1", "depth 6").notes
     assert "warning: searching without Syzygy tablebases: a file is damaged" in note
     assert cpu_engine.search(KQK, "depth 2").best.numbers["tbhits"] == 0
+
+
+def test_a_file_of_distances_that_is_emptied_before_its_first_use(cpu_engine, tiny):
+    distances = tiny / "KQvK.rtbz"
+    distances.write_bytes(b"\xd7\x66\x0c\xa5" + constant_table(chess.QUEEN)[4:])
+    assert cpu_engine.set("SyzygyPath", tiny) == [FOUND.format(2, 1, 3)]
+    distances.write_bytes(b"")
+    (note,) = cpu_engine.search(KQK, "depth 2").notes
+    assert "a file is damaged" in note
