@@ -78,8 +78,8 @@ static bool link_files(Shelf *shelf, Error *error) {
     free(shelf->path);
     shelf->path = strdup(folder);
     bool linked = shelf->is_links = shelf->path && mkdtemp(shelf->path);
-    for (const TableFile *file = shelf->files; linked && file < shelf->files + shelf->count; file++)
-        linked = symlink(file->path, join(shelf->path, file->name, link)) == 0;
+    for (int i = 0; linked && i < shelf->count; i++)
+        linked = symlink(shelf->files[i].path, join(shelf->path, shelf->files[i].name, link)) == 0;
     return linked || fail(error, "the sound files cannot be set apart in a temporary folder: %s",
                           strerror(errno));
 }

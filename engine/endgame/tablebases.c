@@ -171,7 +171,8 @@ static bool wake_tables(Tablebases *tablebases, Notices notices, Error *error) {
     const Shelf *shelf = &tablebases->shelf;
     int with_results = 0, with_distances = 0, men = 0;
     tablebases->men = MAX_TABLE_MEN;
-    for (const TableFile *file = shelf->files; file < shelf->files + shelf->count; file++) {
+    for (int i = 0; i < shelf->count; i++) {
+        const TableFile *file = &shelf->files[i];
         with_distances += file->kind.has_distances;
         if (file->kind.has_distances || !wake_table(tablebases, &file->kind)) continue;
         with_results++;
