@@ -1,5 +1,6 @@
 /* `rookery perft --suite`: checks lines of the form `FEN ;D1 20 ;D2 400`. */
 #include "engine/board/fen.h"
+#include "uci/analysis/lines.h"
 #include "uci/command_perft.h"
 #include "uci/text.h"
 
@@ -8,7 +9,6 @@
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct SuiteLine {
@@ -117,19 +117,34 @@ static bool check_line(Suite *suite, char *text) {
     return true;
 }
 
-static ExitStatus check_file(Suite *suite, FILE *file) {
-    char *text = NULL;
-    size_t capacity = 0;
-    bool device_works = true;
-    for (ssize_t length; device_works && (length = getline(&text, &capacity, file)) >= 0;) {
-        suite->line_number++;
-        if (strlen(text) < (size_t)length)
-            reject_line(suite, "the line has a zero byte: save the file as UTF-8");
-        else
-            device_works = check_line(suite, text);
+/* A byte at a time, so that a line from a pipe is checked as soon as it is whole. */
+static LineResult read_line(FILE *file, Lines *lines, Error *error) {
+    LineResult result = LINE_NONE;
+    for (bool last = false; result == LINE_NONE && !last;) {
+        int next = getc(file);
+        uint8_t byte = (uint8_t)next;
+        last = next == EOF;
+        result = lines_next(lines, &(Bytes){&byte, last ? &byte : &byte + 1, last}, error);
     }
-    free(text);
-    if (!device_works) return STATUS_NO_DEVICE;
+    return result;
+}
+
+/* False when the device has failed. Output that cannot be written ends the suite too. */
+static bool check_lines(Suite *suite, FILE *file) {
+    Lines lines = {0};
+    Error error;
+    for (LineResult result;
+         !ferror(stdout) && (result = read_line(file, &lines, &error)) != LINE_NONE;) {
+        suite->line_number = lines.number;
+        if (result != LINE_READ) reject_line(suite, error.text);
+        if (result == LINE_NOT_TEXT) break;
+        if (result == LINE_READ && !check_line(suite, lines.text)) return false;
+    }
+    return true;
+}
+
+static ExitStatus check_file(Suite *suite, FILE *file) {
+    if (!check_lines(suite, file)) return STATUS_NO_DEVICE;
     if (ferror(file)) {
         complain("cannot read %s: %s", suite->name, strerror(errno));
         return STATUS_REJECTED;

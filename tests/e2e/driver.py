@@ -14,6 +14,7 @@ import chess
 DEFAULT_PROGRAM = Path(__file__).resolve().parents[2] / "build" / "rookery"
 PROGRAM = str(Path(os.environ.get("ROOKERY", DEFAULT_PROGRAM)).resolve())
 HANG_SECONDS = 120  # no test measures speed: this only ends one that hangs
+SANITIZED = "ROOKERY_SANITIZED" in os.environ
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import chess
 import pytest
-from driver import HANG_SECONDS, PROGRAM, limit, run, starting_with
+from driver import HANG_SECONDS, PROGRAM, SANITIZED, limit, run, starting_with
 
 ON_CPU = ["--device", "cpu"]
 GAMES = [*ON_CPU, "--nodes", 100]
@@ -144,7 +144,7 @@ def test_a_huge_foreign_file_is_refused_unread(tmp_path, arguments):
 
 
 def within_a_gigabyte(*arguments, **options):
-    if os.environ.get("ROOKERY_SANITIZED"):
+    if SANITIZED:
         pytest.skip("a sanitizer needs terabytes of address space")
     return run(*arguments, preexec_fn=limit(resource.RLIMIT_AS, 1 << 30), **options)
 

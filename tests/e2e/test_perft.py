@@ -9,7 +9,7 @@ from pathlib import Path
 
 import chess
 import pytest
-from driver import HANG_SECONDS, NO_GPU, PROGRAM, run
+from driver import HANG_SECONDS, NO_GPU, PROGRAM, SANITIZED, run
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 KIWIPETE_COUNTS = {6: 8031647685, 7: 374190009323, 8: 15493944087984}
@@ -21,6 +21,7 @@ R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1 ;D1 218
 R5k1/5ppp/8/8/8/8/8/6K1 b - - 0 1 ;D0 1 ;D1 0 ;D9 0
 """
 
+counts_billions = pytest.mark.skipif(SANITIZED, reason="too slow under a sanitizer")
 on_both_devices = pytest.mark.parametrize("device", ["cpu", "gpu"], indirect=True)
 
 
@@ -126,6 +127,7 @@ def kill_once_saved(arguments, path):
     return json.loads(path.read_text())
 
 
+@counts_billions
 @on_both_devices
 def test_a_killed_count_resumes_with_the_right_total(perft, device, tmp_path):
     path = tmp_path / "count.json"
@@ -171,12 +173,21 @@ def test_suite(perft, megabytes):
     )
 
 
-def test_suite_as_people_save_it(tmp_path):
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\r\n"), ("utf-8", "\r"), ("utf-16-le", "\r\n")]
+)
+def test_suite_as_people_save_it(tmp_path, encoding, newline):
     path = tmp_path / "suite.epd"
     text = "\ufeff# mine\n\n" + SUITE.replace(" ;", "\t;  ").replace("\n", " ; # note\n  ")
-    path.write_text(text, encoding="utf-8", newline="\r\n")
+    path.write_text(text, encoding=encoding, newline=newline)
     done = run("perft", "--suite", path, "--max-depth", 2)
     assert (done.returncode, done.stdout, done.stderr) == (0, "6 right, 0 wrong, 0 rejected\n", "")
+
+
+def test_suite_refuses_an_overlong_line_and_checks_the_rest():
+    done = run("perft", "--suite", "-", "--max-depth", 2, stdin="x" * 70000 + "\n" + SUITE)
+    assert (done.returncode, done.stdout) == (1, "6 right, 0 wrong, 1 rejected\n")
+    assert "longer than 65536 bytes" in done.stderr
 
 
 def test_suite_reports_bad_lines_and_checks_the_rest(tmp_path):
@@ -255,6 +266,7 @@ def test_auto_leaves_a_small_count_to_the_cpu():
     assert (json.loads(done.stdout)["device"], done.stderr) == ("cpu", "")
 
 
+@counts_billions
 @on_both_devices
 def test_auto_moves_a_long_count_if_it_can(device):
     depth = {"cpu": 6, "gpu": 7}[device]
