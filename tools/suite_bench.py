@@ -4,7 +4,6 @@
 import argparse
 import json
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,7 @@ from typing import IO
 import chess
 
 from arguments import count
+from files import InputError, exit_with
 
 
 @dataclass
@@ -99,7 +99,7 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def main() -> None:
+def print_table() -> None:
     options = parse_arguments()
     lines = map(str.strip, options.suite.read_text(encoding="utf-8-sig").splitlines())
     problems = [read_problem(line) for line in lines if line and not line.startswith("#")]
@@ -115,8 +115,13 @@ def main() -> None:
             measure(f"Stockfish, {options.processes} processes", stockfish, problems, nodes)
 
 
-if __name__ == "__main__":
+def main() -> int:
     try:
-        main()
-    except (OSError, ValueError, subprocess.CalledProcessError) as error:
-        sys.exit(f"suite_bench: {error}")
+        print_table()
+    except (ValueError, subprocess.CalledProcessError) as error:
+        raise InputError(str(error)) from error
+    return 0
+
+
+if __name__ == "__main__":
+    exit_with(main)

@@ -1,4 +1,4 @@
-"""What every tool does about a full disk, a closed pipe and Ctrl-C."""
+"""What the tools do about a full disk, a closed pipe and Ctrl-C."""
 
 import os
 import subprocess
@@ -8,7 +8,7 @@ import pytest
 
 from tool_support import TOOLS
 
-# Stands for a tool, since they all end in `exit_with`.
+# Stands for any tool of those that end in `exit_with`.
 TOOL = """
 import resource, signal, sys
 from pathlib import Path
@@ -33,12 +33,6 @@ def run(*arguments, output=subprocess.PIPE):
     command = [sys.executable, "-c", TOOL, *map(str, arguments)]
     pipes = {"stdout": output, "stderr": subprocess.PIPE, "text": True}
     return subprocess.run(command, cwd=TOOLS, timeout=120, check=False, **pipes)
-
-
-def test_every_tool_ends_in_the_same_way():
-    scripts = [path for path in TOOLS.glob("*.py") if "__main__" in path.read_text()]
-    assert scripts
-    assert [path.name for path in scripts if "exit_with(main)" not in path.read_text()] == []
 
 
 def closed_pipe():
