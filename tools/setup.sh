@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 usage="Usage: tools/setup.sh [--tests] [--lint] [--release] [--cuda]
   --tests    also what the tests and the Python tools need
-  --lint     also the formatters and linters (implies --tests)
+  --lint     also the linters, sanitizers and fuzzers (implies --tests)
   --release  also what .ci/release needs (implies --tests and --cuda)
   --cuda     a CUDA compiler in .venv, even if no GPU is found"
 
@@ -24,7 +24,7 @@ for argument; do
     --tests) add_tests ;;
     --lint)
         add_tests
-        packages="$packages clang-format clang-tidy git"
+        packages="$packages clang clang-format clang-tidy git libclang-rt-dev"
         requirements="$requirements -r .ci/requirements.txt"
         ;;
     --release)

@@ -330,8 +330,9 @@ void add_tests(TCase *tests, bool on_gpu) {
         neither_stop_nor_a_new_game_waits_for_a_silent_device,
         quitting_does_not_wait_for_a_silent_device,
         a_silent_device_is_not_opened_again_for_a_new_option,
+        NULL,
     };
-    for (int i = 0; i < CASES(silent); i++) tcase_add_loop_test(tests, silent[i], 0, CASES(CUTS));
+    for (int i = 0; silent[i]; i++) tcase_add_loop_test(tests, silent[i], 0, CASES(CUTS));
     tcase_add_test(tests, whichever_allocation_fails_the_engine_says_so_and_plays);
     tcase_add_test(tests, a_demanded_gpu_that_fails_in_a_game_does_not_end_it);
     tcase_add_test(tests, a_gpu_that_was_demanded_fails_each_time_it_is_asked_for);

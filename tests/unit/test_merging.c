@@ -114,6 +114,11 @@ static void check_random_search(Rig *rig, Philox *random, int depth) {
                  reference_score(default_network(), &game, depth));
 }
 
+/* Sanitizers make every search several times as slow. */
+static int rounds(int usual) {
+    return getenv("ROOKERY_SANITIZED") ? usual / 8 : usual;
+}
+
 static BackendConfig backend_config(int slots) {
     return (BackendConfig){.network = default_network(), .hash_mb = 1, .slots = slots};
 }
@@ -121,7 +126,7 @@ static BackendConfig backend_config(int slots) {
 START_TEST(one_thread_gives_the_reference_score) {
     Philox random = philox_start(20, 0);
     Rig *rig = rig_create();
-    for (int i = 0; i < 300; i++) check_random_search(rig, &random, 1 + i % 5);
+    for (int i = 0; i < rounds(300); i++) check_random_search(rig, &random, 1 + i % 5);
     rig_destroy(rig);
 }
 
@@ -129,7 +134,7 @@ START_TEST(one_thread_gives_the_reference_score) {
 START_TEST(every_order_of_results_gives_the_reference_score) {
     Philox random = philox_start(21, (uint64_t)_i);
     Rig *rig = rig_create();
-    for (int device = 0; device < 25; device++) {
+    for (int device = 0; device < rounds(25); device++) {
         Error error = {""};
         SimConfig sim = {.seed = philox_next(&random),
                          .split_count = philox_below(&random, 3) ? 4096 : 256,
@@ -151,7 +156,7 @@ START_TEST(racing_threads_give_the_reference_score) {
     BackendConfig config = backend_config(64);
     sim.serial_depth = 1;
     rig_attach(rig, sim_open(&config, &sim, &error), &error, CUTS[_i], 1);
-    for (int i = 0; i < 30; i++) check_random_search(rig, &random, 4 + i % 2);
+    for (int i = 0; i < rounds(30); i++) check_random_search(rig, &random, 4 + i % 2);
     rig_destroy(rig);
 }
 
@@ -185,5 +190,6 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, one_thread_gives_the_reference_score);
     tcase_add_loop_test(tests, every_order_of_results_gives_the_reference_score, 0, CUT_COUNT);
     tcase_add_loop_test(tests, racing_threads_give_the_reference_score, 0, CUT_COUNT);
+    if (getenv("ROOKERY_SANITIZED")) return; /* no sanitizer follows the warp's fibers */
     tcase_add_test(tests, emulated_warps_give_the_reference_score);
 }
