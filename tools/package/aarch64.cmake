@@ -1,9 +1,8 @@
 # A toolchain file: builds for 64-bit Arm Linux with Debian's cross compiler, and runs the result
-# under qemu-user. The program is static, so it needs no Arm libraries to start.
+# under qemu-user.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
-set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
-set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu)
 set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
 set(ROOKERY_CUDA OFF CACHE BOOL "The host's CUDA Toolkit cannot build for Arm")
