@@ -12,7 +12,7 @@ import pytest
 import torch
 
 from files import InputError
-from network_file import FILE_SIZE, evaluate, read_network, write_network
+from network_file import BUCKETS, evaluate, file_size, read_network, write_network
 from tool_support import (
     DATA_HEADER,
     call_tool,
@@ -224,7 +224,7 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(data, tmp_path):
 def test_a_checkpoint_that_does_not_fit_costs_no_network(data, tmp_path):
     output, limits = tmp_path / "net.nnue", resource.getrlimit(resource.RLIMIT_FSIZE)
     flags = [*SMALL_RUN, "--positions", 256, "--reports", 1, "--checkpoint", tmp_path / "run.pt"]
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2 * FILE_SIZE, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2 * file_size(BUCKETS), limits[1]))
     try:
         run = call_tool("train.py", data, "--output", output, *flags)
     finally:
