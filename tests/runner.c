@@ -4,9 +4,14 @@
 #include "tests/runner.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { STATUS_SKIPPED = 77 };
+
+bool is_sanitized(void) {
+    return getenv("ROOKERY_SANITIZED") != NULL;
+}
 
 int main(int argc, char **argv) {
     bool on_gpu = argc > 1 && strcmp(argv[1], "gpu") == 0;

@@ -7,3 +7,6 @@
 
 /* Each program defines it. */
 void add_suites(SRunner *runner, bool on_gpu);
+
+/* Sanitizers make a test many times as slow, and cannot follow the emulated warp's fibers. */
+bool is_sanitized(void);

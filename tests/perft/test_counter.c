@@ -3,6 +3,7 @@
 #include "perft/cpu.h"
 #include "perft/setup.h"
 #include "tests/perft/support.h"
+#include "tests/runner.h"
 
 enum { SEED = 3, POSITIONS = 20000, DEEP_POSITIONS = 200 };
 
@@ -99,7 +100,7 @@ START_TEST(a_crowded_table_changes_no_count) {
     Philox random = philox_start(SEED, 0);
     for (int i = 0; i < ROUNDS; i++) {
         Position position = random_position(&random, i % THEME_QUEENS);
-        for (int depth = 3; depth <= 6 - i % 2; depth++)
+        for (int depth = 3; depth <= (is_sanitized() ? 5 : 6) - i % 2; depth++)
             assert_count(fast_count(cpu_fastest_form(), (HashTable){buckets, BUCKETS}, &position,
                                     depth, NULL),
                          fast_count(cpu_fastest_form(), (HashTable){0}, &position, depth, NULL),

@@ -1,8 +1,6 @@
 /* Puts one program's tests into a suite. */
 #include "tests/unit/support.h"
 
-#include "tests/runner.h"
-
 enum { HANG_SECONDS = 300 };
 
 void add_suites(SRunner *runner, bool on_gpu) {

@@ -5,7 +5,7 @@
 #include "engine/eval/network.h"
 #include "engine/search/board.h"
 
-#include <check.h>
+#include "tests/runner.h"
 
 /* Each test program defines it. `on_gpu` selects the tests that need a GPU, and only those. */
 void add_tests(TCase *tests, bool on_gpu);

@@ -179,17 +179,17 @@ static const int LINE_COUNTS[] = {1, 4};
 
 START_TEST(lines_on_the_host_are_the_best_by_the_reference) {
     check_exact_lines(sim_warps_open, 12, LINE_COUNTS[_i]);
-    check_exact_lines(emulator_warps_open, 5, LINE_COUNTS[_i]);
+    if (!is_sanitized()) check_exact_lines(emulator_warps_open, 5, LINE_COUNTS[_i]);
 }
 
 START_TEST(answers_on_the_host_repeat_and_keep_to_their_nodes) {
     check_repeatable(sim_warps_open, 30, LINE_COUNTS[_i]);
-    check_repeatable(emulator_warps_open, 2, LINE_COUNTS[_i]);
+    if (!is_sanitized()) check_repeatable(emulator_warps_open, 2, LINE_COUNTS[_i]);
 }
 
 START_TEST(mating_lines_on_the_host_end_in_mate) {
     check_mating_lines(sim_warps_open);
-    check_mating_lines(emulator_warps_open);
+    if (!is_sanitized()) check_mating_lines(emulator_warps_open);
 }
 
 START_TEST(lines_on_the_gpu_are_the_best_by_the_reference) {

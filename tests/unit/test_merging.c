@@ -114,9 +114,8 @@ static void check_random_search(Rig *rig, Philox *random, int depth) {
                  reference_score(default_network(), &game, depth));
 }
 
-/* Sanitizers make every search several times as slow. */
 static int rounds(int usual) {
-    return getenv("ROOKERY_SANITIZED") ? usual / 8 : usual;
+    return is_sanitized() ? usual / 10 : usual;
 }
 
 static BackendConfig backend_config(int slots) {
@@ -190,6 +189,6 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, one_thread_gives_the_reference_score);
     tcase_add_loop_test(tests, every_order_of_results_gives_the_reference_score, 0, CUT_COUNT);
     tcase_add_loop_test(tests, racing_threads_give_the_reference_score, 0, CUT_COUNT);
-    if (getenv("ROOKERY_SANITIZED")) return; /* no sanitizer follows the warp's fibers */
+    if (is_sanitized()) return;
     tcase_add_test(tests, emulated_warps_give_the_reference_score);
 }
