@@ -54,14 +54,13 @@ static void search(Session *session, Message *message, Go *go) {
 
     for (int pings = inbox_begin_search(&session->inbox, ends_by_itself(go)); pings > 0; pings--)
         console_send(&session->console, "readyok");
-    const Line *best = NULL;
-    if (possible) {
-        Report report =
-            engine_search(session->engine, &session->game, &go->limits, &message->signals);
-        best = &report.lines[0].line;
-    }
+    Report report = {0};
+    if (possible)
+        report = engine_search(session->engine, &session->game, &go->limits, &message->signals);
     inbox_end_search(&session->inbox, go->infinite);
-    send_best_move(session, best);
+    /* The search may have ended before `ponderhit`, and some clients read only what follows it. */
+    if (possible && go->ponder) info_listener(session).on_report(session, &report);
+    send_best_move(session, possible ? &report.lines[0].line : NULL);
 }
 
 static PerftOptions perft_options(Session *session, const Message *message) {

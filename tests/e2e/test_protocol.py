@@ -35,7 +35,9 @@ def test_bestmove_waits_to_be_released(engine, fen, limits, release):
     early = engine.ask()
     assert not starting_with("bestmove", early)
     engine.send(release)
-    Search(chess.Board(fen), early + engine.read_until("bestmove"))
+    late = engine.read_until("bestmove")
+    Search(chess.Board(fen), early + late)
+    assert "ponder" not in limits or " score " in late[-2]
     assert engine.ask("stop", "ponderhit") == []
 
 
