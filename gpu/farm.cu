@@ -9,7 +9,7 @@
 
 namespace {
 
-WARP_KERNEL(24)
+WARP_KERNEL(20)
 void question_kernel(const __grid_constant__ Seats seats, const Question *questions,
                      Answer *answers) {
     __shared__ WarpMemory shared;

@@ -80,8 +80,7 @@ WORKER int board_side(const Board *board) {
 }
 
 WORKER Key board_structure(const Board *board) {
-    int man = (int)board->man;
-    return lanes_xor_keys(structure_share(man, zobrist(board->geometry, man)));
+    return lanes_xor_keys(load_constant(board->geometry->structure + board->man));
 }
 
 WORKER Bitboard board_occupied(const Board *board) {
@@ -94,7 +93,7 @@ WORKER uint32_t *tag_at(const Board *board, int plies_back) {
 
 WORKER bool board_repeats(const Board *board) {
     int fifty = board_fifty(board);
-#pragma unroll 1
+    KEEP_LOOP
     for (int nearest = 4; nearest <= fifty; nearest += 2 * TEAM_SIZE) {
         int back = nearest + 2 * team_lane();
         bool same = *tag_at(board, back) == repetition_tag(board_key(board));

@@ -94,15 +94,21 @@ WORKER void moves_generate(Board *board, bool all_moves) {
     }
 }
 
-WORKER Move describe_move(const Board *board, int mover, int to) {
-    int occupant = (int)lanes_max(man_square((int)board->man) == to ? board->man : 0);
-    Move move = make_move(man_piece(mover), man_square(mover), to, NO_TYPE);
-    if (occupant && man_colour(occupant) == man_colour(mover)) return move | MOVE_CASTLING;
-    move = make_move(man_piece(mover), man_square(mover), to, man_type(occupant));
+WORKER int occupant_of(const Board *board, int square) {
+    return (int)lanes_max(man_square((int)board->man) == square ? board->man : 0);
+}
+
+WORKER Move castling_move(int king, int rook_square) {
+    return make_move(man_piece(king), man_square(king), rook_square, NO_TYPE) | MOVE_CASTLING;
+}
+
+/* Any move but castling. */
+WORKER Move describe_move(const Board *board, int mover, int to, int occupant) {
+    Move move = make_move(man_piece(mover), man_square(mover), to, man_type(occupant));
     if (man_type(mover) != PAWN) return move;
-    if (rank_of(to) == 0 || rank_of(to) == 7) return move_with_promotion(move, QUEEN);
-    if (to != (int)board->place.rights.en_passant) return move;
-    return make_move(man_piece(mover), man_square(mover), to, PAWN) | MOVE_EN_PASSANT;
+    if ((to + 8) % 64 < 16) return move_with_promotion(move, QUEEN); /* rank 1 or 8 */
+    bool en_passant = to == (int)board->place.rights.en_passant;
+    return en_passant ? move | make_move(NO_PIECE, 0, 0, PAWN) | MOVE_EN_PASSANT : move;
 }
 
 WORKER Move moves_take(Board *board, int squares) {
@@ -111,7 +117,10 @@ WORKER Move moves_take(Board *board, int squares) {
         man_square(own) == move_from((Move)squares) ? board->targets & lane_square(to) : 0;
     int mover = (int)lanes_max(bit ? (uint32_t)own : 0);
     board->targets ^= bit;
-    return mover ? describe_move(board, mover, to) : (Move)MOVE_NONE;
+    if (!mover) return MOVE_NONE;
+    int occupant = occupant_of(board, to);
+    bool castles = occupant && man_colour(occupant) == man_colour(mover);
+    return castles ? castling_move(mover, to) : describe_move(board, mover, to, occupant);
 }
 
 /* Men under attack bid their worth and square; a promotion bids as a queen. Zero if none does. */
@@ -120,7 +129,7 @@ WORKER uint32_t best_victim(const Board *board, int mover) {
     uint32_t high = lanes_or(lane_half() ? board->targets : 0);
     int man = (int)board->man;
     bool attacked = ((Bitboard)high << 32 | low) >> man_square(man) & 1;
-    int bid = attacked && lane_half() != board_side(board) && man ? man % make_man(8, 0) : 0;
+    int bid = attacked && lane_half() != board_side(board) && man ? man & ~make_man(8, 0) : 0;
     uint32_t special = board->targets & special_squares(board, mover);
     uint32_t promotions = special & lane_squares(BACK_RANK_SQUARES);
     int square = lane_half() * 32 + highest_bit32(special | 1);
@@ -135,7 +144,7 @@ WORKER Move moves_take_noisy(Board *board) {
     uint32_t bit = board->targets & lane_square(man_square(victim));
     int mover = (int)lanes_min(bit ? (uint32_t)own : (uint32_t)MAN_CODES);
     if (own == mover) board->targets ^= bit;
-    return describe_move(board, mover, man_square(victim));
+    return describe_move(board, mover, man_square(victim), occupant_of(board, man_square(victim)));
 }
 
 /* Score, target and mover, so that the greatest key is the best move. */
@@ -145,13 +154,25 @@ WORKER uint32_t quiet_key(const Board *board, Histories *histories, int mover, i
     return (uint32_t)(score - INT16_MIN) << 16 | (uint32_t)(to * MAN_CODES + mover);
 }
 
-WORKER void moves_rank_quiets(Board *board, Histories *histories) {
-    int mover = lane_mover(board);
+/* Checks are found on an empty board first, and the few that are left tested for blockers. */
+WORKER void moves_rank_quiets(Board *board, Histories *histories, bool only_checks) {
+    int mover = lane_mover(board), king = king_square(board->man, !board_side(board));
+    if (only_checks)
+        board->targets &=
+            load_constant((const uint32_t *)board->geometry->checks +
+                          (uint32_t)(2 * make_man(man_piece(mover), king) + lane_half()));
     uint32_t best = 0;
-#pragma unroll 1
+    KEEP_LOOP
     for (uint32_t rest = board->targets; lanes_ballot(rest != 0);) {
-        int bit = highest_bit32(rest | 1);
-        uint32_t key = quiet_key(board, histories, mover, lane_half() * 32 + bit);
+        int bit = highest_bit32(rest | 1), to = lane_half() * 32 + bit;
+        uint32_t key = quiet_key(board, histories, mover, to);
+        if (only_checks) {
+            bool blocked =
+                load_constant(&board->geometry->between[0][0] + (uint32_t)(king * 64 + to)) &
+                board_occupied(board);
+            board->targets &= ~((uint32_t)blocked << bit);
+            key = blocked ? 0 : key;
+        }
         best = rest && key > best ? key : best;
         rest &= ~(1U << bit);
     }
@@ -159,11 +180,10 @@ WORKER void moves_rank_quiets(Board *board, Histories *histories) {
 }
 
 /* The lane that gives up its best move has all lanes score its others, one square each. */
-WORKER Move moves_take_quiet(Board *board, Histories *histories, int *score) {
+WORKER Move moves_take_quiet(Board *board, Histories *histories) {
     uint32_t *own_best = &board->own->best_quiet[board->height], own = *own_best;
     uint32_t best = lanes_max(own);
     if (!best) return MOVE_NONE;
-    *score = (int)(best >> 16) + INT16_MIN;
     int mover = (int)(best % MAN_CODES), to = (int)(best / MAN_CODES % 64);
     if (own == best) board->targets &= ~(1U << to % 32);
     uint32_t rest = lanes_or(own == best ? board->targets : 0);
@@ -189,7 +209,7 @@ WORKER bool may_castle(const Board *board, Move move) {
     if (castling_path(king, rook) & board_occupied(board)) return false;
     Bitboard occupied = board_occupied(board) ^ square_bit(rook);
     uint32_t attackers = 0;
-#pragma unroll 1
+    KEEP_LOOP
     for (Bitboard way = rank_span(king, castling_king_target(king, rook)); way;)
         attackers |=
             lanes_ballot(man_attacks(board->geometry, board->man, pop_lowest_bit(&way), occupied));

@@ -57,7 +57,7 @@ WORKER Key lanes_xor_keys(Key own) {
 
 WORKER Key castling_key(const WarpGeometry *geometry, unsigned files) {
     Key key = 0;
-#pragma unroll 1
+    KEEP_LOOP
     for (; files; files &= ~(1U << highest_bit32(files))) {
         int bit = highest_bit32(files);
         key ^= zobrist(geometry, CASTLING_KEYS + square_at(bit & 7, (bit >> 3) * 7));
@@ -78,6 +78,7 @@ WORKER bool can_capture_en_passant(const WarpGeometry *geometry, uint32_t man, i
                                    int square) {
     int pawn = make_piece(side, PAWN);
     bool capturer = man_attacks(geometry, man, square, 0) && man_piece((int)man) == pawn;
+    KEEP_LOOP
     for (uint32_t lanes = lanes_ballot(capturer); lanes; lanes &= ~(1U << highest_bit32(lanes))) {
         int from = man_square((int)lanes_read(man, highest_bit32(lanes)));
         Move capture = make_move(pawn, from, square, PAWN) | MOVE_EN_PASSANT;

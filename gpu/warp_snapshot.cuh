@@ -40,7 +40,7 @@ WORKER void unpack_level(Board *board, int height, uint32_t word) {
 template <typename Load>
 WORKER void restore_tags(Board *board, const uint32_t *earlier, uint32_t nearest, Load load) {
     *tag_at(board, 1 + team_lane()) = nearest;
-#pragma unroll 1
+    KEEP_LOOP
     for (int base = TEAM_SIZE; base < board_fifty(board); base += TEAM_SIZE) {
         int index = base + team_lane();
         uint32_t tag = load(&earlier[min_int(index, FIFTY_MOVE_PLIES - 1)]);

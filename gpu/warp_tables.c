@@ -1,5 +1,7 @@
 #include "gpu/warp_tables.h"
 
+#include "engine/core/knowledge.h"
+
 #include <string.h>
 
 static Bitboard pawn_pushes(int colour, int square) {
@@ -27,6 +29,9 @@ void warp_geometry_build(WarpGeometry *geometry) {
     for (int man = 0; man < MAN_CODES; man++) {
         int piece = man_piece(man), from = man_square(man);
         build_lines(geometry, piece, from);
+        geometry->structure[man] = structure_share(man, tables.zobrist[man]);
+        if (piece_type(piece) != KING)
+            geometry->checks[man] = piece_attacks(piece ^ make_piece(BLACK, NO_TYPE), from, 0);
         for (Bitboard targets = piece_attacks(piece, from, 0); targets;)
             geometry->reach[pop_lowest_bit(&targets)][from] |= (uint16_t)(1 << piece);
     }
@@ -51,5 +56,8 @@ void warp_network_build(const Network *network, WarpNetwork *packed) {
         for (int half = 0; half < 2; half++)
             pack_output(network->output[bucket][half], packed->output[bucket][half]);
     memcpy(packed->output_biases, network->output_biases, sizeof packed->output_biases);
-    packed->mirrored = network->mirrored;
+    packed->undo_offset = 0x10000 - LOW_SUM_OFFSET;
+    for (int colour = WHITE; colour <= BLACK; colour++)
+        for (int king = 0; king < 64; king++)
+            packed->views[colour][king] = (uint16_t)network_view(colour, king, network->mirrored);
 }

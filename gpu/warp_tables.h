@@ -15,7 +15,9 @@ typedef struct LinePair {
 typedef struct WarpGeometry {
     LinePair lines[2][MAN_CODES]; /* straight and pawn pushes; diagonal and leaps */
     Bitboard between[64][64];
+    Bitboard checks[MAN_CODES]; /* whence the piece would check a king on the square */
     Key zobrist[MAN_CODES];
+    Key structure[MAN_CODES];
     uint16_t reach[64][64]; /* [to][from]: the pieces that attack across an empty board */
 } WarpGeometry;
 
@@ -33,7 +35,8 @@ typedef struct WarpNetwork {
     uint32_t biases[ROW_WORDS];
     int8_t output[OUTPUT_BUCKETS][2][LANE_CHUNKS / 2][HALF_WARP][16]; /* two chunks to a load */
     int32_t output_biases[OUTPUT_BUCKETS];
-    int32_t mirrored;
+    uint32_t undo_offset;  /* as a constant, nvcc would load it afresh for each word */
+    uint16_t views[2][64]; /* by colour and its king's square */
 } WarpNetwork;
 
 void warp_geometry_build(WarpGeometry *geometry);

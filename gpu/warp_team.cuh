@@ -9,9 +9,8 @@ enum { TEAM_SIZE = 32, TEAM_WORDS = 32 };
  * the compiler guard each later collective operation against divergence. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared
 #define FOR_TEAM(i, count)                                                                         \
-    _Pragma("unroll 1") for (int i##_base = 0; i##_base < (count);                                 \
-                             i##_base += TEAM_SIZE) if (int i = i##_base + team_lane();            \
-                                                        (i) < (count))
+    KEEP_LOOP for (int i##_base = 0; i##_base < (count);                                           \
+                   i##_base += TEAM_SIZE) if (int i = i##_base + team_lane(); (i) < (count))
 // NOLINTEND(bugprone-macro-parentheses)
 
 struct TeamWords {

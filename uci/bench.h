@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { BENCH_DEPTH = 14 };
+enum { BENCH_DEPTH = 12 };
 
 /* The last line of every benchmark: nodes, then nodes per second. */
 #define BENCH_FORMAT "%" PRIu64 " nodes %" PRIu64 " nps"

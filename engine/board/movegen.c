@@ -66,8 +66,8 @@ static void generate_pawn_moves(Generator *g, Bitboard pawns) {
     Bitboard pushes = shifted(pawns, up) & ~g->occupied;
     if (g->kinds & MOVES_QUIET) {
         Bitboard third_rank = shifted(home_rank(g->us), 2 * up);
-        add_pawn_moves(g, pushes & ~BACK_RANK_SQUARES, up);
-        add_pawn_moves(g, shifted(pushes & third_rank, up) & ~g->occupied, 2 * up);
+        add_pawn_moves(g, pushes & ~BACK_RANK_SQUARES & g->wanted, up);
+        add_pawn_moves(g, shifted(pushes & third_rank, up) & ~g->occupied & g->wanted, 2 * up);
     }
     if (!(g->kinds & MOVES_NOISY)) return;
     Bitboard enemies = position->by_colour[!g->us];
@@ -114,7 +114,7 @@ static void generate_king_moves(Generator *g) {
     }
 }
 
-int generate_moves(const Position *position, MoveKinds kinds, Bitboard movers, Move *moves) {
+static inline Generator generator_for(const Position *position, MoveKinds kinds, Move *moves) {
     int us = position->side, king = position_king(position, us);
     Bitboard occupied = position_occupied(position);
     Generator g = {
@@ -129,13 +129,41 @@ int generate_moves(const Position *position, MoveKinds kinds, Bitboard movers, M
         .pinned = pinned_men(position, king),
     };
     g.next = moves;
-    movers &= position->by_colour[us];
+    return g;
+}
+
+int generate_moves(const Position *position, MoveKinds kinds, Bitboard movers, Move *moves) {
+    Generator g = generator_for(position, kinds, moves);
+    movers &= position->by_colour[g.us];
     if (movers & position->by_type[PAWN]) generate_pawn_moves(&g, movers & position->by_type[PAWN]);
     generate_piece_moves(&g, KNIGHT, movers);
     generate_piece_moves(&g, BISHOP, movers);
     generate_piece_moves(&g, ROOK, movers);
     generate_piece_moves(&g, QUEEN, movers);
-    if (movers & square_bit(king)) generate_king_moves(&g);
+    if (movers & square_bit(g.king)) generate_king_moves(&g);
+    return (int)(g.next - moves);
+}
+
+void checking_squares(const Position *position, Bitboard squares[TYPE_COUNT]) {
+    int them = !position->side, king = position_king(position, them);
+    squares[NO_TYPE] = squares[KING] = 0;
+    squares[PAWN] = tables.pawn[them][king];
+    squares[KNIGHT] = tables.knight[king];
+    squares[BISHOP] = bishop_attacks(king, position_occupied(position));
+    squares[ROOK] = rook_attacks(king, position_occupied(position));
+    squares[QUEEN] = squares[BISHOP] | squares[ROOK];
+}
+
+int generate_quiet_moves_to(const Position *position, const Bitboard targets[TYPE_COUNT],
+                            Move *moves) {
+    Generator g = generator_for(position, MOVES_QUIET, moves);
+    Bitboard own = position->by_colour[g.us];
+    g.wanted = targets[PAWN];
+    generate_pawn_moves(&g, own & position->by_type[PAWN]);
+    for (int type = KNIGHT; type <= QUEEN; type++) {
+        g.wanted = targets[type] & ~g.occupied;
+        generate_piece_moves(&g, type, own);
+    }
     return (int)(g.next - moves);
 }
 

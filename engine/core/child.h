@@ -17,18 +17,18 @@ SHARED void open_after_move(const Frame *__restrict f, Frame *__restrict child) 
     child->earlier_landing = f->last_landing;
 }
 
-/* The same position again, with what is already known of it, for some of its moves. */
-SHARED void open_in_place(const SearchParams *p, const Frame *__restrict f,
-                          Frame *__restrict child) {
-    int bar = f->child_scope == SCOPE_OTHERS ? singular_bar(p, f) : probcut_bar(p, f);
+/* The same position again, with what is already known of it, for all moves but the table's. */
+SHARED void open_singular_test(const SearchParams *p, const Frame *__restrict f,
+                               Frame *__restrict child) {
+    int bar = singular_bar(p, f);
     *child = *f;
     child->alpha = bar - 1;
     child->beta = bar;
     child->best = -SCORE_INFINITE;
     child->depth = (int)f->child_depth;
     child->move = MOVE_NONE;
-    child->scope = f->child_scope;
-    child->child_scope = SCOPE_ALL;
+    child->is_singular_test = true;
+    child->child_is_singular_test = false;
     child->stage = STAGE_TABLE_MOVE;
     child->table_bound = BOUND_NONE;
     child->best_move = child->tried = child->promotions_left = 0;
@@ -38,8 +38,8 @@ SHARED void open_in_place(const SearchParams *p, const Frame *__restrict f,
 
 SHARED void frame_open_child(const SearchParams *p, const Frame *__restrict f,
                              Frame *__restrict child) {
-    if (f->child_scope == SCOPE_ALL)
-        open_after_move(f, child);
+    if (f->child_is_singular_test)
+        open_singular_test(p, f, child);
     else
-        open_in_place(p, f, child);
+        open_after_move(f, child);
 }

@@ -8,24 +8,21 @@ SHARED int exchange_value(int type) {
     return (int)(0x0f953310U >> 4 * type & 15) * 100;
 }
 
-SHARED int move_material_gain(Move move) {
-    int promotion = move_promotion(move) ? exchange_value(move_promotion(move)) - 100 : 0;
-    return exchange_value(move_victim(move)) + promotion;
-}
-
 /* If both sides capture on the move's target for as long as it pays, cheapest man first, does the
- * mover gain at least `threshold`? Pins are ignored. */
+ * mover gain at least `threshold`? Pins are ignored, and so is any reply to a promotion, castling
+ * or en passant. */
 WORKER bool exchange_at_least(const Board *board, Move move, int threshold) {
-    if (move & (MOVE_CASTLING | MOVE_EN_PASSANT)) return threshold <= move_material_gain(move);
-    int surplus = move_material_gain(move) - threshold;
+    int surplus = exchange_value(move_victim(move)) - threshold;
     if (surplus < 0) return false;
-    int standing = move_promotion(move) ? move_promotion(move) : piece_type(move_piece(move));
+    if (move_is_special(move)) return true;
+    int standing = piece_type(move_piece(move));
     /* What the side to capture next would have to spare after doing so. */
     surplus = exchange_value(standing) - surplus - 1;
     if (surplus < 0 || standing == KING) return true;
 
     int mover = piece_colour(move_piece(move)), side = !mover;
-    Bitboard occupied = board_occupied(board) & ~square_bit(move_from(move));
+    Bitboard occupied = board_occupied(board) ^ square_bit(move_from(move));
+    KEEP_LOOP
     for (;; side = !side) {
         int man = board_least_attacker(board, side, move_to(move), occupied);
         if (!man) return side != mover;

@@ -10,7 +10,7 @@ enum { SPECULATE_AT_IDLE_FRACTION = 8 };
 /* Moves in the order that they were picked, spread over the lanes. */
 typedef struct Round {
     int count;
-    int first_number; /* of its first move; the trial, if there is one, comes before */
+    int first_number; /* of its first move; the null move, if there is one, comes before */
     Move first;
     Progress progress;
 } Round;
@@ -46,10 +46,10 @@ WORKER int round_width(const Frame *f, bool speculate) {
  * `hopeful`, moves are pruned as though the first had already avoided mate. */
 WORKER Round list_round(Search *s, bool hopeful, bool speculate) {
     Frame *f = board_frame(&s->board);
-    bool with_trial = move_is_trial(f->move);
+    bool with_null_move = f->move == MOVE_NULL;
     int listed = (int)f->tried, width = round_width(f, speculate);
-    Round round = {0, listed + !with_trial, MOVE_NONE, PROGRESS_PARTIAL};
-    if (with_trial) round_add(&round, &s->board, f->move);
+    Round round = {0, listed + !with_null_move, MOVE_NONE, PROGRESS_PARTIAL};
+    if (with_null_move) round_add(&round, &s->board, f->move);
 
     hopeful = hopeful && s->params->selective && !f->has_escape;
     f->stage = STAGE_TABLE_MOVE;

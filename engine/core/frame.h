@@ -13,15 +13,9 @@ typedef enum Stage {
     STAGE_KILLER,
     STAGE_RANK_QUIETS,
     STAGE_QUIETS,
+    STAGE_CHECKS,   /* all that is left of the quiet moves once they are futile */
     STAGE_DEFERRED, /* captures that lose material */
 } Stage;
-
-/* Which moves a node looks at. */
-typedef enum Scope {
-    SCOPE_ALL,
-    SCOPE_OTHERS,   /* all but the table's move, to learn whether that one is singular */
-    SCOPE_CAPTURES, /* those that could reach beta by their exchange alone */
-} Scope;
 
 /* Bit fields keep a warp's current frame within a few registers. */
 typedef struct Frame {
@@ -61,8 +55,8 @@ typedef struct Frame {
             unsigned : 0;
 
             unsigned last_landing : 10, earlier_landing : 10; /* of the two moves before */
-            unsigned scope : 2;
-            unsigned child_scope : 2; /* unless SCOPE_ALL, the child is this position again */
+            /* A singular test searches a position again without its table move. */
+            unsigned is_singular_test : 1, child_is_singular_test : 1;
         };
     };
 } Frame;
@@ -83,10 +77,10 @@ SHARED void frame_open(Frame *frame, int alpha, int beta, int depth, int ply, bo
 
 /* Quiescence looks at noisy moves alone, unless it must get out of check. */
 SHARED bool frame_wants_all_moves(const Frame *f) {
-    return (f->depth > 0 || f->in_check) && f->scope != SCOPE_CAPTURES;
+    return f->depth > 0 || f->in_check;
 }
 
 /* What the planned search plays on the board: MOVE_NONE when it stays at this position. */
 SHARED Move frame_board_move(const Frame *f) {
-    return f->child_scope == SCOPE_ALL ? f->move : (Move)MOVE_NONE;
+    return f->child_is_singular_test ? (Move)MOVE_NONE : f->move;
 }

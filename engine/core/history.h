@@ -33,7 +33,7 @@ WORKER int capture_score(Histories *histories, Move move) {
 
 /* The nearer a value is to the limit, the less it gains, so old lessons fade. */
 WORKER int nudged(int old, int bonus) {
-    return old + bonus - old * abs_int(bonus) / HISTORY_LIMIT;
+    return old + bonus - scaled_down(old * abs_int(bonus), HISTORY_LIMIT);
 }
 
 WORKER void history_nudge(int16_t *value, int bonus) {
@@ -48,7 +48,7 @@ WORKER void quiet_nudge(Histories *histories, const SearchParams *params, const 
     int16_t *follow_up = continuation_history(histories, f->earlier_landing, move);
     int old_plain = history_load_fresh(plain), old_reply = history_load_fresh(reply);
     int old_follow_up = history_load_fresh(follow_up);
-    int weighted = bonus * params->continuation_weight / CONTINUATION_UNIT;
+    int weighted = scaled_down(bonus * params->continuation_weight, CONTINUATION_UNIT);
     history_store(plain, nudged(old_plain, bonus));
     history_store(reply, nudged(old_reply, weighted));
     history_store(follow_up, nudged(old_follow_up, weighted));
@@ -83,7 +83,7 @@ WORKER int correction(Histories *histories, const SearchParams *params, Key stru
     int sum = 0;
     for (int part = 0; part < STRUCTURE_PARTS; part++)
         sum += history_load(correction_history(histories, part, structure, side));
-    return sum * params->correction_weight / HISTORY_LIMIT;
+    return scaled_down(sum * params->correction_weight + HISTORY_LIMIT / 2, HISTORY_LIMIT);
 }
 
 /* `error` is the searched score less the corrected evaluation. */

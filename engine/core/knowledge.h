@@ -23,7 +23,7 @@ typedef struct Table {
 enum { ENTRY_AGES = 8, ENTRY_KEY_SHIFT = 44 };
 
 SHARED Bucket *table_bucket(const Table *table, Key key) {
-    return table->buckets + ((uint64_t)(uint32_t)key * table->bucket_count >> 32);
+    return table->buckets + high_product((uint32_t)key, table->bucket_count);
 }
 
 /* A decided score is stored as a distance from its own node, which holds at any ply. */

@@ -3,15 +3,14 @@
 
 #include "engine/core/chess.h"
 
-/* Bits 0-5 from, 6-11 to, 12-14 promotion type, 15 trial: the short form, which names a move
+/* Bits 0-5 from, 6-11 to, 12-14 promotion type, 15 null move: the short form, which names a move
  * within its position. Bits 16-19 moving piece, 20-22 captured type, then flags. */
 typedef uint32_t Move;
 
 enum {
     MOVE_NONE = 0,
     MOVE_NULL = 1 << 15,
-    MOVE_PROBE = MOVE_NULL | 1, /* stands for a look at the best captures alone */
-    MOVE_CASTLING = 1 << 23,    /* `to` is the rook's square */
+    MOVE_CASTLING = 1 << 23, /* `to` is the rook's square */
     MOVE_EN_PASSANT = 1 << 24,
     MOVE_GIVES_CHECK = 1 << 25, /* set by the search alone */
     MOVE_BITS = 26,
@@ -54,19 +53,19 @@ SHARED int move_victim(Move move) {
     return (int)(move >> 20 & 7);
 }
 
-/* Not a move on the board, but a cheap search that may settle the node before any is tried. */
-SHARED bool move_is_trial(Move move) {
-    return (move & MOVE_NULL) != 0;
-}
-
 /* The mover on its target square, as the histories know a move. */
 SHARED int move_landing(Move move) {
-    return make_man(move_piece(move), move_to(move));
+    return (int)((move >> 10 & 15 << 6) | (move >> 6 & 63));
 }
 
 /* Neither a capture nor a promotion. */
 SHARED bool move_is_quiet(Move move) {
     return !(move & (7U << 12 | 7U << 20));
+}
+
+/* Castling, en passant or a promotion. */
+SHARED bool move_is_special(Move move) {
+    return (move & (MOVE_CASTLING | MOVE_EN_PASSANT | 7U << 12)) != 0;
 }
 
 SHARED bool move_resets_fifty(Move move) {
@@ -87,9 +86,9 @@ typedef struct MoveEffect {
 SHARED MoveEffect move_effect(Move move) {
     int piece = move_piece(move), colour = piece_colour(piece);
     int from = move_from(move), to = move_to(move);
-    MoveEffect effect = {make_man(piece, from), make_man(piece, to), 0, 0};
+    MoveEffect effect = {move_landing(move) ^ to ^ from, move_landing(move), 0, 0};
     if (move_victim(move)) effect.removed = make_man(make_piece(!colour, move_victim(move)), to);
-    if (!(move & (MOVE_CASTLING | MOVE_EN_PASSANT | 7U << 12))) return effect;
+    if (!move_is_special(move)) return effect;
 
     if (move & MOVE_CASTLING) {
         effect.placed = make_man(piece, castling_king_target(from, to));

@@ -1,5 +1,6 @@
 /* Choosing the next move worth a search: the table's move, captures that hold, the killer, quiet
- * moves by history, then captures that lose material. Include a board first. */
+ * moves by history (only checks, once they are futile), then captures that lose material. Include a
+ * board first. */
 #pragma once
 
 #include "engine/core/exchange.h"
@@ -20,38 +21,39 @@ WORKER Move take_named_move(Search *s, Frame *f) {
     Move name = from_table ? f->table_move : board_killer(&s->board, (int)f->ply);
     f->stage = from_table ? STAGE_TABLE_MOVE_TAKEN : STAGE_RANK_QUIETS;
     Move move = name ? moves_take(&s->board, move_squares(name)) : (Move)MOVE_NONE;
-    if (from_table && f->scope == SCOPE_OTHERS) return MOVE_NONE;
+    if (from_table && f->is_singular_test) return MOVE_NONE;
     if (move_promotion(move) && move_promotion(name) && frame_wants_all_moves(f))
         return move_with_promotion(move, move_promotion(name));
     return move;
 }
 
-/* MOVE_NONE when they are used up, or the rest are too poor. */
-WORKER Move take_quiet_move(Search *s, Frame *f) {
-    if (f->stage == STAGE_RANK_QUIETS) {
-        f->stage = STAGE_QUIETS;
-        moves_rank_quiets(&s->board, s->histories);
+/* MOVE_NONE when they are used up. A check is never futile: it may mate,
+ * whatever the evaluation says. */
+WORKER Move take_quiet_move(Search *s, Frame *f, bool futile) {
+    if (futile && f->depth <= 0) return MOVE_NONE;
+    if (futile || f->stage == STAGE_RANK_QUIETS) {
+        f->stage = futile ? STAGE_CHECKS : STAGE_QUIETS;
+        moves_rank_quiets(&s->board, s->histories, futile);
     }
-    int history = 0;
-    Move move = moves_take_quiet(&s->board, s->histories, &history);
-    return history_is_too_poor(s->params, f, history) ? (Move)MOVE_NONE : move;
+    return moves_take_quiet(&s->board, s->histories);
 }
 
-WORKER bool stage_is_quiet(const Frame *f) {
-    return f->stage >= STAGE_KILLER && f->stage <= STAGE_QUIETS;
+WORKER bool stage_is_within(const Frame *f, Stage first, Stage last) {
+    return f->stage >= (unsigned)first && f->stage <= (unsigned)last;
 }
 
 /* Each kind of move is taken in one place only, to keep a warp's code small. */
 WORKER Move take_staged_move(Search *s, Frame *f) {
     if (f->stage == STAGE_TABLE_MOVE) moves_generate(&s->board, frame_wants_all_moves(f));
     for (;;) {
-        bool futile = stage_is_quiet(f) && quiets_are_futile(s->params, f);
+        bool futile =
+            stage_is_within(f, STAGE_KILLER, STAGE_QUIETS) && quiets_are_futile(s->params, f);
         if (!futile && (f->stage == STAGE_TABLE_MOVE || f->stage == STAGE_KILLER)) {
             Move move = take_named_move(s, f);
             if (move) return move;
         }
-        if (stage_is_quiet(f)) {
-            Move move = futile ? (Move)MOVE_NONE : take_quiet_move(s, f);
+        if (stage_is_within(f, STAGE_KILLER, STAGE_CHECKS)) {
+            Move move = take_quiet_move(s, f, futile);
             if (move || f->depth <= 0) return move;
             f->stage = STAGE_DEFERRED;
             moves_recall_deferred(&s->board);
@@ -72,18 +74,21 @@ WORKER bool gain_is_too_small(const Search *s, Frame *f, Move move) {
     return true;
 }
 
-/* The next move that survives pruning. It may still leave the king in check. */
-WORKER Move take_sound_move(Search *s, Frame *f) {
+/* The next move that survives pruning. It may still leave the king in check. A sacrifice survives
+ * only if it turns out to give check. */
+WORKER Move take_sound_move(Search *s, Frame *f, bool *sacrifice) {
     Move move = MOVE_NONE;
     while (!move) {
         move = take_staged_move(s, f);
         if (f->stage == STAGE_TABLE_MOVE_TAKEN) break;
         if (!move || gain_is_too_small(s, f, move)) return MOVE_NONE;
-        bool may_wait = f->stage == STAGE_NOISY && f->depth > 0 && f->scope != SCOPE_CAPTURES;
+        bool may_wait = f->stage == STAGE_NOISY && f->depth > 0;
         int threshold = may_wait
                             ? sound_capture_threshold(s->params, capture_score(s->histories, move))
                             : exchange_threshold(s->params, f);
         if (threshold == NO_EXCHANGE_TEST || exchange_at_least(&s->board, move, threshold)) break;
+        *sacrifice = !may_wait && f->depth >= s->params->sacrifice_depth && !move_promotion(move);
+        if (*sacrifice) break;
         if (may_wait) moves_defer(&s->board, move);
         move = MOVE_NONE;
     }
@@ -94,15 +99,16 @@ WORKER Move take_sound_move(Search *s, Frame *f) {
 /* Puts the next legal move that is worth a search into `f->move`. False when there is none. */
 WORKER bool pick_move(Search *s, Frame *f) {
     for (;;) {
+        bool sacrifice = false;
         if (f->promotions_left) {
             f->promotions_left--;
             f->move = next_promotion(f->move & ~(Move)MOVE_GIVES_CHECK);
         } else {
-            f->move = take_sound_move(s, f);
+            f->move = take_sound_move(s, f, &sacrifice);
             if (!f->move) return false;
         }
         Move legal = moves_verify(&s->board, f->move);
-        if (!legal) continue;
+        if (!legal || (sacrifice && !(legal & MOVE_GIVES_CHECK))) continue;
         f->move = legal;
         if (legal & MOVE_GIVES_CHECK || !only_checks_matter(f) || f->drawn_unless_mated)
             return true;

@@ -8,13 +8,16 @@
 #include <stdint.h>
 
 /* SHARED code runs on both sides. WORKER code belongs to whoever searches in this translation
- * unit: a CPU thread in C, a warp under nvcc. */
+ * unit: a CPU thread in C, a warp under nvcc. KEEP_LOOP stops nvcc from copying a loop's body: a
+ * warp's speed is set by how much of its code fits the instruction cache. */
 #ifdef __CUDACC__
 #define SHARED static __host__ __device__ __forceinline__
 #define WORKER static __device__ __forceinline__
+#define KEEP_LOOP _Pragma("unroll 1")
 #else
 #define SHARED static inline
 #define WORKER static inline
+#define KEEP_LOOP
 #endif
 
 #ifdef __cplusplus
@@ -41,6 +44,19 @@ SHARED int abs_int(int value) {
     return value < 0 ? -value : value;
 }
 
+/* Divides by a power of two, rounding down: a plain shift, where `/` takes three instructions. */
+SHARED int scaled_down(int value, int unit) {
+    return (value & -unit) / unit;
+}
+
+SHARED uint32_t high_product(uint32_t a, uint32_t b) {
+#ifdef __CUDA_ARCH__
+    return __umulhi(a, b);
+#else
+    return (uint32_t)((uint64_t)a * b >> 32);
+#endif
+}
+
 SHARED int count_bits(uint64_t bits) {
 #ifdef __CUDA_ARCH__
     return __popcll(bits);
@@ -61,7 +77,9 @@ SHARED int lowest_bit(uint64_t bits) {
 /* `bits` must not be zero. */
 SHARED int highest_bit32(uint32_t bits) {
 #ifdef __CUDA_ARCH__
-    return 31 - __clz((int)bits);
+    int index;
+    asm("bfind.u32 %0, %1;" : "=r"(index) : "r"(bits));
+    return index;
 #else
     return 31 - __builtin_clz(bits);
 #endif

@@ -11,12 +11,14 @@ enum {
     TABLE_FIFTY_LIMIT = 90,
     MAX_NULL_MOVE_EVAL_PLIES = 3,
     GAIN_WEIGHT_UNIT = 16,
-    PROBCUT_REDUCTION = 3,
-    HISTORY_PRUNING_DEPTH = 4,
     SINGULAR_TABLE_DEPTH_SLACK = 3,
     SINGULAR_MARGIN_UNIT = 16,
     MAX_DOUBLE_EXTENSIONS = 6,
 };
+
+SHARED int whole_plies(int reduction) {
+    return scaled_down(reduction, REDUCTION_UNIT);
+}
 
 /* Does a score with this bound say on which side of `threshold` the true value lies? */
 SHARED bool bound_decides(unsigned bound, int score, int threshold) {
@@ -42,8 +44,8 @@ SHARED bool may_skip_node(const SearchParams *p, const Frame *f, int estimate) {
 
 /* So far above beta, so near the horizon, that the opponent is unlikely to catch up. */
 SHARED bool reverse_futility_applies(const SearchParams *p, const Frame *f, int estimate) {
-    int margin =
-        p->reverse_futility_margin * f->depth - (f->improving ? p->reverse_futility_improving : 0);
+    int per_ply = p->reverse_futility_margin + p->reverse_futility_growth * f->depth;
+    int margin = per_ply * f->depth - (f->improving ? p->reverse_futility_improving : 0);
     return f->depth <= p->reverse_futility_depth && estimate - margin >= f->beta;
 }
 
@@ -52,34 +54,24 @@ SHARED bool null_move_applies(const SearchParams *p, const Frame *f) {
     return f->depth >= p->null_move_depth && !f->after_null_move;
 }
 
+/* One ply is always left, in which a threat of mate can be carried out. */
 SHARED int null_move_depth(const SearchParams *p, const Frame *f, int estimate) {
-    int plies = (p->null_move_base + p->null_move_per_depth * f->depth) / REDUCTION_UNIT +
-                min_int((estimate - f->beta) / p->null_move_eval_step, MAX_NULL_MOVE_EVAL_PLIES);
-    return max_int(f->depth - plies, 0);
-}
-
-SHARED int probcut_bar(const SearchParams *p, const Frame *f) {
-    return f->beta + p->probcut_margin;
-}
-
-/* A capture that beats beta by far in a shallow search very likely beats it in a deep one. */
-SHARED bool probcut_applies(const SearchParams *p, const Frame *f) {
-    bool known_to_fail =
-        (int)f->table_depth + PROBCUT_REDUCTION >= f->depth && f->table_score < probcut_bar(p, f);
-    return p->selective && f->depth >= p->probcut_depth && !f->pv && !known_to_fail &&
-           abs_int(f->beta) < SCORE_MAX_EVAL;
+    int for_score = min_int((estimate - f->beta) * p->null_move_per_score,
+                            MAX_NULL_MOVE_EVAL_PLIES * REDUCTION_UNIT);
+    int reduction = p->null_move_base + p->null_move_per_depth * f->depth;
+    return max_int(f->depth - whole_plies(reduction) - whole_plies(for_score), 1);
 }
 
 /* Is the table's move trusted enough to ask whether any other comes close to it? */
 SHARED bool singular_test_applies(const SearchParams *p, const Frame *f) {
     return f->depth >= p->singular_depth && p->selective && move_short(f->move) == f->table_move &&
-           f->table_bound & BOUND_LOWER && f->ply > 0 && f->scope == SCOPE_ALL &&
+           f->table_bound & BOUND_LOWER && f->ply > 0 && !f->is_singular_test &&
            (int)f->table_depth + SINGULAR_TABLE_DEPTH_SLACK >= f->depth &&
            abs_int(f->table_score) < SCORE_MAX_EVAL && f->depth < MAX_DEPTH;
 }
 
 SHARED int singular_bar(const SearchParams *p, const Frame *f) {
-    return f->table_score - 1 - p->singular_margin * f->depth / SINGULAR_MARGIN_UNIT;
+    return f->table_score - 1 - scaled_down(p->singular_margin * f->depth, SINGULAR_MARGIN_UNIT);
 }
 
 /* The only good move deserves more depth; one of several that look good enough, less. */
@@ -90,6 +82,20 @@ SHARED int singular_extension(const SearchParams *p, const Frame *f, int others_
     return by_far && !f->pv && f->double_extensions < MAX_DOUBLE_EXTENSIONS ? 2 : 1;
 }
 
+/* Where a singular test is too dear: the table says that the first move gains far more than the
+ * evaluation expects. */
+SHARED bool first_move_is_surprising(const SearchParams *p, const Frame *f) {
+    return f->tried == 1 && f->depth < p->singular_depth && f->table_bound == BOUND_LOWER &&
+           f->eval < f->alpha - p->surprise_margin;
+}
+
+/* Forcing lines are narrow, so following them further costs little. */
+SHARED bool extension_applies(const SearchParams *p, const Frame *f) {
+    bool check = f->move & MOVE_GIVES_CHECK && f->depth >= p->check_extension_depth;
+    return f->depth > 0 && p->selective && f->depth < MAX_DEPTH &&
+           (check || first_move_is_surprising(p, f));
+}
+
 SHARED bool may_skip_moves(const SearchParams *p, const Frame *f) {
     return p->selective && f->has_escape && f->ply > 0;
 }
@@ -98,7 +104,7 @@ SHARED bool may_skip_moves(const SearchParams *p, const Frame *f) {
 SHARED int base_reduction(const SearchParams *p, int depth, int tried) {
     int product = p->logarithm[min_int(depth, LOG_TABLE_SIZE - 1)] *
                   p->logarithm[min_int(tried, LOG_TABLE_SIZE - 1)];
-    return p->reduction_base + product * p->reduction_scale / (LOG_UNIT * LOG_UNIT);
+    return p->reduction_base + scaled_down(product * p->reduction_scale, LOG_UNIT * LOG_UNIT);
 }
 
 /* Quiet moves are hopeless once many have failed, or when no quiet gain could reach alpha. */
@@ -108,30 +114,23 @@ SHARED bool quiets_are_futile(const SearchParams *p, const Frame *f) {
     if (f->in_check) return false;
     int enough = (p->late_move_base + f->depth * f->depth) >> !f->improving;
     if ((int)f->tried >= enough) return true;
-    int depth = max_int(f->depth - base_reduction(p, f->depth, (int)f->tried) / REDUCTION_UNIT, 0);
+    int depth = max_int(f->depth - whole_plies(base_reduction(p, f->depth, (int)f->tried)), 0);
     return depth <= p->futility_depth &&
            f->eval + p->futility_base + p->futility_margin * depth <= f->alpha;
 }
 
-/* Near the horizon, a quiet move that keeps failing is not worth a try; nor are those after it. */
-SHARED bool history_is_too_poor(const SearchParams *p, const Frame *f, int history) {
-    return history < -p->history_pruning_margin * f->depth && f->depth <= HISTORY_PRUNING_DEPTH &&
-           may_skip_moves(p, f);
-}
-
 /* The most that quiescence expects of a move that wins this much material. */
 SHARED int delta_ceiling(const SearchParams *p, const Frame *f, int gain) {
-    return f->eval + gain * p->delta_gain_weight / GAIN_WEIGHT_UNIT + p->delta_margin;
+    return f->eval + scaled_down(gain * p->delta_gain_weight, GAIN_WEIGHT_UNIT) + p->delta_margin;
 }
 
 /* A capture that gains less waits until the quiet moves are done. */
 SHARED int sound_capture_threshold(const SearchParams *p, int history) {
-    return -history * p->capture_history_margin / HISTORY_LIMIT;
+    return scaled_down(-history * p->capture_history_margin, HISTORY_LIMIT);
 }
 
 /* The least that a move must gain in the exchange on its target to be searched at all. */
 SHARED int exchange_threshold(const SearchParams *p, const Frame *f) {
-    if (f->scope == SCOPE_CAPTURES) return max_int(f->beta - f->eval, 0);
     if (!may_skip_moves(p, f)) return NO_EXCHANGE_TEST;
     int margin = f->stage == STAGE_DEFERRED ? p->noisy_exchange_margin : p->quiet_exchange_margin;
     return -margin * f->depth;
@@ -148,7 +147,7 @@ SHARED int full_child_depth(const Frame *f) {
 }
 
 SHARED bool reduction_applies(const SearchParams *p, const Frame *f) {
-    return p->selective && f->depth >= 3 && f->tried > 1U + f->pv && f->scope != SCOPE_CAPTURES;
+    return p->selective && f->depth >= 3 && f->tried > 1U + f->pv;
 }
 
 /* `history` is the move's quiet or capture score. */
@@ -160,6 +159,6 @@ SHARED int reduced_child_depth(const SearchParams *p, const Frame *f, int histor
     if (f->cut) reduction += p->reduction_cut;
     if (!f->improving) reduction += p->reduction_worsening;
     int trust = move_is_quiet(f->move) ? p->reduction_history : p->capture_history_reduction;
-    reduction -= history * trust / REDUCTION_UNIT;
-    return clamp_int(full_child_depth(f) - reduction / REDUCTION_UNIT, 1, full_child_depth(f));
+    reduction -= scaled_down(history * trust, REDUCTION_UNIT);
+    return clamp_int(full_child_depth(f) - whole_plies(reduction), 1, full_child_depth(f));
 }

@@ -53,19 +53,15 @@ WORKER Phase stand_pat(Search *s, Frame *f, int estimate) {
     return PHASE_BRANCH;
 }
 
-/* A node that is not pruned outright may get a trial, in `f->move`. */
+/* A node that is not pruned outright may get a null move, in `f->move`. */
 WORKER Phase prune_node(Search *s, Frame *f, int estimate) {
     const SearchParams *p = s->params;
-    bool ahead = may_skip_node(p, f, estimate);
-    if (ahead && reverse_futility_applies(p, f, estimate))
-        return finish(s, (estimate + f->beta) / 2);
+    if (!may_skip_node(p, f, estimate)) return PHASE_BRANCH;
+    if (reverse_futility_applies(p, f, estimate)) return finish(s, (estimate + f->beta) / 2);
     /* With only pawns, passing might be better than any move. */
-    if (ahead && null_move_applies(p, f) && board_has_pieces(&s->board)) {
+    if (null_move_applies(p, f) && board_has_pieces(&s->board)) {
         f->move = MOVE_NULL;
         f->child_depth = (unsigned)null_move_depth(p, f, estimate);
-    } else if (probcut_applies(p, f)) {
-        f->move = MOVE_PROBE;
-        f->child_depth = (unsigned)(f->depth - PROBCUT_REDUCTION);
     }
     return PHASE_BRANCH;
 }
@@ -77,7 +73,7 @@ WORKER int corrected_evaluation(Search *s) {
 }
 
 WORKER Phase step_enter(Search *s, Frame *f) {
-    if (f->scope != SCOPE_ALL) return PHASE_BRANCH; /* it was entered before */
+    if (f->is_singular_test) return PHASE_BRANCH; /* it was entered before */
     s->until_pause--;
     int by_rule = f->ply > 0 ? score_by_rule(s, f) : (int)SCORE_NONE;
     if (by_rule != SCORE_NONE) return finish(s, by_rule);
@@ -92,7 +88,7 @@ WORKER Phase step_enter(Search *s, Frame *f) {
 }
 
 WORKER Phase step_branch(const Frame *f) {
-    return move_is_trial(f->move) ? PHASE_PLAN_MOVE : PHASE_NEXT_MOVE;
+    return f->move == MOVE_NULL ? PHASE_PLAN_MOVE : PHASE_NEXT_MOVE;
 }
 
 WORKER Phase step_next_move(Search *s, Frame *f) {
@@ -103,7 +99,7 @@ WORKER Phase step_next_move(Search *s, Frame *f) {
 }
 
 WORKER void plan_real_move(Search *s, Frame *f) {
-    f->child_scope = SCOPE_ALL;
+    f->extension = extension_applies(s->params, f);
     f->child_depth = (unsigned)full_child_depth(f);
     f->scouting = f->tried > 1 && f->depth > 0;
     f->child_cut = f->scouting || (!f->pv && !f->cut);
@@ -113,14 +109,14 @@ WORKER void plan_real_move(Search *s, Frame *f) {
     f->child_depth = (unsigned)reduced_child_depth(s->params, f, history);
 }
 
-/* Decides the depth, window and scope of the first search for `f->move`. */
+/* Decides the depth and window of the first search for `f->move`. */
 WORKER Phase step_plan_move(Search *s, Frame *f) {
     f->extension = 0;
-    if (move_is_trial(f->move)) {
-        f->child_scope = f->move == MOVE_PROBE ? SCOPE_CAPTURES : SCOPE_ALL;
+    f->child_is_singular_test = false;
+    if (f->move == MOVE_NULL) {
         f->child_cut = false;
     } else if (f->tried == 1 && singular_test_applies(s->params, f)) {
-        f->child_scope = SCOPE_OTHERS;
+        f->child_is_singular_test = true;
         f->child_depth = (unsigned)(f->depth - 1) / 2;
     } else {
         plan_real_move(s, f);
@@ -147,16 +143,15 @@ WORKER void plan_full_window(Frame *f) {
     f->child_cut = false;
 }
 
-/* A trial that fails proves nothing, and neither does a mate that it finds. */
-WORKER Phase after_trial(Search *s, const Frame *f) {
-    int score = f->move == MOVE_PROBE ? -s->score - s->params->probcut_margin : s->score;
-    s->score = score < f->beta ? -SCORE_INFINITE : min_int(score, SCORE_MAX_EVAL);
+/* A null move that fails proves nothing, and neither does a mate that it finds. */
+WORKER Phase after_null_move(Search *s, const Frame *f) {
+    s->score = s->score < f->beta ? -SCORE_INFINITE : min_int(s->score, SCORE_MAX_EVAL);
     return PHASE_MERGE;
 }
 
 WORKER void plan_after_singular_test(Frame *f, int extension) {
     f->extension = extension;
-    f->child_scope = SCOPE_ALL;
+    f->child_is_singular_test = false;
     f->child_depth = (unsigned)full_child_depth(f);
     f->scouting = false;
     f->child_cut = !f->pv && !f->cut;
@@ -175,8 +170,8 @@ WORKER Phase after_singular_test(Search *s, Frame *f) {
 
 /* A move that beats alpha must do so again at full depth, and then with the full window. */
 WORKER Phase step_after_child(Search *s, Frame *f) {
-    if (move_is_trial(f->move)) return after_trial(s, f);
-    if (f->child_scope == SCOPE_OTHERS) return after_singular_test(s, f);
+    if (f->move == MOVE_NULL) return after_null_move(s, f);
+    if (f->child_is_singular_test) return after_singular_test(s, f);
     if (s->score <= f->alpha) return PHASE_MERGE;
     if (plan_full_depth(f)) return PHASE_DESCEND;
     if (!f->scouting || s->score >= f->beta) return PHASE_MERGE;
@@ -192,7 +187,7 @@ WORKER bool merge_score(Frame *f, int score) {
     if (score <= f->alpha) return false;
     f->alpha = score;
     f->raised_alpha = true;
-    if (!move_is_trial(f->move)) f->best_move = move_short(f->move);
+    if (f->move != MOVE_NULL) f->best_move = move_short(f->move);
     return true;
 }
 
@@ -211,7 +206,7 @@ WORKER Entry entry_of_frame(const Frame *f, Key key, const Table *table) {
  * evaluation. */
 WORKER bool teaches_correction(const SearchParams *p, const Frame *f) {
     bool cutoff = f->best >= f->beta;
-    if (!p->selective || f->in_check || f->scope != SCOPE_ALL) return false;
+    if (!p->selective || f->in_check || f->is_singular_test) return false;
     if (cutoff) return f->best > f->eval && move_is_quiet(f->move);
     return f->best < f->eval;
 }
@@ -219,7 +214,7 @@ WORKER bool teaches_correction(const SearchParams *p, const Frame *f) {
 WORKER void learn(Search *s, const Frame *f) {
     Board *board = &s->board;
     if (f->best >= f->beta) {
-        if (move_is_trial(f->move)) return;
+        if (f->move == MOVE_NULL) return;
         if (move_is_quiet(f->move)) board_set_killer(board, (int)f->ply, f->move);
         history_learn(s->histories, s->params, f, board_tried(board));
     }
@@ -230,11 +225,11 @@ WORKER void learn(Search *s, const Frame *f) {
 
 /* Did the node look at all its moves? The root may have been kept from some. */
 WORKER bool speaks_for_position(const Frame *f) {
-    return f->ply > 0 && f->scope == SCOPE_ALL;
+    return f->ply > 0 && !f->is_singular_test;
 }
 
 WORKER int score_without_moves(const Frame *f) {
-    if (f->scope != SCOPE_ALL) return f->alpha;
+    if (f->is_singular_test) return f->alpha;
     return f->in_check ? mated_in((int)f->ply) : (int)SCORE_DRAW;
 }
 

@@ -10,8 +10,8 @@ typedef struct Fit {
 } Fit;
 
 /* From tools/fit_wdl.py; see docs/training.md. */
-static const Fit MIDPOINT = {425.8, 119.8}; /* the score at which half the games are won */
-static const Fit SPREAD = {88.8, 163.2};
+static const Fit MIDPOINT = {452.3, 118.4}; /* the score at which half the games are won */
+static const Fit SPREAD = {102.2, 211.2};
 
 enum { OPENING_MATERIAL = 78, PERMILLE = 1000 };
 enum { TABLEBASE_WIN_CENTIPAWNS = 20000 }; /* less the plies to the table, as GUIs expect */

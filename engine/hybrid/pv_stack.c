@@ -222,7 +222,7 @@ static int start_first_move(PvStack *stack, PvContext *context, int height) {
     PvNode *node = &stack->nodes[height];
     Branch *first = &node->branches[0], *test = &node->branches[node->branch_count];
     plan_branch(context, node, 0, node->frame.alpha);
-    if (first->plan.child_scope == SCOPE_OTHERS) {
+    if (first->plan.child_is_singular_test) {
         *test = *first;
         post(stack, context, height, node->branch_count);
         const Singularity *verdict = verdict_on(context, node);

@@ -28,7 +28,7 @@ typedef struct Level {
     Frame frame;
     Position position;
     Key structure;
-    bool all_moves;
+    bool all_moves, quiets_ranked;
     int named_count, deferred_count;
     int named[2]; /* the squares of moves taken by name: the table's and the killer */
     TeamWords tried;
@@ -140,7 +140,7 @@ static inline TeamWords *board_tried(Board *board) {
     return &board->top->tried;
 }
 
-/* Room for the moves of the shared node, and a trial. */
+/* Room for the moves of the shared node, and a null move. */
 static inline Move *board_listed(Board *board, int index) {
     return &board->listed[index];
 }

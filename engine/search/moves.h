@@ -10,6 +10,7 @@ static inline void moves_generate(Board *board, bool all_moves) {
     Level *level = board->top;
     level->all_moves = all_moves;
     level->ranked.count = NOT_GENERATED;
+    level->quiets_ranked = false;
     level->named_count = level->deferred_count = 0;
     level->named[0] = level->named[1] = 0;
 }
@@ -40,11 +41,10 @@ static inline void rank_move(RankedMoves *ranked, Move move, int score) {
     ranked->moves[ranked->count++] = move;
 }
 
-static inline Move take_best(RankedMoves *ranked, int *score) {
+static inline Move take_best(RankedMoves *ranked) {
     if (!ranked->count) return MOVE_NONE;
     uint32_t best = 0;
     for (int i = 0; i < ranked->count; i++) best = ranked->keys[i] > best ? ranked->keys[i] : best;
-    *score = (int)(best >> 16) + INT16_MIN;
     uint32_t index = best & UINT16_MAX;
     Move move = ranked->moves[index];
     ranked->moves[index] = ranked->moves[--ranked->count];
@@ -68,25 +68,32 @@ static inline Move moves_take_noisy(Board *board) {
             if (!was_named(level, move)) rank_move(ranked, move, noisy_score(move));
         }
     }
-    int score = 0;
-    return take_best(ranked, &score);
+    return take_best(ranked);
 }
 
-/* Only after every noisy move was taken. */
-static inline void moves_rank_quiets(Board *board, Histories *histories) {
+/* Only after every noisy move was taken. It may be called again, to keep only the direct checks. */
+static inline void moves_rank_quiets(Board *board, Histories *histories, bool only_checks) {
     Level *level = board->top;
     RankedMoves *ranked = &level->ranked;
-    int count = generate_moves(&level->position, MOVES_QUIET, ~0ULL, ranked->moves);
+    Bitboard targets[TYPE_COUNT];
+    if (only_checks) checking_squares(&level->position, targets);
+    int count = ranked->count;
+    if (!level->quiets_ranked)
+        count = only_checks ? generate_quiet_moves_to(&level->position, targets, ranked->moves)
+                            : generate_moves(&level->position, MOVES_QUIET, ~0ULL, ranked->moves);
+    level->quiets_ranked = true;
+    ranked->count = 0;
     for (int i = 0; i < count; i++) {
         Move move = ranked->moves[i];
-        if (!was_named(level, move))
+        bool wanted = !only_checks || targets[piece_type(move_piece(move))] >> move_to(move) & 1;
+        if (wanted && !was_named(level, move))
             rank_move(ranked, move, quiet_score(histories, &level->frame, move));
     }
 }
 
-static inline Move moves_take_quiet(Board *board, Histories *histories, int *score) {
+static inline Move moves_take_quiet(Board *board, Histories *histories) {
     (void)histories;
-    return take_best(&board->top->ranked, score);
+    return take_best(&board->top->ranked);
 }
 
 static inline void moves_defer(Board *board, Move move) {

@@ -21,9 +21,9 @@ def test_the_option_loads_a_network_and_empty_restores_the_embedded_one(engine, 
     embedded = engine.ask("eval")
     assert engine.set("EvalFile", flat_network) == []
     assert engine.ask("eval") == ["Evaluation: +5.00 for White"]
-    kind, score = engine.search(chess.STARTING_FEN, "depth 6").best.score
+    kind, score = engine.search(chess.STARTING_FEN, "depth 1").best.score
     assert kind == "cp"
-    assert abs(score) > 200  # correction history takes some, and the scale differs
+    assert score < -400  # the reply's 500, on the scale of winning chances
     assert engine.set("EvalFile", "<empty>") == []
     assert engine.ask("eval") == embedded
 

@@ -183,7 +183,7 @@ def test_an_sprt_stops_early_at_the_same_game_on_any_number_of_threads(blind):
 
 def test_a_duel_together_finds_the_harmful_change_among_harmless_ones(blind):
     harmless = [
-        f"{name}={value}" for name, value in [("probcut_depth", 99), ("singular_depth", 99)]
+        f"{name}={value}" for name, value in [("aspiration_window", 40), ("singular_depth", 99)]
     ]
     rows = duel(harmless[0], blind, harmless[1], "--together", "--games", 60)
     assert [games_in(row) for row in rows] == [60] * 3

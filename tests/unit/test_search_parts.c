@@ -26,8 +26,9 @@ static const struct {
     /* A king takes only what is not defended. */
     {"4k3/3p4/8/8/8/8/8/3QK3 w", "d1d7", 100 - 900},
     {"4k3/3p4/8/8/8/7B/8/3QK3 w", "d1d7", 100},
-    {"7k/P7/8/8/8/8/8/4K3 w", "a7a8q", 800},
-    {"7r/P6k/8/8/8/8/8/4K3 w", "a7a8q", -100},
+    /* Of a promotion, only the victim counts. */
+    {"7r/P6k/8/8/8/8/8/4K3 w", "a7a8q", 0},
+    {"1n5r/P6k/8/8/8/8/8/4K3 w", "a7b8q", 300},
     {"4k3/8/8/3pP3/8/8/8/4K3 w - d6", "e5d6", 100},
     {"4k3/8/8/8/8/8/8/4K2R w K", "e1g1", 0},
     {"3rk3/8/8/8/3N4/4P3/8/4K3 b", "d8d4", 300 - 500},
