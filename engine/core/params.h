@@ -6,16 +6,16 @@
 /* Scores are in centipawns; reductions in 1/1024 ply. */
 #define SEARCH_PARAMS(X)                                                                           \
     X(aspiration_window, 20, 5, 80)                                                                \
-    X(reverse_futility_depth, 8, 0, 14)                                                            \
+    X(reverse_futility_depth, 5, 0, 14)                                                            \
     X(reverse_futility_margin, 75, 20, 400)                                                        \
     X(reverse_futility_growth, 16, 0, 64)                                                          \
     X(reverse_futility_improving, 58, 0, 150)                                                      \
     X(null_move_depth, 4, 1, 100)                                                                  \
-    X(null_move_base, 4341, 1024, 6144)                                                            \
+    X(null_move_base, 3600, 1024, 6144)                                                            \
     X(null_move_per_depth, 299, 64, 512)                                                           \
     X(null_move_per_score, 7, 0, 24)                                                               \
     X(late_move_base, 4, 1, 30)                                                                    \
-    X(futility_depth, 8, 0, 14)                                                                    \
+    X(futility_depth, 5, 0, 14)                                                                    \
     X(futility_base, 69, 0, 400)                                                                   \
     X(futility_margin, 92, 20, 250)                                                                \
     X(quiet_exchange_margin, 72, 10, 150)                                                          \
