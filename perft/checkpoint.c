@@ -1,7 +1,7 @@
 #include "perft/checkpoint.h"
 
 #include "engine/board/fen.h"
-#include "gpu/perft_core/hash.h"
+#include "gpu/perft/core/hash.h"
 
 #include <errno.h>
 #include <jansson.h>

@@ -1,7 +1,7 @@
 /* Counts the leaves below one board, on the calling thread. */
 #pragma once
 
-#include "gpu/perft_core/hash.h"
+#include "gpu/perft/core/hash.h"
 #include "perft/perft.h"
 
 /* The last plies, compiled for one level of instruction set. */

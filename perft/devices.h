@@ -1,7 +1,7 @@
 /* What a Perft keeps between counts: each device's memory, taken when it is first needed. */
 #pragma once
 
-#include "gpu/perft.h"
+#include "gpu/perft/perft.h"
 #include "perft/cpu.h"
 
 struct Perft {

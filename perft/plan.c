@@ -1,7 +1,7 @@
 #include "perft/plan.h"
 
-#include "gpu/perft_core/hash.h"
-#include "gpu/perft_core/moves.h"
+#include "gpu/perft/core/hash.h"
+#include "gpu/perft/core/moves.h"
 #include "perft/setup.h"
 
 #include <stdlib.h>

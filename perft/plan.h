@@ -2,7 +2,7 @@
  * alone, so shards and checkpoints mean the same on every device and machine. */
 #pragma once
 
-#include "gpu/perft_core/board.h"
+#include "gpu/perft/core/board.h"
 #include "perft/perft.h"
 
 typedef struct Plan {

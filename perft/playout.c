@@ -1,7 +1,7 @@
 #include "perft/playout.h"
 
 #include "engine/support/clock.h"
-#include "gpu/playout.h"
+#include "gpu/playout/playout.h"
 #include "perft/playout_cpu.h"
 #include "perft/setup.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/board/movegen.h"
-#include "gpu/playout_game.h"
+#include "gpu/playout/game.h"
 #include "perft/perft.h"
 
 typedef struct PlayoutRequest {

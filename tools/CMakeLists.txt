@@ -3,5 +3,4 @@ include(GNUInstallDirs)
 cmake_path(SET modules NORMALIZE "${CMAKE_INSTALL_BINDIR}/../share/rookery")
 
 install(PROGRAMS annotate.py DESTINATION ${CMAKE_INSTALL_BINDIR} RENAME rookery-annotate)
-install(FILES arguments.py files.py DESTINATION ${modules})
-install(DIRECTORY annotation DESTINATION ${modules} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY annotation common DESTINATION ${modules} PATTERN __pycache__ EXCLUDE)

@@ -6,9 +6,9 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
-from files import exit_with
+from common.files import exit_with
 
-# The index widths are those of gpu/perft_core/attacks.h.
+# The index widths are those of gpu/perft/core/attacks.h.
 SLIDERS = {
     "BISHOP": (9, [(1, 1), (1, -1), (-1, 1), (-1, -1)]),
     "ROOK": (12, [(1, 0), (-1, 0), (0, 1), (0, -1)]),

@@ -8,8 +8,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from arguments import count
-from files import InputError, exit_with
+from common.arguments import count
+from common.files import InputError, exit_with
 from training import records
 from training.device import add_device_flag, choose_device
 

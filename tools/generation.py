@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import train
-from arguments import count, positive
-from files import EXIT_INTERRUPTED, InputError, exit_with
-from interruption import catch_interrupts
+from common.arguments import count, positive
+from common.files import EXIT_INTERRUPTED, InputError, exit_with
+from common.interruption import catch_interrupts
 from network_file import read_network
 from training.device import add_device_flag, choose_device
 from training.records import count_records

@@ -10,8 +10,8 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
-from arguments import count
-from files import exit_with
+from common.arguments import count
+from common.files import exit_with
 
 MATCH = Path(__file__).with_name("match.py")
 # Levels, with the games that each plays in a round: fewer where they take long.

@@ -15,9 +15,9 @@ from typing import TextIO
 
 import chess
 
-from arguments import count, non_negative, positive
-from files import EXIT_INTERRUPTED, exit_with
-from interruption import catch_interrupts
+from common.arguments import count, non_negative, positive
+from common.files import EXIT_INTERRUPTED, exit_with
+from common.interruption import catch_interrupts
 from matches.adjudication import FAULTS
 from matches.book import read_openings
 from matches.elo import MAX_ELO, Sprt

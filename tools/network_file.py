@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from files import InputError, replacing
+from common.files import InputError, replacing
 
 MAGIC = b"ROOKNNUE"
 VERSION = 2

@@ -8,8 +8,8 @@ import subprocess
 import sys
 import time
 
-from arguments import count, positive
-from files import exit_with
+from common.arguments import count, positive
+from common.files import exit_with
 
 OPENINGS = (
     "e2e4 e7e5 g1f3 b8c6 f1b5 a7a6 b5a4 g8f6 e1g1 f8e7",

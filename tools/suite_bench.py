@@ -14,8 +14,8 @@ from typing import IO
 
 import chess
 
-from arguments import count
-from files import InputError, exit_with
+from common.arguments import count
+from common.files import InputError, exit_with
 
 
 @dataclass

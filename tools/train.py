@@ -12,9 +12,9 @@ from pathlib import Path
 
 import torch
 
-from arguments import count, fraction, non_negative, positive
-from files import EXIT_INTERRUPTED, InputError, exit_with
-from interruption import catch_interrupts
+from common.arguments import count, fraction, non_negative, positive
+from common.files import EXIT_INTERRUPTED, InputError, exit_with
+from common.interruption import catch_interrupts
 from network_file import read_network, write_network
 from training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from training.dataset import Dataset, load_dataset, shuffled_batches

@@ -5,13 +5,13 @@ find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 # All of the program but `main`, which the fuzzers bring themselves.
 add_library(rookery_commands OBJECT
     analysis/columns.c
+    analysis/command.c
     analysis/format_csv.c
     analysis/format_epd.c
     analysis/format_jsonl.c
     analysis/format_text.c
     analysis/goal.c
     analysis/input.c
-    analysis/lines.c
     analysis/operations.c
     analysis/output.c
     analysis/progress.c
@@ -19,34 +19,34 @@ add_library(rookery_commands OBJECT
     analysis/row.c
     analysis/stream.c
     analysis/workforce.c
-    bench.c
-    bench_device.c
-    bench_positions.c
-    command_analyse.c
-    command_bench.c
-    command_devices.c
-    command_duel.c
-    command_perft.c
-    command_perft_output.c
-    command_perft_suite.c
-    command_playout.c
-    command_playout_output.c
-    command_selfplay.c
-    command_tune.c
-    command_uci.c
-    console.c
-    diagram.c
-    engine_setup.c
-    flags.c
-    games_setup.c
-    go.c
-    go_arguments.c
-    inbox.c
-    info.c
-    interruption.c
-    options.c
-    position.c
-    text.c)
+    bench/bench.c
+    bench/command.c
+    bench/device.c
+    bench/positions.c
+    devices.c
+    games/duel.c
+    games/selfplay.c
+    games/setup.c
+    games/tune.c
+    perft/command.c
+    perft/output.c
+    perft/suite.c
+    playout/command.c
+    playout/output.c
+    protocol/command.c
+    protocol/console.c
+    protocol/go.c
+    protocol/go_arguments.c
+    protocol/inbox.c
+    protocol/info.c
+    protocol/options.c
+    protocol/position.c
+    support/diagram.c
+    support/engine_setup.c
+    support/flags.c
+    support/interruption.c
+    support/lines.c
+    support/text.c)
 target_compile_definitions(rookery_commands PRIVATE ROOKERY_VERSION="${PROJECT_VERSION}")
 target_include_directories(rookery_commands SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
 target_link_libraries(rookery_commands PUBLIC

@@ -2,8 +2,8 @@
 #include "engine/board/tables.h"
 #include "gpu/gpu.h"
 #include "uci/commands.h"
-#include "uci/flags.h"
-#include "uci/text.h"
+#include "uci/support/flags.h"
+#include "uci/support/text.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #include "perft/checkpoint.h"
 #include "perft/setup.h"
 #include "tests/fuzz/support.h"
-#include "uci/command_perft.h"
+#include "uci/perft/command.h"
 
 /* Of the seed checkpoint, a count from the starting position. */
 enum { CHECKPOINT_DEPTH = 2 };

@@ -2,7 +2,7 @@
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
 #include "tests/fuzz/support.h"
-#include "uci/text.h"
+#include "uci/support/text.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
  * could take hours, fill the memory or touch a file. One small engine serves every input. */
 #include "perft/perft.h"
 #include "tests/fuzz/support.h"
-#include "uci/bench.h"
+#include "uci/bench/bench.h"
 #include "uci/commands.h"
-#include "uci/console.h"
+#include "uci/protocol/console.h"
 
 #include <getopt.h>
 

@@ -1,5 +1,5 @@
 /* The fast counter, held against the plain generator. */
-#include "gpu/perft_core/legal.h"
+#include "gpu/perft/core/legal.h"
 #include "perft/cpu.h"
 #include "perft/setup.h"
 #include "tests/perft/support.h"

@@ -1,5 +1,5 @@
 /* The kernels, held against the CPU's counter, which the other tests hold against the rules. */
-#include "gpu/perft.h"
+#include "gpu/perft/perft.h"
 #include "perft/cpu.h"
 #include "perft/setup.h"
 #include "tests/perft/support.h"

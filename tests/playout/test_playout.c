@@ -3,7 +3,7 @@
 #include "engine/board/game.h"
 #include "engine/board/notation.h"
 #include "gpu/gpu.h"
-#include "gpu/playout.h"
+#include "gpu/playout/playout.h"
 #include "perft/playout.h"
 #include "perft/playout_cpu.h"
 #include "perft/setup.h"

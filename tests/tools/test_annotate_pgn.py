@@ -19,7 +19,7 @@ from annotate_support import (
 from annotation import pipeline
 from annotation.score import Score
 from annotation.tokens import MAX_GAME_SIZE
-from files import InputError
+from common.files import InputError
 
 BOM = b"\xef\xbb\xbf"
 RICH = b"""% exported by hand

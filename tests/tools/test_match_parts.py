@@ -6,7 +6,7 @@ import random
 import chess
 import pytest
 
-from files import InputError
+from common.files import InputError
 from matches.adjudication import ending_by_rule
 from matches.book import read_openings
 from matches.elo import Sprt, estimate_elo

@@ -11,7 +11,7 @@ import pytest
 import torch
 
 import seed_network
-from files import InputError
+from common.files import InputError
 from network_file import Network, evaluate, opposite_view, read_network, write_network
 from tool_support import inputs_of, pack_record, random_games, run_tool
 from training.features import Encoder

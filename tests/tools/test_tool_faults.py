@@ -12,7 +12,7 @@ from tool_support import TOOLS
 TOOL = """
 import resource, signal, sys
 from pathlib import Path
-from files import exit_with, replacing
+from common.files import exit_with, replacing
 
 def main():
     print("finished work")

@@ -11,7 +11,7 @@ import chess
 import pytest
 import torch
 
-from files import InputError
+from common.files import InputError
 from network_file import BUCKETS, evaluate, file_size, read_network, write_network
 from tool_support import (
     DATA_HEADER,

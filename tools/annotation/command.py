@@ -21,7 +21,7 @@ from annotation.pgn_output import PgnOutput
 from annotation.pipeline import Task, analyse
 from annotation.records import STANDARD_INPUT, Record, read_records
 from annotation.report import Report
-from files import InputError
+from common.files import InputError
 
 EXIT_REJECTED = 1
 EXIT_BY_SIGNAL = 128

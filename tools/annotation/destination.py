@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from files import replacing
+from common.files import replacing
 
 STANDARD_OUTPUT = 1
 

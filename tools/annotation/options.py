@@ -9,7 +9,7 @@ from pathlib import Path
 from annotation.console import NAME
 from annotation.destination import STANDARD_OUTPUT
 from annotation.records import STANDARD_INPUT
-from arguments import count
+from common.arguments import count
 
 DEFAULT_NODES = 250_000
 LIMITS = ("nodes", "depth")

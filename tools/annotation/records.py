@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from annotation.tokens import MAX_GAME_SIZE, TOO_LONG, Kind, Token, read_tokens
-from files import InputError
+from common.files import InputError
 
 STANDARD_INPUT = "-"
 TAGS = (Kind.TAG, Kind.BAD_TAG)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple, TextIO
 
-from files import InputError
+from common.files import InputError
 
 BOM = "\ufeff"
 MAX_GAME_SIZE = 8 * 2**20

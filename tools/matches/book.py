@@ -6,7 +6,7 @@ from pathlib import Path
 
 import chess
 
-from files import InputError
+from common.files import InputError
 
 POSITION_FIELDS = 4
 

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from files import InputError
+from common.files import InputError
 from matches.settings import Player, Rules
 
 POLL_SECONDS = 0.1

@@ -22,7 +22,7 @@ from multiprocessing.connection import Connection
 
 import chess
 
-from files import InputError
+from common.files import InputError
 from matches.adjudication import Ending
 from matches.engine import POLL_SECONDS, CrashError, Engine, Reply, SilenceError, StoppedError
 from matches.game import Game

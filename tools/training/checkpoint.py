@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from torch.optim import Optimizer
 
-from files import InputError, replacing
+from common.files import InputError, replacing
 from training.model import Model
 
 FORMAT = "rookery checkpoint"

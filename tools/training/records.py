@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from files import InputError
+from common.files import InputError
 from network_file import PIECE_TYPES
 
 MAGIC = b"ROOKDATA"

@@ -1,7 +1,7 @@
 #include "uci/analysis/columns.h"
 
 #include "uci/analysis/row.h"
-#include "uci/text.h"
+#include "uci/support/text.h"
 
 #include <string.h>
 #include <strings.h>

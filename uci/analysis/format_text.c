@@ -3,9 +3,9 @@
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
 #include "uci/analysis/format.h"
-#include "uci/diagram.h"
-#include "uci/flags.h"
-#include "uci/speed.h"
+#include "uci/support/diagram.h"
+#include "uci/support/flags.h"
+#include "uci/support/speed.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "uci/analysis/operations.h"
 
-#include "uci/text.h"
+#include "uci/support/text.h"
 
 #include <ctype.h>
 #include <string.h>

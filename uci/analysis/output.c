@@ -1,6 +1,6 @@
 #include "uci/analysis/output.h"
 
-#include "uci/text.h"
+#include "uci/support/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

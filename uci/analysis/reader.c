@@ -1,7 +1,7 @@
 #include "uci/analysis/reader.h"
 
 #include "engine/board/notation.h"
-#include "uci/text.h"
+#include "uci/support/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "uci/analysis/columns.h"
-#include "uci/analysis/lines.h"
 #include "uci/analysis/row.h"
+#include "uci/support/lines.h"
 
 enum { RECORD_SIZE = MAX_LINE_BYTES * MAX_UTF8_GROWTH + 1 };
 

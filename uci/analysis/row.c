@@ -2,9 +2,9 @@
 
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
-#include "uci/analysis/lines.h"
 #include "uci/analysis/operations.h"
-#include "uci/text.h"
+#include "uci/support/lines.h"
+#include "uci/support/text.h"
 
 #include <ctype.h>
 #include <string.h>

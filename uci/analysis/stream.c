@@ -2,9 +2,9 @@
 
 #include "engine/support/clock.h"
 #include "uci/analysis/progress.h"
-#include "uci/interruption.h"
-#include "uci/speed.h"
-#include "uci/text.h"
+#include "uci/support/interruption.h"
+#include "uci/support/speed.h"
+#include "uci/support/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

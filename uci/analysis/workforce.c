@@ -2,7 +2,7 @@
 
 #include "gpu/gpu.h"
 #include "perft/perft.h"
-#include "uci/text.h"
+#include "uci/support/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include "engine/bulk/bulk.h"
 #include "uci/analysis/input.h"
-#include "uci/engine_setup.h"
+#include "uci/support/engine_setup.h"
 
 /* What a device's workers share out among themselves. */
 typedef enum Parallel { PARALLEL_AUTO, PARALLEL_POSITIONS, PARALLEL_SEARCH } Parallel;

@@ -1,0 +1,182 @@
+/* `rookery analyse`: the positions among its arguments, one after another, or a file of them. */
+#include "engine/support/clock.h"
+#include "uci/analysis/stream.h"
+#include "uci/support/text.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_MOVETIME_MS = 3000,
+    DEFAULT_FILE_NODES = 100000,
+    MAX_MOVETIME_MS = INT32_MAX,
+    MAX_SHARDS = 1000000,
+    OUTPUT_BUFFER_BYTES = 1 << 17,
+};
+
+static const char *const PARALLEL_NAMES[] = {"auto", "positions", "search", NULL};
+static const char *const FORMAT_NAMES[] = {"text", "jsonl", "csv", "epd", NULL};
+static const AnalysisFormat *const FORMATS[] = {&ANALYSIS_DIAGRAM, &ANALYSIS_JSONL, &ANALYSIS_CSV,
+                                                &ANALYSIS_EPD};
+
+typedef struct Request {
+    Operands fens;
+    const char *path, *shard_text;
+    Shard shard;
+    int format, parallel, multipv;
+    ReaderOptions reading;
+    Limits limits;
+    EngineSetup setup;
+} Request;
+
+static void on_report(void *context, const Report *report) {
+    Output *output = context;
+    if (output->format->update) output->format->update(&output->analysis, report);
+}
+
+static void on_notice(void *context, const char *text) {
+    Output *output = context;
+    output->analysis.live_rows = 0; /* or the next update would draw over the notice */
+    complain("%s", text);
+}
+
+/* From a clear table, so that the result does not depend on the positions before it. */
+static void analyse_text(Engine *engine, Limits limits, char *text, Output *output) {
+    Row row = {.line = output->rows + 1};
+    row_close(&row, row_parse(text, output->analysis.chess960, &row));
+    if (output_begin_row(output, &row)) {
+        Signals signals = {0};
+        engine_clear(engine);
+        limits.start_microseconds = clock_microseconds();
+        Report report = engine_search(engine, &row.game, &limits, &signals);
+        output->analysis.device = engine_device(engine);
+        output_finish_row(output, &report);
+    }
+    output->analysis.row = NULL;
+    fflush(stdout);
+}
+
+static ExitStatus analyse_operands(Request *request, Output *output) {
+    Listener listener = {.context = output, .on_report = on_report, .on_notice = on_notice};
+    Engine *engine = NULL;
+    request->setup.config.threads = max_int(request->setup.config.threads, 1);
+    ExitStatus status = start_engine(&request->setup, listener, &engine);
+    if (status != STATUS_DONE) return status;
+    output_start(output);
+    if (!request->fens.count) analyse_text(engine, request->limits, (char[]){"startpos"}, output);
+    for (int i = 0; i < request->fens.count; i++)
+        analyse_text(engine, request->limits, request->fens.texts[i], output);
+    output_end(output);
+    engine_destroy(engine);
+    return output->rejected ? STATUS_REJECTED : STATUS_DONE;
+}
+
+static ExitStatus analyse_file(const Request *request, Output *output) {
+    output->file = strcmp(request->path, "-") == 0 ? "standard input" : request->path;
+    if (output->format == &ANALYSIS_DIAGRAM) output->format = &ANALYSIS_LIST;
+    Error error;
+    Input *input = input_open(request->path, request->reading, request->shard, &error);
+    if (!input) {
+        complain("%s: %s", output->file, error.text);
+        return STATUS_REJECTED;
+    }
+    /* Rows are flushed whenever the next is not ready, so a large buffer delays none. */
+    static char buffer[OUTPUT_BUFFER_BYTES];
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+    Workforce workforce = {0};
+    ExitStatus status = workforce_open(&workforce, request->setup, &request->limits,
+                                       (Parallel)request->parallel, input);
+    if (status == STATUS_DONE) status = stream_analysis(input, &workforce, output);
+    workforce_close(&workforce);
+    input_close(input);
+    return status;
+}
+
+static void declare_flags(CommandLine *line, Request *request) {
+    Limits *limits = &request->limits;
+    flag_text(line, "file", "PATH", "FEN, EPD or a table; - is standard input", &request->path);
+    flag_int64(line, "depth", "N", "limit in plies", &limits->depth, 1, MAX_DEPTH);
+    flag_int64(line, "nodes", "N", "limit in nodes", &limits->nodes, 1, NO_LIMIT - 1);
+    flag_int64(line, "movetime", "MS", "limit in milliseconds", &limits->movetime_ms, 0,
+               MAX_MOVETIME_MS);
+    flag_int(line, "multipv", "K", "show the best K moves", &request->multipv, 1, MAX_MULTIPV);
+    flag_choice(line, "format", "of the results", &request->format, FORMAT_NAMES);
+    flag_text(line, "shard", "I/N", "only the Ith of every N positions of the file",
+              &request->shard_text);
+    flag_switch(line, "puzzles", "play the first of a table's Moves, and expect the second",
+                &request->reading.puzzles);
+    flag_choice(line, "parallel", "what the workers share out", &request->parallel, PARALLEL_NAMES);
+    flag_chess960(line, &request->reading.chess960);
+    flags_engine(line, &request->setup);
+    flag_text(line, "syzygy", "PATH", "folders of tablebases, with : between them",
+              &request->setup.syzygy_path);
+}
+
+static Shard read_shard(const CommandLine *line, const char *text) {
+    Shard shard = {1, 1};
+    char index[sizeof "1000000"] = "";
+    const char *slash = text ? strchr(text, '/') : NULL;
+    if (slash && slash - text < (ptrdiff_t)sizeof index)
+        memcpy(index, text, (size_t)(slash - text));
+    Error error;
+    if (text && !(slash && parse_integer(slash + 1, 1, MAX_SHARDS, &shard.count, &error) &&
+                  parse_integer(index, 1, shard.count, &shard.index, &error)))
+        usage_error(line, "--shard: '%.40s' is not I/N with I from 1 to N, and N up to %d", text,
+                    MAX_SHARDS);
+    shard.index--;
+    return shard;
+}
+
+static void check_usage(const CommandLine *line, const Request *request) {
+    Operands fens = request->fens;
+    for (int i = 1; i < fens.count; i++)
+        if (strcmp(fens.texts[i], "w") == 0 || strcmp(fens.texts[i], "b") == 0)
+            usage_error(line, "a FEN is one argument: put it in quotes");
+    if (request->path && fens.count) usage_error(line, "give either FENs or one --file");
+    for (int i = 0; i < fens.count; i++)
+        if (!strchr(fens.texts[i], ' ') && access(fens.texts[i], F_OK) == 0)
+            usage_error(line, "'%s' is a file: put --file before it", fens.texts[i]);
+    if (!request->path && (request->shard_text || request->reading.puzzles || request->parallel))
+        usage_error(line, "--shard, --puzzles and --parallel need --file");
+    if (request->path && request->setup.syzygy_path && request->parallel != PARALLEL_SEARCH)
+        usage_error(line, "tablebases serve one search at a time: add --parallel search");
+    if (FORMATS[request->format] == &ANALYSIS_EPD && request->multipv > 1)
+        usage_error(line, "EPD holds one line a position: use another format with --multipv");
+    Device device = request->setup.config.device;
+    if (request->parallel == PARALLEL_POSITIONS && (device == DEVICE_GPU || device == DEVICE_SIM) &&
+        !limits_suit_warps(&request->limits))
+        usage_error(line, "a warp to each position allows no --movetime, and --multipv up to %d",
+                    MAX_STUDY_LINES);
+}
+
+static void fill_defaults(Request *request) {
+    Limits *limits = &request->limits;
+    bool unlimited =
+        limits->depth == NO_LIMIT && limits->nodes == NO_LIMIT && limits->movetime_ms == NO_LIMIT;
+    if (unlimited && request->path) limits->nodes = DEFAULT_FILE_NODES;
+    if (unlimited && !request->path) limits->movetime_ms = DEFAULT_MOVETIME_MS;
+    limits->multipv = max_int(request->multipv, 1);
+    if (!request->setup.config.hash_mb) request->setup.config.hash_mb = fitting_hash_mb(limits);
+}
+
+int command_analyse(int argc, char **argv) {
+    Request request = {.limits = limits_none(), .setup = {.config = engine_default_config()}};
+    request.setup.config.threads = request.setup.config.hash_mb = 0; /* until the user says */
+    CommandLine line = {.name = "analyse",
+                        .synopsis = "[FEN]...",
+                        .about = "Finds the best move in each position, or in the starting one.\n"
+                                 "The first limit that is reached ends a search. With none, it\n"
+                                 "takes 3 seconds, or 100,000 nodes for a position of a file."};
+    declare_flags(&line, &request);
+    request.fens = parse_command_line(&line, argc, argv);
+    request.shard = read_shard(&line, request.shard_text);
+    fill_defaults(&request);
+    check_usage(&line, &request);
+
+    Output output = {
+        .format = FORMATS[request.format],
+        .analysis = {.chess960 = request.reading.chess960, .all_lines = request.multipv > 0}};
+    if (request.path) return analyse_file(&request, &output);
+    return analyse_operands(&request, &output);
+}

@@ -1,0 +1,70 @@
+/* `rookery selfplay`: training data from the engine's own games. */
+#include "uci/games/setup.h"
+#include "uci/support/text.h"
+
+#include <errno.h>
+#include <string.h>
+
+typedef struct Selfplay {
+    GamesSetup setup;
+    Player player;
+    FILE *file;
+    int64_t started;
+} Selfplay;
+
+static bool next_game(void *context, Pairing *pairing) {
+    Selfplay *selfplay = context;
+    if (selfplay->started == selfplay->setup.games) return false;
+    pairing->opening = opening_at(&selfplay->setup.openings, (uint64_t)selfplay->started++);
+    pairing->players[WHITE] = pairing->players[BLACK] = selfplay->player;
+    return true;
+}
+
+static Verdict game_over(void *context, const FinishedGame *game, Error *error) {
+    Selfplay *selfplay = context;
+    if (!records_append(selfplay->file, game->records, game->record_count, error))
+        return ARENA_FAILED;
+    count_game(&selfplay->setup, game);
+    return ARENA_GO_ON;
+}
+
+static bool tick(void *context) {
+    return games_tick(&((Selfplay *)context)->setup);
+}
+
+static ExitStatus play_into(Selfplay *selfplay, const char *path) {
+    Error error;
+    Farm *farm = NULL;
+    ExitStatus status = open_farm(&selfplay->setup, &farm);
+    if (status != STATUS_DONE) return status;
+    selfplay->file = records_create(path, &error);
+    if (!selfplay->file) {
+        complain("%s", error.text);
+        farm->destroy(farm);
+        return STATUS_REJECTED;
+    }
+    status = play_games(&selfplay->setup, farm, &(ArenaHost){selfplay, next_game, game_over, tick});
+    if (fclose(selfplay->file) == 0 || status == STATUS_REJECTED) return status;
+    complain("cannot write %s: %s", path, strerror(errno));
+    return STATUS_REJECTED;
+}
+
+int command_selfplay(int argc, char **argv) {
+    Selfplay selfplay = {.setup = games_setup_default(MAX_GAMES, 5000, 1)};
+    const char *output = NULL, *player = "default";
+    CommandLine line = {.name = "selfplay",
+                        .about =
+                            "Plays games from random openings, and records every position with\n"
+                            "its score and the game's result. Ctrl-C keeps the finished games."};
+    flag_text(&line, "output", "FILE", "a new file for the positions", &output);
+    flag_text(&line, "player", "SETTINGS", "such as network=new.nnue,futility_margin=80", &player);
+    flags_games(&line, &selfplay.setup);
+    parse_command_line(&line, argc, argv);
+    if (!output) usage_error(&line, "--output is needed");
+
+    ExitStatus status = read_player(&line, &selfplay.setup, player, &selfplay.player)
+                            ? play_into(&selfplay, output)
+                            : STATUS_REJECTED;
+    games_setup_release(&selfplay.setup);
+    return (int)status;
+}

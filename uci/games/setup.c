@@ -1,0 +1,151 @@
+#include "uci/games/setup.h"
+
+#include "engine/search/params.h"
+#include "engine/support/clock.h"
+#include "gpu/gpu.h"
+#include "uci/support/interruption.h"
+#include "uci/support/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MIN_NODES = 100, MAX_OPENING_PLIES = 40, LOG_SECONDS = 10 };
+
+GamesSetup games_setup_default(int64_t games, int nodes, int seats_per_place) {
+    return (GamesSetup){
+        .games = games,
+        .seed = 1,
+        .opening_plies = 8,
+        .farm = {.nodes = nodes, .seats_per_place = seats_per_place, .threads = 1},
+    };
+}
+
+void flags_games(CommandLine *line, GamesSetup *setup) {
+    flag_int64(line, "games", "N", "how many to play", &setup->games, 1, MAX_GAMES);
+    flag_int(line, "seconds", "S", "stop after this long, dropping unfinished games",
+             &setup->seconds, 1, INT32_MAX);
+    flag_int(line, "nodes", "N", "a move, on average", &setup->farm.nodes, MIN_NODES,
+             MAX_FARM_NODES);
+    flag_int64(line, "seed", "S", "for the openings", &setup->seed, 0, INT64_MAX);
+    flag_int(line, "opening-plies", "N", "random moves that a game starts with",
+             &setup->opening_plies, 0, MAX_OPENING_PLIES);
+    flag_device(line, &setup->device);
+    flag_gpu(line, &setup->farm.gpu_index);
+    flag_threads(line, &setup->farm.threads);
+}
+
+void games_setup_release(GamesSetup *setup) {
+    openings_end(&setup->openings);
+    for (int i = 0; i < setup->farm.network_count; i++) {
+        free(setup->networks[i]);
+        free(setup->network_paths[i]);
+    }
+}
+
+static bool same_path(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool find_network(GamesSetup *setup, const char *path, int *index, Error *error) {
+    int count = setup->farm.network_count;
+    for (*index = 0; *index < count; ++*index)
+        if (same_path(setup->network_paths[*index], path)) return true;
+    if (count == MAX_FARM_NETWORKS) return fail(error, "more than %d networks", MAX_FARM_NETWORKS);
+    setup->networks[count] = network_load(path, error);
+    if (!setup->networks[count]) return false;
+    setup->network_paths[count] = path ? strdup(path) : NULL;
+    setup->farm.network_count++;
+    return true;
+}
+
+static void read_parameter(const CommandLine *line, const char *name, const char *text,
+                           SearchParams *params) {
+    Error error;
+    int64_t value = 0;
+    const ParamSpec *spec = param_named(name, &error);
+    if (!spec) usage_error(line, "%s", error.text);
+    if (!parse_integer(text, spec->low, spec->high, &value, &error))
+        usage_error(line, "%s: %s", name, error.text);
+    *param_value(params, spec) = (int)value;
+}
+
+bool read_player(const CommandLine *line, GamesSetup *setup, const char *text, Player *player) {
+    char *copy = strdup(text), *rest = copy;
+    const char *path = NULL;
+    player->params = params_default();
+    for (char *setting; (setting = strsep(&rest, ","));) {
+        const char *name = trim(strsep(&setting, "="));
+        if (!setting && strcmp(name, "default") != 0)
+            usage_error(line, "'%s' is not 'default', network=FILE or PARAMETER=VALUE", name);
+        if (setting && strcmp(name, "network") == 0)
+            path = trim(setting);
+        else if (setting)
+            read_parameter(line, name, trim(setting), &player->params);
+    }
+    Error error;
+    bool found = find_network(setup, path, &player->network, &error);
+    if (!found) complain("%s", error.text);
+    free(copy);
+    return found;
+}
+
+ExitStatus open_farm(GamesSetup *setup, Farm **farm) {
+    Error error;
+    setup->farm.networks = (const Network *const *)setup->networks;
+    if (!setup->farm.most_questions) setup->farm.most_questions = setup->games;
+    if (!openings_begin(&setup->openings, setup->networks[0], (uint64_t)setup->seed,
+                        setup->opening_plies)) {
+        complain("there is no memory for the openings");
+        return STATUS_REJECTED;
+    }
+    if (setup->device == DEVICE_AUTO || setup->device == DEVICE_GPU) {
+        *farm = gpu_farm_open(&setup->farm, &error);
+        if (*farm) return STATUS_DONE;
+        complain("%s%s", setup->device == DEVICE_GPU ? "" : "playing on the CPU: ", error.text);
+        if (setup->device == DEVICE_GPU) return STATUS_NO_DEVICE;
+    }
+    *farm = cpu_farm_open(&setup->farm, &error);
+    if (!*farm) complain("%s", error.text);
+    return *farm ? STATUS_DONE : STATUS_REJECTED;
+}
+
+void count_game(GamesSetup *setup, const FinishedGame *game) {
+    setup->finished_games++;
+    setup->positions += (uint64_t)game->record_count;
+    setup->nodes += game->nodes;
+}
+
+static void show_progress(const GamesSetup *setup, const char *ending) {
+    double seconds = seconds_since(setup->start_microseconds), positions = (double)setup->positions;
+    fprintf(stderr,
+            "%.1f s: %.0f games (%.1f/s), %.0f positions (%.0f/s), %.0f nodes a move (%.1f M/s)%s",
+            seconds, (double)setup->finished_games, (double)setup->finished_games / seconds,
+            positions, positions / seconds, positions ? (double)setup->nodes / positions : 0,
+            (double)setup->nodes / seconds * 1e-6, ending);
+}
+
+bool games_tick(GamesSetup *setup) {
+    double since = seconds_since(setup->last_progress_microseconds);
+    if (since >= 1 && (since >= LOG_SECONDS || isatty(STDERR_FILENO))) {
+        setup->last_progress_microseconds = clock_microseconds();
+        show_progress(setup, isatty(STDERR_FILENO) ? "\033[K\r" : "\n");
+    }
+    return !*setup->interrupted &&
+           (!setup->seconds || seconds_since(setup->start_microseconds) < setup->seconds);
+}
+
+ExitStatus play_games(GamesSetup *setup, Farm *farm, const ArenaHost *host) {
+    setup->interrupted = catch_interruptions();
+    Error error;
+    setup->start_microseconds = setup->last_progress_microseconds = clock_microseconds();
+    bool played = arena_run(farm, &setup->farm, host, &error);
+    show_progress(setup, "\n");
+    farm->destroy(farm);
+    if (!played) {
+        complain("%s", error.text);
+        return STATUS_REJECTED;
+    }
+    if (*setup->interrupted) complain("interrupted; the finished games count");
+    return *setup->interrupted ? STATUS_INTERRUPTED : STATUS_DONE;
+}

@@ -1,0 +1,45 @@
+/* What the commands that play whole games share. */
+#pragma once
+
+#include "engine/games/arena.h"
+#include "engine/games/openings.h"
+#include "uci/commands.h"
+#include "uci/support/flags.h"
+
+#define MAX_GAMES 1000000000
+
+typedef struct GamesSetup {
+    Device device;
+    int64_t games, seed;
+    int seconds; /* zero for no limit */
+    int opening_plies;
+    FarmConfig farm;
+
+    Network *networks[MAX_FARM_NETWORKS];
+    char *network_paths[MAX_FARM_NETWORKS]; /* NULL for the embedded one */
+    Openings openings;
+
+    const atomic_bool *interrupted;
+    int64_t start_microseconds, last_progress_microseconds;
+    uint64_t finished_games, positions, nodes;
+} GamesSetup;
+
+GamesSetup games_setup_default(int64_t games, int nodes, int seats_per_place);
+void flags_games(CommandLine *line, GamesSetup *setup);
+void games_setup_release(GamesSetup *setup);
+
+/* Reads `default`, or settings such as `network=new.nnue,futility_margin=80`. Exits the program on
+ * wrong usage, and complains of a network that cannot be loaded. */
+bool read_player(const CommandLine *line, GamesSetup *setup, const char *text, Player *player);
+
+/* Opens the device, or says why not. The first player's network judges the openings. */
+ExitStatus open_farm(GamesSetup *setup, Farm **farm);
+
+/* Plays until the host is done, the time is up or the user interrupts. Destroys the farm. */
+ExitStatus play_games(GamesSetup *setup, Farm *farm, const ArenaHost *host);
+
+/* For a host's `game_over`. */
+void count_game(GamesSetup *setup, const FinishedGame *game);
+
+/* For a host's `tick`: shows progress, and says whether to go on. */
+bool games_tick(GamesSetup *setup);

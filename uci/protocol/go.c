@@ -1,0 +1,119 @@
+/* Carrying out `go`: a search that ends in one `bestmove`, or a perft count. */
+#include "engine/board/notation.h"
+#include "engine/support/clock.h"
+#include "perft/perft.h"
+#include "uci/protocol/go_arguments.h"
+#include "uci/protocol/session.h"
+
+bool prepare_device(Session *session) {
+    Error error;
+    bool ready = engine_prepare(session->engine, &error);
+    if (!ready) console_error(&session->console, error.text);
+    return ready;
+}
+
+static bool ends_by_itself(const Go *go) {
+    const Limits *limits = &go->limits;
+    return !go->infinite &&
+           (limits->depth != NO_LIMIT || limits->nodes != NO_LIMIT || limits->mate != NO_LIMIT ||
+            limits->movetime_ms != NO_LIMIT || limits->clock_ms != NO_LIMIT);
+}
+
+/* A game clock has been running since `go` was sent, or since the search before it ended. Any
+ * other search gets all of its time, however long the device took to start. */
+static int64_t start_time(const Session *session, const Message *message, const Limits *limits) {
+    if (limits->clock_ms == NO_LIMIT) return clock_microseconds();
+    int64_t received = message->received_microseconds, idle = session->idle_since_microseconds;
+    return received > idle ? received : idle;
+}
+
+/* NULL means that the search was refused. */
+static void send_best_move(Session *session, const Line *line) {
+    bool chess960 = session->settings.chess960;
+    char best[MOVE_TEXT_SIZE], reply[MOVE_TEXT_SIZE];
+    if (!line)
+        console_send(&session->console, "bestmove 0000");
+    else if (line->length == 0)
+        console_send(&session->console, "bestmove (none)");
+    else if (line->length == 1)
+        console_send(&session->console, "bestmove %s", move_to_uci(line->moves[0], chess960, best));
+    else
+        console_send(&session->console, "bestmove %s ponder %s",
+                     move_to_uci(line->moves[0], chess960, best),
+                     move_to_uci(line->moves[1], chess960, reply));
+}
+
+static void search(Session *session, Message *message, Go *go) {
+    bool possible = require_position(session) && prepare_device(session);
+    go->limits.multipv = session->settings.multipv;
+    go->limits.move_overhead_ms = session->settings.move_overhead_ms;
+    go->limits.elo = session->settings.limit_strength ? session->settings.elo : FULL_STRENGTH;
+    go->limits.seed = (uint64_t)clock_microseconds();
+    go->limits.start_microseconds = start_time(session, message, &go->limits);
+    if (!go->ponder) message->signals.pondering = false;
+
+    for (int pings = inbox_begin_search(&session->inbox, ends_by_itself(go)); pings > 0; pings--)
+        console_send(&session->console, "readyok");
+    Report report = {0};
+    if (possible)
+        report = engine_search(session->engine, &session->game, &go->limits, &message->signals);
+    inbox_end_search(&session->inbox, go->infinite);
+    /* The search may have ended before `ponderhit`, and some clients read only what follows it. */
+    if (possible && go->ponder) info_listener(session).on_report(session, &report);
+    send_best_move(session, possible ? &report.lines[0].line : NULL);
+}
+
+static PerftOptions perft_options(Session *session, const Message *message) {
+    static const PerftDevice DEVICES[] = {[DEVICE_AUTO] = PERFT_AUTO,
+                                          [DEVICE_CPU] = PERFT_CPU,
+                                          [DEVICE_GPU] = PERFT_GPU,
+                                          [DEVICE_SIM] = PERFT_CPU};
+    const EngineConfig *config = &session->settings.engine;
+    Listener listener = info_listener(session);
+    return (PerftOptions){.device = DEVICES[config->device],
+                          .gpu_index = config->gpu_index,
+                          .threads = config->threads,
+                          .stop = &message->signals.stop,
+                          .on_notice = listener.on_notice,
+                          .context = listener.context};
+}
+
+static bool count_leaves(Session *session, const Message *message, int64_t depth,
+                         PerftResult *result, Error *error) {
+    if (depth < 0 || depth > PERFT_MAX_DEPTH)
+        return fail(error, "the perft depth is not between 0 and %d", PERFT_MAX_DEPTH);
+    PerftOptions options = perft_options(session, message);
+    Perft *perft = perft_open(&options);
+    if (!perft) return fail(error, "out of memory");
+    PerftRequest request = {.position = session->game.position, .depth = (int)depth};
+    PerftStatus status = perft_count(perft, &request, result, error);
+    perft_close(perft);
+    if (status == PERFT_STOPPED) return fail(error, "the count was stopped");
+    return status == PERFT_DONE;
+}
+
+static void perft(Session *session, const Message *message, int64_t depth) {
+    PerftResult result = {0};
+    Error error;
+    if (!count_leaves(session, message, depth, &result, &error)) {
+        console_error(&session->console, error.text);
+        return;
+    }
+    char move[MOVE_TEXT_SIZE], count[PERFT_COUNT_SIZE];
+    for (int i = 0; i < result.moves.count; i++)
+        console_send(&session->console, "%s: %s",
+                     move_to_uci(result.moves.moves[i], session->settings.chess960, move),
+                     perft_count_text(result.by_move[i], count));
+    console_send(&session->console, "%s", "");
+    console_send(&session->console, "Nodes searched: %s", perft_count_text(result.nodes, count));
+}
+
+void uci_go(Session *session, Message *message) {
+    const Position *position = session->position_rejected ? NULL : &session->game.position;
+    Go go = read_go_arguments(message->arguments, position, &session->console);
+    if (position && go.perft_depth != NO_LIMIT)
+        perft(session, message, go.perft_depth);
+    else
+        search(session, message, &go);
+    session->idle_since_microseconds = clock_microseconds();
+}

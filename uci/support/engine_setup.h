@@ -1,0 +1,17 @@
+/* The flags that set an engine up, for the commands that search. */
+#pragma once
+
+#include "uci/commands.h"
+#include "uci/support/flags.h"
+
+typedef struct EngineSetup {
+    EngineConfig config;
+    const char *eval_file;   /* NULL for the embedded network */
+    const char *syzygy_path; /* NULL for no tablebases */
+} EngineSetup;
+
+void flags_engine(CommandLine *line, EngineSetup *setup);
+
+/* Makes an engine that is ready to search, or says why not on standard error. Without a
+ * function for notices, they go to standard error too. */
+ExitStatus start_engine(const EngineSetup *setup, Listener listener, Engine **engine);

@@ -1,0 +1,72 @@
+#include "uci/support/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#define BLANKS " \t\r\n\v\f"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *value, Error *error) {
+    char *end = NULL;
+    errno = 0;
+    int64_t number = strtoimax(text, &end, 10);
+    if (end == text || *end) return fail(error, "'%.40s' is not a whole number", text);
+    if (errno == ERANGE || number < low || number > high)
+        return fail(error, "%.40s is not between %" PRId64 " and %" PRId64, text, low, high);
+    *value = number;
+    return true;
+}
+
+bool parse_choice(const char *text, const char *const *names, int *index, Error *error) {
+    for (int i = 0; names[i]; i++) {
+        if (strcasecmp(text, names[i]) != 0) continue;
+        *index = i;
+        return true;
+    }
+    fail(error, "'%.40s' is not one of", text);
+    for (int i = 0; names[i]; i++) {
+        size_t used = strlen(error->text);
+        snprintf(error->text + used, sizeof error->text - used, "%s %s", i ? "," : "", names[i]);
+    }
+    return false;
+}
+
+char *trim(char *text) {
+    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        text += strlen(BYTE_ORDER_MARK);
+    text += strspn(text, BLANKS);
+    size_t length = strlen(text);
+    while (length && strchr(BLANKS, text[length - 1])) length--;
+    text[length] = '\0';
+    return text;
+}
+
+char *next_word(char **cursor) {
+    return strtok_r(*cursor, BLANKS, cursor);
+}
+
+char *split_at_word(char *text, const char *word) {
+    for (text += strspn(text, BLANKS); *text; text += strspn(text, BLANKS)) {
+        size_t length = strcspn(text, BLANKS);
+        if (length == strlen(word) && strncmp(text, word, length) == 0) {
+            *text = '\0';
+            return text + length;
+        }
+        text += length;
+    }
+    return NULL;
+}
+
+void complain(const char *format, ...) {
+    fflush(stdout); /* keeps the order of lines when both streams go to one place */
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("rookery: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
