@@ -43,6 +43,14 @@ if(ROOKERY_TESTS)
 endif()
 
 find_package(Threads REQUIRED)
+
+# Linked statically, so that the program runs with no file beside it.
+find_library(JANSSON_LIBRARY libjansson.a REQUIRED)
+find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
+add_library(Jansson STATIC IMPORTED)
+set_target_properties(Jansson PROPERTIES
+    IMPORTED_LOCATION ${JANSSON_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${JANSSON_INCLUDE_DIR})
+
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow>")

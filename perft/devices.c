@@ -1,33 +1,23 @@
 #include "perft/devices.h"
 
 #include "engine/support/memory.h"
+#include "engine/support/processors.h"
 #include "perft/setup.h"
 
-#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { MEGABYTE_BITS = 20 };
 
 static_assert((int)PERFT_MAX_DEPTH <= (int)GPU_PERFT_MAX_DEPTH, "the GPU can count any task");
 
-int perft_processors(void) {
-#ifdef CPU_COUNT
-    /* A job scheduler grants fewer than the machine has. */
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-    return max_int((int)sysconf(_SC_NPROCESSORS_ONLN), 1);
-}
-
 Perft *perft_open(const PerftOptions *options) {
     Perft *perft = calloc(1, sizeof *perft);
     if (!perft) return NULL;
     perft->options = *options;
-    if (!options->threads) perft->options.threads = perft_processors();
+    if (!options->threads) perft->options.threads = processors_available();
     return perft;
 }
 
@@ -55,9 +45,7 @@ static HashTable map_table(size_t megabytes) {
     size_t bytes = megabytes << MEGABYTE_BITS;
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return (HashTable){NULL, 0};
-#ifdef MADV_HUGEPAGE
     madvise(memory, bytes, MADV_HUGEPAGE); /* only advice: it spares page faults and TLB misses */
-#endif
     return (HashTable){memory, bytes / sizeof(HashBucket)};
 }
 

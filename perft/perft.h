@@ -74,9 +74,6 @@ void perft_close(Perft *perft);
 PerftStatus perft_count(Perft *perft, const PerftRequest *request, PerftResult *result,
                         Error *error);
 
-/* How many processors this process may use. */
-int perft_processors(void);
-
 /* In decimal. Returns `text`. */
 char *perft_count_text(PerftCount count, char text[PERFT_COUNT_SIZE]);
 

@@ -1,7 +1,3 @@
-# Linked statically, so that the program runs with no file beside it.
-find_library(JANSSON_LIBRARY libjansson.a REQUIRED)
-find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
-
 # All of the program but `main`, which the fuzzers bring themselves.
 add_library(rookery_commands OBJECT
     analysis/columns.c
@@ -44,13 +40,14 @@ add_library(rookery_commands OBJECT
     support/diagram.c
     support/engine_setup.c
     support/flags.c
+    support/hardware.c
     support/interruption.c
     support/lines.c
+    support/messages.c
     support/text.c)
 target_compile_definitions(rookery_commands PRIVATE ROOKERY_VERSION="${PROJECT_VERSION}")
-target_include_directories(rookery_commands SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
 target_link_libraries(rookery_commands PUBLIC
-    rookery_playout rookery_perft rookery_gpu rookery_engine ${JANSSON_LIBRARY} Threads::Threads m)
+    rookery_playout rookery_perft rookery_gpu rookery_engine Jansson Threads::Threads m)
 
 add_executable(rookery main.c)
 target_link_libraries(rookery PRIVATE rookery_commands)

@@ -1,10 +1,12 @@
 /* `rookery devices`: what was found, what will be used, and why not. */
 #include "engine/eval/kernels.h"
+#include "engine/support/processors.h"
 #include "gpu/gpu.h"
+#include "uci/commands.h"
 #include "uci/support/engine_setup.h"
+#include "uci/support/hardware.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 enum { MEGABYTE = 1 << 20, CUDA_MAJOR_UNIT = 1000, CUDA_MINOR_UNIT = 10 };
 
@@ -34,7 +36,7 @@ static void print_notice(void *context, const char *text) {
     printf("Note: %s\n", text);
 }
 
-int command_devices(int argc, char **argv) {
+ExitStatus command_devices(int argc, char **argv) {
     EngineSetup setup = {.config = engine_default_config()};
     CommandLine line = {.name = "devices",
                         .about = "Shows the hardware that was found, and what a search will use."};
@@ -42,7 +44,8 @@ int command_devices(int argc, char **argv) {
     flag_gpu(&line, &setup.config.gpu_index);
     parse_command_line(&line, argc, argv);
 
-    printf("CPU: %ld processors, vector level %s\n", sysconf(_SC_NPROCESSORS_ONLN),
+    int processors = processors_available();
+    printf("CPU: %d processor%s, vector level %s\n", processors, processors == 1 ? "" : "s",
            vector_level_name());
     Error error = {"none was found"};
     int count = gpu_count(&error);

@@ -3,6 +3,7 @@
 #include "gpu/gpu.h"
 #include "uci/commands.h"
 #include "uci/support/flags.h"
+#include "uci/support/messages.h"
 #include "uci/support/text.h"
 
 #include <signal.h>
@@ -34,7 +35,7 @@ static const Command COMMANDS[] = {
     {"--version", command_version, NULL},
 };
 
-static int command_help(int argc, char **argv) {
+static ExitStatus command_help(int argc, char **argv) {
     (void)argc, (void)argv;
     puts("Rookery is a chess engine that searches on the CPU and an NVIDIA GPU together.\n\n"
          "Usage: rookery [COMMAND] [ARGUMENT]...\n\n"
@@ -46,14 +47,14 @@ static int command_help(int argc, char **argv) {
     return STATUS_DONE;
 }
 
-static int command_version(int argc, char **argv) {
+static ExitStatus command_version(int argc, char **argv) {
     (void)argc, (void)argv;
     print_version();
     return STATUS_DONE;
 }
 
 /* A script must not take output that a full disk cut short for a finished result. */
-static int check_output(int status) {
+static int check_output(ExitStatus status) {
     if (fflush(stdout) == 0 && !ferror(stdout)) return status;
     complain("could not write the output");
     return status == STATUS_DONE ? STATUS_REJECTED : status;

@@ -89,11 +89,12 @@ def test_text_has_a_diagram_and_numbered_san():
     assert "nodes/s" in result.stderr
 
 
-def on_terminal(rows, columns, *arguments):
+def on_terminal(rows, columns, *arguments, stream="stdout"):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (rows, columns))
     output = b""
-    with subprocess.Popen([PROGRAM, *arguments], stdout=theirs, stderr=subprocess.DEVNULL):
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, stream: theirs}
+    with subprocess.Popen([PROGRAM, *arguments], **streams):
         os.close(theirs)
         with contextlib.suppress(OSError):  # how a terminal reports its end
             while chunk := os.read(ours, 4096):
@@ -112,6 +113,23 @@ def test_a_terminal_sees_the_lines_deepen_in_place():
         assert max(map(len, screen[-erased:])) < 40
         screen = screen[:-erased] + drawn.splitlines()
     assert screen == run(*arguments).stdout.splitlines()
+
+
+def test_progress_never_wraps_and_makes_way_for_the_totals():
+    arguments = [
+        "duel",
+        "default",
+        "default",
+        "--device",
+        "cpu",
+        "--nodes",
+        "100",
+        "--seconds",
+        "1",
+    ]
+    progress, totals = on_terminal(24, 40, *arguments, stream="stderr").split("\r\033[K")
+    assert re.fullmatch(r"(\r\033\[\?7l[^\r\n\033]+\033\[K\033\[\?7h)+", progress)
+    assert re.fullmatch(r"[\d.]+ s: \d+ games [^\r\033]+\n", totals)
 
 
 def test_with_no_arguments_analyse_falls_back_once_and_ends():
@@ -140,8 +158,14 @@ def test_bench_ends_in_nodes_and_speed_on_every_device(device):
 def test_devices_says_what_will_be_used_and_why():
     result = run("devices", environment=NO_GPU)
     assert result.returncode == 0
-    assert re.match(r"CPU: \d+ processors, vector level \S+\nGPU: none: \w", result.stdout)
+    assert re.match(r"CPU: \d+ processors?, vector level \S+\nGPU: none: \w", result.stdout)
     assert result.stdout.endswith("Search device: cpu\n")
+
+
+def test_devices_counts_only_the_processors_that_it_may_use():
+    one = {min(os.sched_getaffinity(0))}
+    result = run("devices", "--device", "cpu", preexec_fn=lambda: os.sched_setaffinity(0, one))
+    assert result.stdout.startswith("CPU: 1 processor")
 
 
 def test_every_command_has_help():

@@ -241,7 +241,7 @@ def test_large_suites(perft, device, megabytes):
         ([65], 2, "between 0 and 64"),
         (["deep"], 2, "not a whole number"),
         ([3, "e2e4"], 2, "not understood"),
-        ([3, "--shard", "0/4"], 2, "from 1 to 4"),
+        ([3, "--shard", "0/4"], 2, "I from 1 to N"),
         ([3, "--shard", "4"], 2, "I/N"),
         ([3, "--shard", "1/9999"], 2, "8192"),
         ([3, "--max-depth", 2], 2, "--suite"),

@@ -2,6 +2,7 @@
 #include "engine/board/fen.h"
 #include "engine/board/game.h"
 #include "engine/board/notation.h"
+#include "engine/support/processors.h"
 #include "gpu/gpu.h"
 #include "gpu/playout/playout.h"
 #include "perft/playout.h"
@@ -172,7 +173,8 @@ static void compare_devices(GpuPlayout *gpu, const Position *position, uint32_t 
     PlayoutTally found, expected;
     Error error = {""};
     ck_assert_msg(gpu_playout_run(gpu, &batch, &found, &error), "%s", error.text);
-    ck_assert_msg(cpu_playout_run(perft_processors(), &batch, &expected, &error), "%s", error.text);
+    ck_assert_msg(cpu_playout_run(processors_available(), &batch, &expected, &error), "%s",
+                  error.text);
     assert_same(&found, &expected);
 }
 

@@ -1,7 +1,8 @@
 /* `rookery analyse`: the positions among its arguments, one after another, or a file of them. */
 #include "engine/support/clock.h"
 #include "uci/analysis/stream.h"
-#include "uci/support/text.h"
+#include "uci/commands.h"
+#include "uci/support/messages.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -22,8 +23,8 @@ static const AnalysisFormat *const FORMATS[] = {&ANALYSIS_DIAGRAM, &ANALYSIS_JSO
 
 typedef struct Request {
     Operands fens;
-    const char *path, *shard_text;
-    Shard shard;
+    const char *path;
+    Shard shard; /* with no count unless it was given */
     int format, parallel, multipv;
     ReaderOptions reading;
     Limits limits;
@@ -76,7 +77,8 @@ static ExitStatus analyse_file(const Request *request, Output *output) {
     output->file = strcmp(request->path, "-") == 0 ? "standard input" : request->path;
     if (output->format == &ANALYSIS_DIAGRAM) output->format = &ANALYSIS_LIST;
     Error error;
-    Input *input = input_open(request->path, request->reading, request->shard, &error);
+    Shard shard = request->shard.count ? request->shard : (Shard){.count = 1};
+    Input *input = input_open(request->path, request->reading, shard, &error);
     if (!input) {
         complain("%s: %s", output->file, error.text);
         return STATUS_REJECTED;
@@ -102,8 +104,7 @@ static void declare_flags(CommandLine *line, Request *request) {
                MAX_MOVETIME_MS);
     flag_int(line, "multipv", "K", "show the best K moves", &request->multipv, 1, MAX_MULTIPV);
     flag_choice(line, "format", "of the results", &request->format, FORMAT_NAMES);
-    flag_text(line, "shard", "I/N", "only the Ith of every N positions of the file",
-              &request->shard_text);
+    flag_shard(line, "only the Ith of every N positions of the file", &request->shard, MAX_SHARDS);
     flag_switch(line, "puzzles", "play the first of a table's Moves, and expect the second",
                 &request->reading.puzzles);
     flag_choice(line, "parallel", "what the workers share out", &request->parallel, PARALLEL_NAMES);
@@ -111,21 +112,6 @@ static void declare_flags(CommandLine *line, Request *request) {
     flags_engine(line, &request->setup);
     flag_text(line, "syzygy", "PATH", "folders of tablebases, with : between them",
               &request->setup.syzygy_path);
-}
-
-static Shard read_shard(const CommandLine *line, const char *text) {
-    Shard shard = {1, 1};
-    char index[sizeof "1000000"] = "";
-    const char *slash = text ? strchr(text, '/') : NULL;
-    if (slash && slash - text < (ptrdiff_t)sizeof index)
-        memcpy(index, text, (size_t)(slash - text));
-    Error error;
-    if (text && !(slash && parse_integer(slash + 1, 1, MAX_SHARDS, &shard.count, &error) &&
-                  parse_integer(index, 1, shard.count, &shard.index, &error)))
-        usage_error(line, "--shard: '%.40s' is not I/N with I from 1 to N, and N up to %d", text,
-                    MAX_SHARDS);
-    shard.index--;
-    return shard;
 }
 
 static void check_usage(const CommandLine *line, const Request *request) {
@@ -137,7 +123,7 @@ static void check_usage(const CommandLine *line, const Request *request) {
     for (int i = 0; i < fens.count; i++)
         if (!strchr(fens.texts[i], ' ') && access(fens.texts[i], F_OK) == 0)
             usage_error(line, "'%s' is a file: put --file before it", fens.texts[i]);
-    if (!request->path && (request->shard_text || request->reading.puzzles || request->parallel))
+    if (!request->path && (request->shard.count || request->reading.puzzles || request->parallel))
         usage_error(line, "--shard, --puzzles and --parallel need --file");
     if (request->path && request->setup.syzygy_path && request->parallel != PARALLEL_SEARCH)
         usage_error(line, "tablebases serve one search at a time: add --parallel search");
@@ -160,7 +146,7 @@ static void fill_defaults(Request *request) {
     if (!request->setup.config.hash_mb) request->setup.config.hash_mb = fitting_hash_mb(limits);
 }
 
-int command_analyse(int argc, char **argv) {
+ExitStatus command_analyse(int argc, char **argv) {
     Request request = {.limits = limits_none(), .setup = {.config = engine_default_config()}};
     request.setup.config.threads = request.setup.config.hash_mb = 0; /* until the user says */
     CommandLine line = {.name = "analyse",
@@ -170,7 +156,6 @@ int command_analyse(int argc, char **argv) {
                                  "takes 3 seconds, or 100,000 nodes for a position of a file."};
     declare_flags(&line, &request);
     request.fens = parse_command_line(&line, argc, argv);
-    request.shard = read_shard(&line, request.shard_text);
     fill_defaults(&request);
     check_usage(&line, &request);
 

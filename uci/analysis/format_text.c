@@ -4,7 +4,7 @@
 #include "engine/board/notation.h"
 #include "uci/analysis/format.h"
 #include "uci/support/diagram.h"
-#include "uci/support/flags.h"
+#include "uci/support/hardware.h"
 #include "uci/support/speed.h"
 
 #include <inttypes.h>

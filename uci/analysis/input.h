@@ -3,11 +3,7 @@
 
 #include "engine/bulk/queue.h"
 #include "uci/analysis/reader.h"
-
-/* Of every `count` rows, the one at `index`, from zero. */
-typedef struct Shard {
-    int64_t index, count;
-} Shard;
+#include "uci/support/text.h"
 
 typedef struct Input Input;
 

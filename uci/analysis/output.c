@@ -1,6 +1,6 @@
 #include "uci/analysis/output.h"
 
-#include "uci/support/text.h"
+#include "uci/support/messages.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 typedef struct Progress {
-    bool wanted, shown;
+    bool wanted;
     int64_t size; /* of the input in bytes; zero when it is not known */
     int64_t start_microseconds, drawn_microseconds;
 } Progress;
@@ -14,6 +14,3 @@ Progress progress_start(int64_t size);
 
 /* `offset` is how far into the input the finished rows reach. */
 void progress_show(Progress *progress, int64_t rows, int64_t offset);
-
-/* Before anything else is written to the terminal. */
-void progress_erase(Progress *progress);

@@ -28,8 +28,7 @@ bool row_set_id(Row *row, const char *id) {
 
 void row_close(Row *row, bool accepted) {
     row->rejected = !accepted;
-    for (char *letter = row->message.text; *letter; letter++)
-        if (!isprint((unsigned char)*letter)) *letter = '?';
+    mask_unprintable(row->message.text);
 }
 
 bool begins_with_board(const char *text) {

@@ -3,8 +3,8 @@
 #include "engine/support/clock.h"
 #include "uci/analysis/progress.h"
 #include "uci/support/interruption.h"
+#include "uci/support/messages.h"
 #include "uci/support/speed.h"
-#include "uci/support/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,11 +21,10 @@ typedef struct Streaming {
 } Streaming;
 
 static void write_rows(Streaming *streaming, Errands ready) {
-    if (streaming->progress.shown && isatty(STDOUT_FILENO)) progress_erase(&streaming->progress);
+    if (progress_is_showing() && isatty(STDOUT_FILENO)) progress_erase();
     for (int i = 0; i < ready.count; i++) {
         const Errand *errand = errand_at(bulk_queue(streaming->bulk), ready.first + i);
         const Row *row = errand->note;
-        if (row->message.text[0]) progress_erase(&streaming->progress);
         if (output_begin_row(streaming->output, row))
             output_finish_row(streaming->output, &errand->report);
         streaming->last_line = row->line;
@@ -43,7 +42,7 @@ static void write_all_rows(Streaming *streaming) {
         if (ferror(stdout)) break;
         progress_show(&streaming->progress, streaming->output->rows, streaming->offset);
     }
-    progress_erase(&streaming->progress);
+    progress_erase();
 }
 
 static void show_totals(const Streaming *streaming, const char *description) {

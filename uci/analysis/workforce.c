@@ -1,8 +1,8 @@
 #include "uci/analysis/workforce.h"
 
 #include "gpu/gpu.h"
-#include "perft/perft.h"
-#include "uci/support/text.h"
+#include "uci/support/hardware.h"
+#include "uci/support/messages.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,8 +24,7 @@ static ExitStatus open_engines(Workforce *workforce, const EngineSetup *setup, i
 }
 
 static ExitStatus open_threads(Workforce *workforce, EngineSetup setup) {
-    int count = setup.config.threads ? setup.config.threads : perft_processors();
-    count = min_int(count, MAX_THREADS);
+    int count = setup.config.threads ? setup.config.threads : all_threads();
     setup.config.device = DEVICE_CPU;
     setup.config.threads = 1;
     snprintf(workforce->description, sizeof workforce->description,
@@ -35,8 +34,7 @@ static ExitStatus open_threads(Workforce *workforce, EngineSetup setup) {
 
 static ExitStatus open_one_engine(Workforce *workforce, EngineSetup setup) {
     bool alone = setup.config.device == DEVICE_CPU;
-    if (!setup.config.threads)
-        setup.config.threads = alone ? min_int(perft_processors(), MAX_THREADS) : 1;
+    if (!setup.config.threads) setup.config.threads = alone ? all_threads() : 1;
     ExitStatus status = open_engines(workforce, &setup, 1);
     if (status == STATUS_DONE)
         snprintf(workforce->description, sizeof workforce->description, "%s, one after another",

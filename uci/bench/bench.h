@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "uci/support/status.h"
 
 #include <inttypes.h>
 
@@ -32,5 +33,5 @@ typedef struct LaunchTotals {
 void bench_count_launch(void *context, const LaunchReport *launch);
 
 /* Measures the GPU, or its simulation, of a prepared engine whose launches are counted in
- * `totals`. Prints, and returns the exit status. */
-int bench_device(Engine *engine, int movetime_ms, const LaunchTotals *totals);
+ * `totals`. Prints what it finds. */
+ExitStatus bench_device(Engine *engine, int movetime_ms, const LaunchTotals *totals);

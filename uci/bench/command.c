@@ -1,11 +1,12 @@
 /* `rookery bench`: the speed of one CPU thread, or of the hybrid search. */
 #include "uci/bench/bench.h"
+#include "uci/commands.h"
 #include "uci/support/engine_setup.h"
-#include "uci/support/text.h"
+#include "uci/support/messages.h"
 
 #include <stdio.h>
 
-static int run_on_cpu(Engine *engine, int depth) {
+static ExitStatus run_on_cpu(Engine *engine, int depth) {
     Signals signals = {0};
     BenchResult result;
     Error error;
@@ -18,7 +19,7 @@ static int run_on_cpu(Engine *engine, int depth) {
     return STATUS_DONE;
 }
 
-int command_bench(int argc, char **argv) {
+ExitStatus command_bench(int argc, char **argv) {
     EngineSetup setup = {.config = bench_config()};
     int depth = BENCH_DEPTH, movetime_ms = 1000;
     CommandLine line = {
@@ -34,7 +35,7 @@ int command_bench(int argc, char **argv) {
     Engine *engine = NULL;
     LaunchTotals totals = {0};
     Listener listener = {.context = &totals, .on_launch = bench_count_launch};
-    int status = start_engine(&setup, listener, &engine);
+    ExitStatus status = start_engine(&setup, listener, &engine);
     if (status != STATUS_DONE) return status;
     status = engine_device(engine) == DEVICE_CPU ? run_on_cpu(engine, depth)
                                                  : bench_device(engine, movetime_ms, &totals);

@@ -2,9 +2,8 @@
 #include "engine/board/fen.h"
 #include "engine/search/board.h"
 #include "uci/bench/bench.h"
-#include "uci/commands.h"
+#include "uci/support/messages.h"
 #include "uci/support/speed.h"
-#include "uci/support/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -116,7 +115,7 @@ static void bench_hybrid(Engine *engine, int movetime_ms, const LaunchTotals *to
     printf(BENCH_FORMAT "\n", nodes, nodes_per_second(nodes, seconds));
 }
 
-int bench_device(Engine *engine, int movetime_ms, const LaunchTotals *totals) {
+ExitStatus bench_device(Engine *engine, int movetime_ms, const LaunchTotals *totals) {
     Error error;
     if (!bench_kernel(engine, &error)) {
         complain("%s", error.text);

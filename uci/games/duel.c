@@ -2,16 +2,16 @@
 #include "engine/games/elo.h"
 #include "engine/games/pairs.h"
 #include "engine/search/params.h"
+#include "uci/commands.h"
 #include "uci/games/setup.h"
-#include "uci/support/text.h"
+#include "uci/support/messages.h"
 
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 
 enum { MAX_CHALLENGERS = 64 };
-
-static const char *const FORMAT_NAMES[] = {"text", "jsonl", NULL};
+enum { DEFAULT_GAMES = 10000, DEFAULT_NODES = 20000, SEATS_PER_PLACE = 2 };
 
 typedef struct Challenger {
     const char *name;
@@ -188,7 +188,7 @@ static bool read_players(const CommandLine *line, Operands operands, Duel *duel)
     return read;
 }
 
-static ExitStatus fight(Duel *duel, bool jsonl) {
+static ExitStatus fight(Duel *duel, Format format) {
     Farm *farm = NULL;
     if (!pairs_begin(&duel->pairs, (duel->setup.games + 1) / 2 * pairs_per_opening(duel))) {
         complain("there is no memory for so many games");
@@ -200,14 +200,14 @@ static ExitStatus fight(Duel *duel, bool jsonl) {
     status = play_games(&duel->setup, farm, &(ArenaHost){duel, next_game, game_over, tick});
     count_stragglers(duel);
     for (int i = 0; i < duel->challenger_count; i++)
-        (jsonl ? print_json : print_text)(duel, &duel->challengers[i]);
+        (format == FORMAT_JSONL ? print_json : print_text)(duel, &duel->challengers[i]);
     return status;
 }
 
-int command_duel(int argc, char **argv) {
-    Duel duel = {.setup = games_setup_default(10000, 20000, 2)};
+ExitStatus command_duel(int argc, char **argv) {
+    Duel duel = {.setup = games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, SEATS_PER_PLACE)};
     const char *sprt = NULL;
-    int format = 0;
+    Format format = FORMAT_TEXT;
     CommandLine line = {
         .name = "duel",
         .synopsis = "BASE CHALLENGER...",
@@ -217,7 +217,7 @@ int command_duel(int argc, char **argv) {
             "network=new.nnue,futility_margin=80. 'rookery tune --list' names the parameters."};
     flag_text(&line, "sprt", "LOW,HIGH", "stop once it is clear which Elo is the nearer", &sprt);
     flag_switch(&line, "together", "test every challenger's changes in every game", &duel.together);
-    flag_choice(&line, "format", "of the results", &format, FORMAT_NAMES);
+    flag_format(&line, &format);
     flags_games(&line, &duel.setup);
     Operands operands = parse_command_line(&line, argc, argv);
     if (sprt) read_sprt(&line, sprt, &duel);
@@ -226,5 +226,5 @@ int command_duel(int argc, char **argv) {
         read_players(&line, operands, &duel) ? fight(&duel, format) : STATUS_REJECTED;
     pairs_end(&duel.pairs);
     games_setup_release(&duel.setup);
-    return (int)status;
+    return status;
 }

@@ -1,9 +1,12 @@
 /* `rookery selfplay`: training data from the engine's own games. */
+#include "uci/commands.h"
 #include "uci/games/setup.h"
-#include "uci/support/text.h"
+#include "uci/support/messages.h"
 
 #include <errno.h>
 #include <string.h>
+
+enum { DEFAULT_NODES = 5000, SEATS_PER_PLACE = 1 };
 
 typedef struct Selfplay {
     GamesSetup setup;
@@ -49,8 +52,8 @@ static ExitStatus play_into(Selfplay *selfplay, const char *path) {
     return STATUS_REJECTED;
 }
 
-int command_selfplay(int argc, char **argv) {
-    Selfplay selfplay = {.setup = games_setup_default(MAX_GAMES, 5000, 1)};
+ExitStatus command_selfplay(int argc, char **argv) {
+    Selfplay selfplay = {.setup = games_setup_default(MAX_GAMES, DEFAULT_NODES, SEATS_PER_PLACE)};
     const char *output = NULL, *player = "default";
     CommandLine line = {.name = "selfplay",
                         .about =
@@ -66,5 +69,5 @@ int command_selfplay(int argc, char **argv) {
                             ? play_into(&selfplay, output)
                             : STATUS_REJECTED;
     games_setup_release(&selfplay.setup);
-    return (int)status;
+    return status;
 }

@@ -4,13 +4,13 @@
 #include "engine/support/clock.h"
 #include "gpu/gpu.h"
 #include "uci/support/interruption.h"
+#include "uci/support/messages.h"
 #include "uci/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { MIN_NODES = 100, MAX_OPENING_PLIES = 40, LOG_SECONDS = 10 };
+enum { MIN_NODES = 100, MAX_OPENING_PLIES = 40, PROGRESS_SIZE = 256 };
 
 GamesSetup games_setup_default(int64_t games, int nodes, int seats_per_place) {
     return (GamesSetup){
@@ -116,21 +116,20 @@ void count_game(GamesSetup *setup, const FinishedGame *game) {
     setup->nodes += game->nodes;
 }
 
-static void show_progress(const GamesSetup *setup, const char *ending) {
+static const char *describe_progress(const GamesSetup *setup, char text[PROGRESS_SIZE]) {
     double seconds = seconds_since(setup->start_microseconds), positions = (double)setup->positions;
-    fprintf(stderr,
-            "%.1f s: %.0f games (%.1f/s), %.0f positions (%.0f/s), %.0f nodes a move (%.1f M/s)%s",
-            seconds, (double)setup->finished_games, (double)setup->finished_games / seconds,
-            positions, positions / seconds, positions ? (double)setup->nodes / positions : 0,
-            (double)setup->nodes / seconds * 1e-6, ending);
+    snprintf(text, PROGRESS_SIZE,
+             "%.1f s: %.0f games (%.1f/s), %.0f positions (%.0f/s), %.0f nodes a move (%.1f M/s)",
+             seconds, (double)setup->finished_games, (double)setup->finished_games / seconds,
+             positions, positions / seconds, positions ? (double)setup->nodes / positions : 0,
+             (double)setup->nodes / seconds * 1e-6);
+    return text;
 }
 
 bool games_tick(GamesSetup *setup) {
-    double since = seconds_since(setup->last_progress_microseconds);
-    if (since >= 1 && (since >= LOG_SECONDS || isatty(STDERR_FILENO))) {
-        setup->last_progress_microseconds = clock_microseconds();
-        show_progress(setup, isatty(STDERR_FILENO) ? "\033[K\r" : "\n");
-    }
+    char text[PROGRESS_SIZE];
+    if (progress_is_due(&setup->last_progress_microseconds))
+        progress_print("%s", describe_progress(setup, text));
     return !*setup->interrupted &&
            (!setup->seconds || seconds_since(setup->start_microseconds) < setup->seconds);
 }
@@ -140,7 +139,9 @@ ExitStatus play_games(GamesSetup *setup, Farm *farm, const ArenaHost *host) {
     Error error;
     setup->start_microseconds = setup->last_progress_microseconds = clock_microseconds();
     bool played = arena_run(farm, &setup->farm, host, &error);
-    show_progress(setup, "\n");
+    char text[PROGRESS_SIZE];
+    progress_erase();
+    fprintf(stderr, "%s\n", describe_progress(setup, text));
     farm->destroy(farm);
     if (!played) {
         complain("%s", error.text);

@@ -3,8 +3,8 @@
 
 #include "engine/games/arena.h"
 #include "engine/games/openings.h"
-#include "uci/commands.h"
 #include "uci/support/flags.h"
+#include "uci/support/status.h"
 
 #define MAX_GAMES 1000000000
 

@@ -1,8 +1,11 @@
 /* `rookery tune`: SPSA on the search's parameters. */
 #include "engine/games/pairs.h"
 #include "engine/games/spsa.h"
+#include "uci/commands.h"
 #include "uci/games/setup.h"
-#include "uci/support/text.h"
+#include "uci/support/messages.h"
+
+enum { DEFAULT_GAMES = 100000, DEFAULT_NODES = 20000, SEATS_PER_PLACE = 2 };
 
 typedef struct Tuning {
     GamesSetup setup;
@@ -86,8 +89,8 @@ static ExitStatus tune(const CommandLine *line, Operands names, Tuning *tuning) 
     return status;
 }
 
-int command_tune(int argc, char **argv) {
-    Tuning tuning = {.setup = games_setup_default(100000, 20000, 2)};
+ExitStatus command_tune(int argc, char **argv) {
+    Tuning tuning = {.setup = games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, SEATS_PER_PLACE)};
     const char *start = "default";
     bool list = false;
     CommandLine line = {.name = "tune",
@@ -108,5 +111,5 @@ int command_tune(int argc, char **argv) {
                             : STATUS_REJECTED;
     pairs_end(&tuning.pairs);
     games_setup_release(&tuning.setup);
-    return (int)status;
+    return status;
 }

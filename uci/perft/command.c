@@ -4,8 +4,11 @@
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
 #include "engine/support/clock.h"
+#include "uci/commands.h"
 #include "uci/support/flags.h"
+#include "uci/support/hardware.h"
 #include "uci/support/interruption.h"
+#include "uci/support/messages.h"
 #include "uci/support/text.h"
 
 #include <stdlib.h>
@@ -13,13 +16,13 @@
 
 enum { MAX_HASH_MEGABYTES = 1 << 25 };
 
-static const char *const FORMAT_NAMES[] = {"text", "jsonl", NULL};
-
 /* What the flags say, apart from what they put straight into the options and the request. */
 typedef struct Arguments {
-    const char *fen, *moves, *shard, *suite;
+    const char *fen, *moves, *suite;
+    Shard shard; /* with no count unless it was given */
     Device device;
-    int hash_megabytes, format, max_depth;
+    Format format;
+    int hash_megabytes, max_depth;
 } Arguments;
 
 static void declare_flags(CommandLine *line, Arguments *arguments, PerftCommand *command,
@@ -28,7 +31,7 @@ static void declare_flags(CommandLine *line, Arguments *arguments, PerftCommand 
     flag_text(line, "moves", "MOVES", "play these first: \"e2e4 e7e5\"", &arguments->moves);
     flag_switch(line, "divide", "count each move apart", &command->divide);
     flag_switch(line, "stats", "count captures, checks and so on too (slower)", &request->stats);
-    flag_text(line, "shard", "I/N", "count only part I of N, from 1", &arguments->shard);
+    flag_shard(line, "count only part I of N, from 1", &arguments->shard, PERFT_MAX_SHARDS);
     flag_text(line, "checkpoint", "FILE", "save progress here, and resume from it",
               &request->checkpoint);
     flag_text(line, "suite", "FILE", "check lines like 'FEN ;D1 20 ;D2 400'; - is standard input",
@@ -37,26 +40,11 @@ static void declare_flags(CommandLine *line, Arguments *arguments, PerftCommand 
              PERFT_MAX_DEPTH);
     flag_int(line, "hash", "MB", "reuse the counts of transposed positions",
              &arguments->hash_megabytes, 0, MAX_HASH_MEGABYTES);
-    flag_choice(line, "format", "of the results", &arguments->format, FORMAT_NAMES);
+    flag_format(line, &arguments->format);
     flag_chess960(line, &command->chess960);
     flag_device(line, &arguments->device);
     flag_gpu(line, &options->gpu_index);
     flag_threads(line, &options->threads);
-}
-
-static void read_shard(const CommandLine *line, const char *text, PerftRequest *request) {
-    char *slash = NULL;
-    long shard = strtol(text, &slash, 10);
-    int64_t shards = 0;
-    Error error;
-    if (slash == text || *slash != '/')
-        usage_error(line, "--shard: '%.40s' is not of the form I/N", text);
-    if (!parse_integer(slash + 1, 1, PERFT_MAX_SHARDS, &shards, &error))
-        usage_error(line, "--shard: %s", error.text);
-    if (shard < 1 || shard > shards)
-        usage_error(line, "--shard: the parts are numbered from 1 to %d", (int)shards);
-    request->shard = (int)shard - 1;
-    request->shards = (int)shards;
 }
 
 static void read_count_arguments(const CommandLine *line, Operands operands,
@@ -71,7 +59,8 @@ static void read_count_arguments(const CommandLine *line, Operands operands,
     if (!parse_integer(operands.texts[0], 0, PERFT_MAX_DEPTH, &depth, &error))
         usage_error(line, "the depth: %s", error.text);
     request->depth = (int)depth;
-    if (arguments->shard) read_shard(line, arguments->shard, request);
+    request->shard = (int)arguments->shard.index;
+    request->shards = (int)arguments->shard.count;
     if (request->checkpoint && !*request->checkpoint)
         usage_error(line, "--checkpoint needs the name of a file");
 }
@@ -106,7 +95,7 @@ ExitStatus run_perft(PerftCommand *command, const PerftRequest *request, PerftRe
     Error error;
     command->last_progress_microseconds = clock_microseconds();
     PerftStatus status = perft_count(command->perft, request, result, &error);
-    hide_perft_progress(command);
+    progress_erase();
     if (status == PERFT_DONE) return STATUS_DONE;
     if (status == PERFT_STOPPED) {
         complain("interrupted; the same command goes on from %s", request->checkpoint);
@@ -126,12 +115,7 @@ static ExitStatus count_position(PerftCommand *command, const Arguments *argumen
     return status;
 }
 
-static PerftDevice perft_device(Device device) {
-    if (device == DEVICE_AUTO) return PERFT_AUTO;
-    return device == DEVICE_GPU ? PERFT_GPU : PERFT_CPU;
-}
-
-int command_perft(int argc, char **argv) {
+ExitStatus command_perft(int argc, char **argv) {
     CommandLine line = {.name = "perft",
                         .synopsis = "[DEPTH]",
                         .about =
@@ -139,20 +123,20 @@ int command_perft(int argc, char **argv) {
     Arguments arguments = {.device = DEVICE_AUTO, .max_depth = -1};
     PerftCommand command = {0};
     PerftRequest request = {0};
-    PerftOptions options = {.threads = min_int(perft_processors(), MAX_THREADS),
-                            .on_notice = show_perft_notice,
+    PerftOptions options = {.threads = all_threads(),
+                            .on_notice = complain_of,
                             .on_progress = show_perft_progress,
                             .context = &command};
     declare_flags(&line, &arguments, &command, &options, &request);
     Operands operands = parse_command_line(&line, argc, argv);
     if (!arguments.suite)
         read_count_arguments(&line, operands, &arguments, &request);
-    else if (operands.count || arguments.fen || arguments.moves || arguments.shard ||
+    else if (operands.count || arguments.fen || arguments.moves || arguments.shard.count ||
              command.divide || request.stats || request.checkpoint)
         usage_error(&line, "--suite takes no depth, --fen, --moves, --divide, --stats, --shard or "
                            "--checkpoint");
 
-    command.jsonl = arguments.format != 0;
+    command.jsonl = arguments.format == FORMAT_JSONL;
     options.device = perft_device(arguments.device);
     options.hash_megabytes = request.stats ? 0 : (size_t)arguments.hash_megabytes;
     if (request.checkpoint) options.stop = catch_interruptions();

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "perft/perft.h"
-#include "uci/commands.h"
+#include "uci/support/status.h"
 
 typedef struct PerftCommand {
     Perft *perft;
     bool chess960, jsonl, divide;
-    bool progress_is_showing; /* on a terminal, where the next line has to replace it */
     int64_t last_progress_microseconds;
 } PerftCommand;
 
@@ -20,9 +19,5 @@ ExitStatus check_perft_suite(PerftCommand *command, const char *path, int max_de
 void print_perft_result(const PerftCommand *command, const PerftRequest *request,
                         const PerftResult *result);
 
-/* For PerftOptions, with the command as their context. */
-void show_perft_notice(void *context, const char *text);
+/* For PerftOptions, with the command as its context. */
 void show_perft_progress(void *context, double fraction_done, double seconds_left);
-void hide_perft_progress(PerftCommand *command);
-
-const char *perft_device_name(PerftDevice device);

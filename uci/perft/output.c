@@ -1,17 +1,14 @@
 /* What `rookery perft` prints. JSON is written directly, because Jansson's integers are too narrow
  * for a count; no text of the user's goes into it here. */
 #include "engine/board/notation.h"
-#include "engine/support/clock.h"
 #include "uci/perft/command.h"
-#include "uci/support/text.h"
+#include "uci/support/hardware.h"
+#include "uci/support/messages.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-enum { LOG_PROGRESS_SECONDS = 10 }; /* between lines that are kept, in a file or pipe */
 
 static const char *const STAT_NAMES[STAT_KINDS] = {
     [STAT_CAPTURES] = "captures",     [STAT_EN_PASSANT] = "en_passant", [STAT_CASTLES] = "castles",
@@ -21,10 +18,6 @@ static const char *const STAT_NAMES[STAT_KINDS] = {
 typedef struct MoveLine {
     char move[MOVE_TEXT_SIZE], count[PERFT_COUNT_SIZE];
 } MoveLine;
-
-const char *perft_device_name(PerftDevice device) {
-    return device == PERFT_GPU ? "gpu" : "cpu";
-}
 
 static int by_move_text(const void *a, const void *b) {
     return strcmp(((const MoveLine *)a)->move, ((const MoveLine *)b)->move);
@@ -68,38 +61,23 @@ void print_perft_result(const PerftCommand *command, const PerftRequest *request
     puts(command->jsonl ? "}" : nodes);
 }
 
-void hide_perft_progress(PerftCommand *command) {
-    if (command->progress_is_showing) fputs("\r\033[K", stderr);
-    command->progress_is_showing = false;
-}
-
-void show_perft_notice(void *context, const char *text) {
-    hide_perft_progress(context);
-    complain("%s", text);
-}
-
-static void print_duration(double seconds) {
+static void format_duration(double seconds, char *text, size_t size) {
     const double minute = 60, hour = 60 * minute, day = 24 * hour;
     if (seconds < 2 * minute)
-        fprintf(stderr, "%.0f s", seconds);
+        snprintf(text, size, "%.0f s", seconds);
     else if (seconds < 2 * hour)
-        fprintf(stderr, "%.0f min", seconds / minute);
+        snprintf(text, size, "%.0f min", seconds / minute);
     else if (seconds < 2 * day)
-        fprintf(stderr, "%.1f h", seconds / hour);
+        snprintf(text, size, "%.1f h", seconds / hour);
     else
-        fprintf(stderr, "%.1f days", seconds / day);
+        snprintf(text, size, "%.1f days", seconds / day);
 }
 
 void show_perft_progress(void *context, double fraction_done, double seconds_left) {
     PerftCommand *command = context;
-    bool is_terminal = isatty(STDERR_FILENO);
-    if (!is_terminal && seconds_since(command->last_progress_microseconds) < LOG_PROGRESS_SECONDS)
-        return;
-    command->last_progress_microseconds = clock_microseconds();
-    hide_perft_progress(command);
-    fprintf(stderr, "%.1f%% done, %s ", 100 * fraction_done,
-            fraction_done > 0 ? "about" : "at least");
-    print_duration(seconds_left);
-    fputs(is_terminal ? " left" : " left\n", stderr);
-    command->progress_is_showing = is_terminal;
+    if (!progress_is_due(&command->last_progress_microseconds)) return;
+    char duration[32];
+    format_duration(seconds_left, duration, sizeof duration);
+    progress_print("%.1f%% done, %s %s left", 100 * fraction_done,
+                   fraction_done > 0 ? "about" : "at least", duration);
 }

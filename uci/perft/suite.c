@@ -1,7 +1,9 @@
 /* `rookery perft --suite`: checks lines of the form `FEN ;D1 20 ;D2 400`. */
 #include "engine/board/fen.h"
 #include "uci/perft/command.h"
+#include "uci/support/hardware.h"
 #include "uci/support/lines.h"
+#include "uci/support/messages.h"
 #include "uci/support/text.h"
 
 #include <ctype.h>
@@ -23,12 +25,6 @@ typedef struct Suite {
     int max_depth;
     int64_t line_number, right, wrong, rejected;
 } Suite;
-
-/* Messages quote the line, and must stay valid text whatever its encoding. */
-static void mask_unprintable(char *text) {
-    for (; *text; text++)
-        if (!isprint((unsigned char)*text) && !isspace((unsigned char)*text)) *text = '?';
-}
 
 static bool parse_count(char *field, SuiteLine *line, Error *error) {
     const char *label = next_word(&field), *digits = next_word(&field), *rest = next_word(&field);
@@ -94,10 +90,11 @@ static bool check_line(Suite *suite, char *text) {
     text[strcspn(text, "#")] = '\0';
     text = trim(text);
     if (!*text) return true;
-    mask_unprintable(text);
     SuiteLine line = {0};
     Error message;
-    if (!parse_line(text, suite->command->chess960, &line, &message)) {
+    bool accepted = parse_line(text, suite->command->chess960, &line, &message);
+    mask_unprintable(message.text);
+    if (!accepted) {
         reject_line(suite, message.text);
         return true;
     }

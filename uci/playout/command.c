@@ -4,8 +4,9 @@
 #include "uci/commands.h"
 #include "uci/playout/output.h"
 #include "uci/support/flags.h"
+#include "uci/support/hardware.h"
 #include "uci/support/interruption.h"
-#include "uci/support/text.h"
+#include "uci/support/messages.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,9 +14,6 @@
 
 #define MAX_PLAYOUTS 1000000000000
 enum { DEFAULT_PLAYOUTS = 100000, PROGRESS_SECONDS = 5 };
-enum { FORMAT_TEXT, FORMAT_JSONL };
-
-static const char *const FORMAT_NAMES[] = {"text", "jsonl", NULL};
 
 typedef struct Progress {
     int64_t games, last_shown_microseconds;
@@ -42,7 +40,7 @@ static bool read_position(Operands operands, bool chess960, Position *position) 
     return accepted;
 }
 
-static ExitStatus play(const PlayoutRequest *request, int format, bool chess960) {
+static ExitStatus play(const PlayoutRequest *request, Format format, bool chess960) {
     PlayoutResult result;
     Error error;
     PerftStatus status = playout_run(request, &result, &error);
@@ -61,22 +59,21 @@ static ExitStatus play(const PlayoutRequest *request, int format, bool chess960)
     return STATUS_INTERRUPTED;
 }
 
-int command_playout(int argc, char **argv) {
+ExitStatus command_playout(int argc, char **argv) {
     CommandLine line = {
         .name = "playout",
         .synopsis = "[FEN]",
         .about = "Plays whole games of random moves, from the starting position by default, and\n"
                  "counts the wins, draws and losses of the side to move."};
-    PlayoutRequest request = {.threads = min_int(perft_processors(), MAX_THREADS),
-                              .on_fallback = show_fallback,
-                              .on_progress = show_progress};
+    PlayoutRequest request = {
+        .threads = all_threads(), .on_fallback = show_fallback, .on_progress = show_progress};
     int64_t games = DEFAULT_PLAYOUTS, seed = 1;
-    int format = FORMAT_TEXT;
+    Format format = FORMAT_TEXT;
     bool chess960 = false;
     Device device = DEVICE_AUTO;
     flag_int64(&line, "games", "N", "how many to play", &games, 1, MAX_PLAYOUTS);
     flag_int64(&line, "seed", "S", "gives the same games on every device", &seed, 0, INT64_MAX);
-    flag_choice(&line, "format", "of the results", &format, FORMAT_NAMES);
+    flag_format(&line, &format);
     flag_chess960(&line, &chess960);
     flag_device(&line, &device);
     flag_gpu(&line, &request.gpu_index);
@@ -91,6 +88,6 @@ int command_playout(int argc, char **argv) {
     request.games = (uint64_t)games;
     request.stop = catch_interruptions();
     request.seed = (uint64_t)seed;
-    if (device != DEVICE_AUTO) request.device = device == DEVICE_GPU ? PERFT_GPU : PERFT_CPU;
+    request.device = perft_device(device);
     return play(&request, format, chess960);
 }

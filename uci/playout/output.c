@@ -3,7 +3,7 @@
 
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
-#include "uci/perft/command.h"
+#include "uci/support/hardware.h"
 #include "uci/support/text.h"
 
 #include <inttypes.h>
@@ -30,11 +30,11 @@ typedef struct EndingRow {
     uint64_t games;
 } EndingRow;
 
-typedef struct Report {
+typedef struct Summary {
     char fen[FEN_SIZE];
     Row all, moves[MAX_MOVES];
     EndingRow endings[ENDING_COUNT - 1]; /* won and lost are both checkmate */
-} Report;
+} Summary;
 
 typedef struct Share {
     double rate, low, high;
@@ -66,12 +66,12 @@ static int best_first(const void *a, const void *b) {
     return strcmp(((const Row *)a)->move, ((const Row *)b)->move);
 }
 
-static Report make_report(const Position *position, const PlayoutResult *result, bool chess960) {
+static Summary summarise(const Position *position, const PlayoutResult *result, bool chess960) {
     unsigned long long sums[ENDING_COUNT] = {0};
     for (int move = 0; move < MAX_MOVES; move++)
         for (int ending = 0; ending < ENDING_COUNT; ending++)
             sums[ending] += result->tally.games[move][ending];
-    Report report = {
+    Summary summary = {
         .all = row_of(sums),
         .endings = {
             {"checkmate", "checkmate", sums[ENDING_WON] + sums[ENDING_LOST]},
@@ -80,15 +80,15 @@ static Report make_report(const Position *position, const PlayoutResult *result,
             {"fifty_moves", "fifty moves", sums[ENDING_FIFTY_MOVES]},
             {"repetition", "repetition", sums[ENDING_REPETITION]},
         }};
-    fen_format(position, chess960, report.fen);
+    fen_format(position, chess960, summary.fen);
     for (int i = 0; i < result->moves.count; i++) {
-        Row *row = &report.moves[i];
+        Row *row = &summary.moves[i];
         *row = row_of(result->tally.games[i]);
         move_to_uci(result->moves.moves[i], chess960, row->move);
         move_to_san(position, result->moves.moves[i], row->san);
     }
-    qsort(report.moves, (size_t)result->moves.count, sizeof(Row), best_first);
-    return report;
+    qsort(summary.moves, (size_t)result->moves.count, sizeof(Row), best_first);
+    return summary;
 }
 
 static void print_share(uint64_t count, uint64_t games) {
@@ -106,22 +106,23 @@ static void print_row(const char *name, const Row *row) {
 }
 
 void print_playout_text(const PlayoutRequest *request, const PlayoutResult *result, bool chess960) {
-    Report report = make_report(&request->position, result, chess960);
+    Summary summary = summarise(&request->position, result, chess960);
     double games = (double)result->games;
     printf("%s\nSeed %" PRIu64 ", %.1f plies a game. Results for %s in percent, with 95%% "
            "intervals.\n\n",
-           report.fen, request->seed, (double)result->tally.plies / games,
+           summary.fen, request->seed, (double)result->tally.plies / games,
            request->position.side == WHITE ? "White" : "Black");
     printf("%-7s%14s", "move", "games");
     for (int i = 0; i < RESULT_COUNT; i++) printf("%*s", SHARE_WIDTH, RESULT_NAMES[i]);
     putchar('\n');
-    print_row("all", &report.all);
-    for (int i = 0; i < result->moves.count; i++) print_row(report.moves[i].san, &report.moves[i]);
+    print_row("all", &summary.all);
+    for (int i = 0; i < result->moves.count; i++)
+        print_row(summary.moves[i].san, &summary.moves[i]);
 
     printf("\n%-21s%14s%*s\n", "ending", "games", SHARE_WIDTH, "share");
-    for (size_t i = 0; i < COUNT_OF(report.endings); i++) {
-        printf("%-21s%14" PRIu64, report.endings[i].words, report.endings[i].games);
-        print_share(report.endings[i].games, result->games);
+    for (size_t i = 0; i < COUNT_OF(summary.endings); i++) {
+        printf("%-21s%14" PRIu64, summary.endings[i].words, summary.endings[i].games);
+        print_share(summary.endings[i].games, result->games);
         putchar('\n');
     }
     fprintf(stderr, "%.3f s on the %s, %.0f games/s\n", result->seconds,
@@ -143,12 +144,12 @@ static bool add_results(json_t *object, const Row *row) {
     return added;
 }
 
-static bool add_endings(json_t *object, const Report *report) {
+static bool add_endings(json_t *object, const Summary *summary) {
     json_t *endings = json_object();
     bool added = !json_object_set_new(object, "endings", endings);
-    for (size_t i = 0; added && i < COUNT_OF(report->endings); i++)
-        added = !json_object_set_new(endings, report->endings[i].key,
-                                     share_json(report->endings[i].games, report->all.games));
+    for (size_t i = 0; added && i < COUNT_OF(summary->endings); i++)
+        added = !json_object_set_new(endings, summary->endings[i].key,
+                                     share_json(summary->endings[i].games, summary->all.games));
     return added;
 }
 
@@ -164,13 +165,13 @@ static bool add_moves_json(json_t *object, const Row *rows, int count) {
 
 bool print_playout_jsonl(const PlayoutRequest *request, const PlayoutResult *result,
                          bool chess960) {
-    Report report = make_report(&request->position, result, chess960);
+    Summary summary = summarise(&request->position, result, chess960);
     json_t *object =
-        json_pack("{s:s,s:I,s:s,s:f,s:I}", "fen", report.fen, "seed", (json_int_t)request->seed,
+        json_pack("{s:s,s:I,s:s,s:f,s:I}", "fen", summary.fen, "seed", (json_int_t)request->seed,
                   "device", perft_device_name(result->device), "seconds", result->seconds, "plies",
                   (json_int_t)result->tally.plies);
-    bool whole = add_results(object, &report.all) && add_endings(object, &report) &&
-                 add_moves_json(object, report.moves, result->moves.count);
+    bool whole = add_results(object, &summary.all) && add_endings(object, &summary) &&
+                 add_moves_json(object, summary.moves, result->moves.count);
     if (whole) {
         json_dumpf(object, stdout, JSON_COMPACT | JSON_REAL_PRECISION(JSON_DIGITS));
         putchar('\n');

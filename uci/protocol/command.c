@@ -6,6 +6,7 @@
 #include "uci/commands.h"
 #include "uci/protocol/session.h"
 #include "uci/support/flags.h"
+#include "uci/support/messages.h"
 #include "uci/support/text.h"
 
 #include <stdlib.h>
@@ -155,7 +156,7 @@ static bool converse(Session *session, Error *error) {
     return true;
 }
 
-int command_uci(int argc, char **argv) {
+ExitStatus command_uci(int argc, char **argv) {
     CommandLine line = {.name = "uci", .about = "Speaks UCI on standard input and output."};
     parse_command_line(&line, argc, argv);
 

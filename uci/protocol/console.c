@@ -1,6 +1,7 @@
 #include "uci/protocol/console.h"
 
-#include <ctype.h>
+#include "uci/support/text.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
@@ -25,8 +26,7 @@ void console_send(Console *console, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    for (char *letter = line; *letter; letter++)
-        if (!isprint((unsigned char)*letter)) *letter = '?';
+    mask_unprintable(line);
 
     pthread_mutex_lock(&console->lock);
     write_line(stdout, "", line);

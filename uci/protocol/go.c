@@ -4,6 +4,7 @@
 #include "perft/perft.h"
 #include "uci/protocol/go_arguments.h"
 #include "uci/protocol/session.h"
+#include "uci/support/hardware.h"
 
 bool prepare_device(Session *session) {
     Error error;
@@ -64,13 +65,9 @@ static void search(Session *session, Message *message, Go *go) {
 }
 
 static PerftOptions perft_options(Session *session, const Message *message) {
-    static const PerftDevice DEVICES[] = {[DEVICE_AUTO] = PERFT_AUTO,
-                                          [DEVICE_CPU] = PERFT_CPU,
-                                          [DEVICE_GPU] = PERFT_GPU,
-                                          [DEVICE_SIM] = PERFT_CPU};
     const EngineConfig *config = &session->settings.engine;
     Listener listener = info_listener(session);
-    return (PerftOptions){.device = DEVICES[config->device],
+    return (PerftOptions){.device = perft_device(config->device),
                           .gpu_index = config->gpu_index,
                           .threads = config->threads,
                           .stop = &message->signals.stop,

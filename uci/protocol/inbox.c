@@ -1,8 +1,8 @@
 #include "uci/protocol/inbox.h"
 
 #include "engine/support/clock.h"
-#include "uci/commands.h"
-#include "uci/support/text.h"
+#include "uci/support/messages.h"
+#include "uci/support/status.h"
 
 #include <stdlib.h>
 #include <string.h>

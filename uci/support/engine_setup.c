@@ -1,7 +1,7 @@
 #include "uci/support/engine_setup.h"
 
 #include "gpu/gpu.h"
-#include "uci/support/text.h"
+#include "uci/support/messages.h"
 
 void flags_engine(CommandLine *line, EngineSetup *setup) {
     EngineConfig *config = &setup->config;
@@ -16,11 +16,6 @@ void flags_engine(CommandLine *line, EngineSetup *setup) {
              MAX_GPU_PLIES);
     flag_int(line, "batch-size", "N", "job slots in a launch", &config->batch_size, 1,
              MAX_BATCH_SIZE);
-}
-
-static void complain_of(void *context, const char *text) {
-    (void)context;
-    complain("%s", text);
 }
 
 static ExitStatus set_up(Engine *engine, const EngineSetup *setup, Error *error) {

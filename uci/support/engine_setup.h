@@ -1,8 +1,8 @@
 /* The flags that set an engine up, for the commands that search. */
 #pragma once
 
-#include "uci/commands.h"
 #include "uci/support/flags.h"
+#include "uci/support/status.h"
 
 typedef struct EngineSetup {
     EngineConfig config;

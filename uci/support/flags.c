@@ -1,6 +1,7 @@
 #include "uci/support/flags.h"
 
-#include "uci/commands.h"
+#include "uci/support/hardware.h"
+#include "uci/support/status.h"
 #include "uci/support/text.h"
 
 #include <getopt.h>
@@ -12,8 +13,6 @@
 /* What getopt_long returns: beyond every letter, and FIRST_FLAG + i for a command's flag i. */
 enum { CODE_HELP = 'h', CODE_VERSION = 256, CODE_FIRST_FLAG };
 enum { HELP_COLUMN = 30 };
-
-const char *const DEVICE_NAMES[] = {"auto", "cpu", "gpu", "sim", NULL};
 
 static void add_flag(CommandLine *line, Flag flag) {
     assert(line->flag_count < MAX_FLAGS);
@@ -61,6 +60,16 @@ void flag_chess960(CommandLine *line, bool *target) {
     flag_switch(line, "chess960", "read and write castling as in Chess960", target);
 }
 
+void flag_format(CommandLine *line, Format *target) {
+    static const char *const NAMES[] = {"text", "jsonl", NULL};
+    static_assert(sizeof(Format) == sizeof(int), "a choice is stored as an int");
+    flag_choice(line, "format", "of the results", (int *)target, NAMES);
+}
+
+void flag_shard(CommandLine *line, const char *help, Shard *target, int most) {
+    add_flag(line, (Flag){"shard", "I/N", help, FLAG_SHARD, target, 1, most, NULL});
+}
+
 void print_version(void) {
     puts("Rookery " ROOKERY_VERSION);
 }
@@ -106,6 +115,7 @@ static bool store(const Flag *flag, const char *text, Error *error) {
     case FLAG_SWITCH: *(bool *)flag->target = true; break;
     case FLAG_TEXT: *(const char **)flag->target = text; break;
     case FLAG_CHOICE: return parse_choice(text, flag->choices, flag->target, error);
+    case FLAG_SHARD: return parse_shard(text, (int)flag->high, flag->target, error);
     case FLAG_INT64: return parse_integer(text, flag->low, flag->high, flag->target, error);
     case FLAG_INT:
         if (!parse_integer(text, flag->low, flag->high, &number, error)) return false;

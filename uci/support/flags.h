@@ -2,10 +2,18 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "uci/support/text.h"
 
 enum { MAX_FLAGS = 32 };
 
-typedef enum FlagKind { FLAG_SWITCH, FLAG_TEXT, FLAG_INT, FLAG_INT64, FLAG_CHOICE } FlagKind;
+typedef enum FlagKind {
+    FLAG_SWITCH,
+    FLAG_TEXT,
+    FLAG_INT,
+    FLAG_INT64,
+    FLAG_CHOICE,
+    FLAG_SHARD
+} FlagKind;
 
 typedef struct Flag {
     const char *name, *value_name, *help;
@@ -14,6 +22,8 @@ typedef struct Flag {
     int64_t low, high;
     const char *const *choices;
 } Flag;
+
+typedef enum Format { FORMAT_TEXT, FORMAT_JSONL } Format;
 
 /* Fill in the first three fields, add flags, then parse. */
 typedef struct CommandLine {
@@ -48,9 +58,8 @@ void flag_device(CommandLine *line, Device *target);
 void flag_gpu(CommandLine *line, int *target);
 void flag_threads(CommandLine *line, int *target);
 void flag_chess960(CommandLine *line, bool *target);
-
-/* By Device, ending with NULL. */
-extern const char *const DEVICE_NAMES[];
+void flag_format(CommandLine *line, Format *target);
+void flag_shard(CommandLine *line, const char *help, Shard *target, int most);
 
 /* Fills the targets. Exits the program after --help or --version, and on wrong usage. */
 Operands parse_command_line(const CommandLine *line, int argc, char **argv);

@@ -1,8 +1,8 @@
 #include "uci/support/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -35,6 +35,16 @@ bool parse_choice(const char *text, const char *const *names, int *index, Error 
     return false;
 }
 
+bool parse_shard(const char *text, int most, Shard *shard, Error *error) {
+    char *slash = NULL;
+    int64_t part = strtoimax(text, &slash, 10), count = 0;
+    if (*slash != '/' || !parse_integer(slash + 1, 1, most, &count, error) || part < 1 ||
+        part > count)
+        return fail(error, "'%.40s' is not I/N with I from 1 to N, and N up to %d", text, most);
+    *shard = (Shard){part - 1, count};
+    return true;
+}
+
 char *trim(char *text) {
     if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         text += strlen(BYTE_ORDER_MARK);
@@ -61,12 +71,7 @@ char *split_at_word(char *text, const char *word) {
     return NULL;
 }
 
-void complain(const char *format, ...) {
-    fflush(stdout); /* keeps the order of lines when both streams go to one place */
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("rookery: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
+void mask_unprintable(char *text) {
+    for (; *text; text++)
+        if (!isprint((unsigned char)*text)) *text = '?';
 }

@@ -11,6 +11,14 @@ bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *value, 
 /* The index of `text`, in any case, among `names`, which end with NULL. */
 bool parse_choice(const char *text, const char *const *names, int *index, Error *error);
 
+/* Of every `count` items, the one at `index`, from zero. */
+typedef struct Shard {
+    int64_t index, count;
+} Shard;
+
+/* I/N, where I counts from 1 and N is at most `most`. */
+bool parse_shard(const char *text, int most, Shard *shard, Error *error);
+
 /* The text without the blanks around it or a byte-order mark before it. Writes into `text`. */
 char *trim(char *text);
 
@@ -20,5 +28,5 @@ char *next_word(char **cursor);
 /* Ends `text` before the first whole word `word` and returns what follows that word, or NULL. */
 char *split_at_word(char *text, const char *word);
 
-/* Writes "rookery: " and a line to standard error. */
-void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Turns whatever is not printable ASCII into '?', so that quoted input is safe in any output. */
+void mask_unprintable(char *text);
