@@ -36,7 +36,7 @@ std::unique_ptr<Emulator> make_emulator(const Network *network) {
     warp_geometry_build(&e->geometry);
     warp_network_build(network, &e->network);
     e->setup = {
-        params_exact(), {e->buckets, BUCKETS, 0}, &e->own_histories, &e->geometry, &e->network};
+        params_default(), {e->buckets, BUCKETS, 0}, &e->own_histories, &e->geometry, &e->network};
     return e;
 }
 

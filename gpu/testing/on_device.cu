@@ -27,8 +27,8 @@ bool gpu_survey(const Network *network, const Job *jobs, int count, Survey *surv
         !device_allocate(&bucket, 1, error) || !device_upload(&device_jobs, jobs, count, error) ||
         !device_allocate(&device_surveys, count, error))
         return false;
-    SearchSetup setup = {params_exact(), Table{bucket.get(), 1, 0}, histories.get(), geometry.get(),
-                         packed.get()};
+    SearchSetup setup = {params_default(), Table{bucket.get(), 1, 0}, histories.get(),
+                         geometry.get(), packed.get()};
     survey_kernel<<<count, TEAM_SIZE>>>(setup, device_jobs.get(), device_surveys.get());
     return cuda_ok(cudaGetLastError(), "launching a kernel", error) &&
            device_download(surveys, device_surveys, count, error);

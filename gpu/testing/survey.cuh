@@ -23,6 +23,7 @@ WORKER void survey_job(Search *s, const Job *job, Survey *survey) {
     Key key = board_key(&s->board);
     int eval = board_evaluate(&s->board), count = 0;
     for (; pick_move(s, board_frame(&s->board)); count++) {
+        count_move(s, board_frame(&s->board));
         SurveyedMove found = survey_move(s);
         if (team_leads()) survey->moves[count] = found;
     }

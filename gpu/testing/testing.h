@@ -20,7 +20,7 @@ typedef struct SurveyedMove {
     bool lacks_material;
 } SurveyedMove;
 
-/* All that a warp makes of a job's position. */
+/* All that a warp makes of a job's position. Its moves are pruned as the job's frame allows. */
 typedef struct Survey {
     Key key;
     int eval;

@@ -1,11 +1,12 @@
-/* The exchange test, the table and the time plan, against values worked out by hand. */
+/* The exchange test, pruning, the table and the time plan, against values known in advance. */
 #include "engine/board/notation.h"
+#include "engine/search/params.h"
+#include "engine/search/searcher.h"
 #include "engine/search/time_plan.h"
 #include "tests/unit/cases.h"
 #include "tests/unit/support.h"
 
-#include "engine/core/exchange.h"
-#include "engine/core/table.h"
+#include <stdlib.h>
 
 static const struct {
     const char *fen, *move;
@@ -45,6 +46,30 @@ START_TEST(an_exchange_gains_exactly_its_value) {
     for (int threshold = -1000; threshold <= 1000; threshold++)
         if (exchange_at_least(&board, move, threshold) != (threshold <= EXCHANGES[_i].gain))
             ck_abort_msg("%s: wrong at %d", EXCHANGES[_i].fen, threshold);
+}
+
+/* Far behind, with a quiet mate. In the second, the knight seems to be lost to a pinned pawn. */
+static const char *const QUIET_MATES[] = {
+    "6k1/5ppp/8/8/8/8/qq3PPP/4R1K1 w",
+    "6rk/6pp/8/8/5N2/8/qq3PP1/6KR w",
+};
+
+START_TEST(a_quiet_mate_is_not_pruned_however_far_behind) {
+    Position position = position_from(QUIET_MATES[_i]);
+    SearchParams params = params_default();
+    params.sacrifice_depth = 1;
+    Bucket bucket = {0};
+    Table table = {.buckets = &bucket, .bucket_count = 1};
+    Searcher *searcher = searcher_create();
+    searcher_begin(searcher, default_network(), &params, &table);
+
+    /* Moves are pruned only below the root, and after one that avoids mate. */
+    const int hopeless = SCORE_MAX_EVAL / 2;
+    Job job = job_from(&position, 1);
+    frame_open(&job.frame, hopeless, hopeless + 1, 1, 1, false);
+    job.frame.table_move = move_short(move_from_uci(&position, "g2g3"));
+    ck_assert_int_eq(searcher_run_job(searcher, &job).score, mate_in(2));
+    free(searcher);
 }
 
 #define KEY_A 0xa123456789abcdefULL
@@ -175,6 +200,8 @@ START_TEST(doubt_earns_more_time) {
 void add_tests(TCase *tests, bool on_gpu) {
     (void)on_gpu;
     tcase_add_loop_test(tests, an_exchange_gains_exactly_its_value, 0, CASES(EXCHANGES));
+    tcase_add_loop_test(tests, a_quiet_mate_is_not_pruned_however_far_behind, 0,
+                        CASES(QUIET_MATES));
     tcase_add_test(tests, an_entry_keeps_each_field);
     tcase_add_test(tests, a_stored_mate_keeps_its_distance_from_the_node);
     tcase_add_test(tests, a_stored_tablebase_win_keeps_its_distance_and_is_no_mate);

@@ -27,12 +27,12 @@ static bool move_agrees(const Network *network, const Board *board, Move move,
            found->lacks_material == position_has_insufficient_material(&after);
 }
 
-static void check_survey(const Network *network, Board *board, const Job *job,
-                         const Survey *survey) {
-    board_start_job(board, job);
+static void check_all_moves(Search *s, const Survey *survey) {
+    const Board *board = &s->board;
+    const Network *network = board->network;
     const Position *position = &board->top->position;
     MoveList list;
-    bool all = frame_wants_all_moves(&job->frame);
+    bool all = frame_wants_all_moves(&board->top->frame);
     list.count = generate_moves(position, all ? MOVES_ALL : MOVES_NOISY, ~0ULL, list.moves);
     ck_assert_msg(survey->count == list.count && survey->key == position->key &&
                       survey->eval == network_evaluate(network, position),
@@ -53,18 +53,50 @@ static Job random_job(Philox *random) {
     return job;
 }
 
-static void check_surveys(SurveyJobs *survey_jobs, int count) {
+/* Quiet moves are futile from the start, or once a few have been tried. */
+static Job futile_job(Philox *random) {
+    Job job = random_job(random);
+    job.frame.depth = 1 + (int)philox_below(random, 6);
+    job.frame.ply = 1;
+    job.frame.has_escape = true;
+    job.frame.tried = philox_below(random, 2) ? MAX_MOVES : 0;
+    return job;
+}
+
+/* Which quiet moves come before the futility depends on their order, but all the checks must. */
+static void check_futile_moves(Search *s, const Survey *survey) {
+    Frame *f = board_frame(&s->board);
+    const char *fen = fen_of(&s->board.top->position);
+    bool futile_from_the_start = f->tried == MAX_MOVES;
+    int count = 0;
+    for (f->tried = MAX_MOVES; pick_move(s, f); count++) {
+        bool spared = !move_is_quiet(f->move) || f->in_check || f->stage == STAGE_TABLE_MOVE_TAKEN;
+        if (!spared && !(f->move & MOVE_GIVES_CHECK))
+            ck_abort_msg("%s: %#x is futile", fen, f->move);
+        if (!find_surveyed(survey, f->move & ~(Move)MOVE_GIVES_CHECK))
+            ck_abort_msg("%s: the warp lacks %#x", fen, f->move);
+    }
+    if (futile_from_the_start && survey->count != count)
+        ck_abort_msg("%s: %d moves, not %d", fen, survey->count, count);
+}
+
+/* `check` finds the job's node on the CPU's stack. */
+static void check_surveys(SurveyJobs *survey_jobs, int count, Job (*draw_job)(Philox *),
+                          void (*check)(Search *, const Survey *)) {
     Philox random = philox_start(11, 0);
     Network *network = random_network(5);
+    SearchParams params = params_default();
     Searcher *searcher = searcher_create();
     Job *jobs = aligned_alloc(alignof(Job), sizeof(Job) * (size_t)count);
     Survey *surveys = calloc((size_t)count, sizeof *surveys);
     Error error = {""};
-    searcher_begin(searcher, network, NULL, NULL);
-    for (int i = 0; i < count; i++) jobs[i] = random_job(&random);
+    searcher_begin(searcher, network, &params, NULL);
+    for (int i = 0; i < count; i++) jobs[i] = draw_job(&random);
     ck_assert_msg(survey_jobs(network, jobs, count, surveys, &error), "%s", error.text);
-    for (int i = 0; i < count; i++)
-        check_survey(network, &searcher->search.board, &jobs[i], &surveys[i]);
+    for (int i = 0; i < count; i++) {
+        board_start_job(&searcher->search.board, &jobs[i]);
+        check(&searcher->search, &surveys[i]);
+    }
     free(surveys);
     free(jobs);
     free(searcher);
@@ -100,7 +132,11 @@ static void check_batch(BackendOpen *open, int count, int depth) {
 }
 
 START_TEST(emulated_warp_finds_the_same_moves_keys_and_evaluations) {
-    check_surveys(emulator_survey, 3000);
+    check_surveys(emulator_survey, 3000, random_job, check_all_moves);
+}
+
+START_TEST(emulated_warp_keeps_the_same_checks_when_quiet_moves_are_futile) {
+    check_surveys(emulator_survey, 1000, futile_job, check_futile_moves);
 }
 
 START_TEST(emulated_warp_searches_to_the_reference_score) {
@@ -108,7 +144,11 @@ START_TEST(emulated_warp_searches_to_the_reference_score) {
 }
 
 START_TEST(warp_finds_the_same_moves_keys_and_evaluations) {
-    check_surveys(gpu_survey, 4096);
+    check_surveys(gpu_survey, 4096, random_job, check_all_moves);
+}
+
+START_TEST(warp_keeps_the_same_checks_when_quiet_moves_are_futile) {
+    check_surveys(gpu_survey, 4096, futile_job, check_futile_moves);
 }
 
 START_TEST(warp_searches_to_the_reference_score) {
@@ -118,9 +158,11 @@ START_TEST(warp_searches_to_the_reference_score) {
 void add_tests(TCase *tests, bool on_gpu) {
     if (on_gpu) {
         tcase_add_test(tests, warp_finds_the_same_moves_keys_and_evaluations);
+        tcase_add_test(tests, warp_keeps_the_same_checks_when_quiet_moves_are_futile);
         tcase_add_test(tests, warp_searches_to_the_reference_score);
     } else {
         tcase_add_test(tests, emulated_warp_finds_the_same_moves_keys_and_evaluations);
+        tcase_add_test(tests, emulated_warp_keeps_the_same_checks_when_quiet_moves_are_futile);
         tcase_add_test(tests, emulated_warp_searches_to_the_reference_score);
     }
 }
