@@ -19,6 +19,7 @@ constexpr int LAUNCHES_QUEUED = 2;
 constexpr int64_t QUERY_MICROSECONDS = 500; /* asking the driver costs as much as a few merges */
 
 constexpr int SPLITS_PER_WORKER = 12;
+constexpr int MIN_SPLITS = 2048;
 constexpr int TASKS_PER_WORKER = 512;
 constexpr int MIN_RING_BITS = 15;
 constexpr int SERIAL_DEPTH = 2;
@@ -167,7 +168,8 @@ bool size_flow(Gpu *gpu, int slots, Error *error) {
     gpu->slots = std::max<int>(std::min(slots, resident - 1), QUEUE_COUNT);
     Flow *flow = &gpu->launch.flow;
     flow->worker_count = gpu->slots;
-    flow->split_count = std::max(gpu->slots * SPLITS_PER_WORKER / TEAM_WORDS, 64) * TEAM_WORDS;
+    flow->split_count =
+        max_int(gpu->slots * SPLITS_PER_WORKER, MIN_SPLITS) / TEAM_WORDS * TEAM_WORDS;
     flow->ring_bits =
         max_int(highest_bit32(gpu->slots * TASKS_PER_WORKER / QUEUE_COUNT - 1) + 1, MIN_RING_BITS);
     flow->serial_depth = SERIAL_DEPTH;

@@ -2,13 +2,15 @@
 #include "gpu/lanes.cuh"
 
 #include "gpu/gpu.h"
-#include "gpu/resources.cuh"
+#include "gpu/seat_memory.cuh"
 #include "gpu/warp_question.cuh"
 
 #include <algorithm>
 
 namespace {
 
+/* With registers for 24 warps, nvcc moves 1,400 instructions to uniform registers, and an H100
+ * searches 239 million nodes a second where it otherwise does 299. */
 WARP_KERNEL(20)
 void question_kernel(const __grid_constant__ Seats seats, const Question *questions,
                      Answer *answers) {
@@ -28,10 +30,7 @@ struct Group {
 struct GpuFarm : Farm {
     Seats seats = {};
     Group groups[FARM_GROUPS];
-    DeviceArray<WarpGeometry> geometry;
-    DeviceArray<WarpNetwork> networks;
-    DeviceArray<Bucket> buckets;
-    DeviceArray<Histories> histories;
+    SeatMemory memory;
 };
 
 bool gpu_submit(Farm *self, int index, int count, Error *error) {
@@ -59,16 +58,13 @@ void gpu_destroy(Farm *self) {
 /* A group's last question takes up to three times as long as its mean one, and the other groups
  * must keep the card full meanwhile. Fewer if their tables would not fit. */
 bool choose_width(GpuFarm *farm, const FarmConfig *config, Error *error) {
-    constexpr double QUESTIONS_PER_WARP = 3.5, MEMORY_SHARE = 0.7;
+    constexpr double QUESTIONS_PER_WARP = 3.5;
     int resident = 0;
-    size_t free_bytes = 0, total_bytes = 0;
+    double seats = 0;
     if (!resident_warps(question_kernel, &resident, error) ||
-        !cuda_ok(cudaMemGetInfo(&free_bytes, &total_bytes), "measuring free memory", error))
+        !seats_that_fit(farm_buckets(config), &seats, error))
         return false;
-    size_t place_bytes =
-        config->seats_per_place * (sizeof(Histories) + farm_buckets(config) * sizeof(Bucket));
-    double places =
-        std::min(resident * QUESTIONS_PER_WARP, free_bytes * MEMORY_SHARE / place_bytes);
+    double places = std::min(resident * QUESTIONS_PER_WARP, seats / config->seats_per_place);
     farm->width = farm_width(config, (int)places / FARM_GROUPS);
     return true;
 }
@@ -89,14 +85,8 @@ bool allocate_farm(GpuFarm *farm, const FarmConfig *config, Error *error) {
     size_t seats = (size_t)FARM_GROUPS * farm->width * config->seats_per_place;
     for (int group = 0; group < FARM_GROUPS; group++)
         if (!allocate_group(farm, group, error)) return false;
-    if (!upload_geometry(&farm->geometry, error) ||
-        !upload_networks(&farm->networks, config->networks, config->network_count, error) ||
-        !device_allocate(&farm->buckets, seats * farm_buckets(config), error) ||
-        !device_allocate(&farm->histories, seats, error))
-        return false;
-    farm->seats = {farm->buckets.get(), farm->histories.get(), farm_buckets(config),
-                   farm->geometry.get(), farm->networks.get()};
-    return true;
+    SeatPlan plan = {seats, farm_buckets(config), config->networks, config->network_count};
+    return seats_allocate(&farm->memory, plan, &farm->seats, error);
 }
 
 } // namespace

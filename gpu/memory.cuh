@@ -1,4 +1,4 @@
-/* Allocations that free themselves. */
+/* Allocations, streams and events that free themselves. */
 #pragma once
 
 #include "gpu/check.cuh"
@@ -30,6 +30,22 @@ inline bool stream_create(Stream *stream, Error *error) {
     cudaStream_t created = nullptr;
     if (!cuda_ok(cudaStreamCreate(&created), "creating a stream", error)) return false;
     stream->reset(created);
+    return true;
+}
+
+struct EventDestroy {
+    void operator()(cudaEvent_t event) const {
+        if (cudaEventDestroy(event) != cudaSuccess) (void)cudaGetLastError();
+    }
+};
+
+using Event = std::unique_ptr<CUevent_st, EventDestroy>;
+
+inline bool event_create(Event *event, unsigned flags, Error *error) {
+    cudaEvent_t created = nullptr;
+    if (!cuda_ok(cudaEventCreateWithFlags(&created, flags), "creating an event", error))
+        return false;
+    event->reset(created);
     return true;
 }
 

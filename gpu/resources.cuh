@@ -4,8 +4,9 @@
 #include "gpu/memory.cuh"
 #include "gpu/warp_tables.h"
 
-/* A kernel of one-warp blocks, with few enough registers for this many on a multiprocessor of a
- * card that can hold them. With 24, the search needs no uniform registers, which are slower. */
+/* A kernel of one-warp blocks, with few enough registers for `warps` of them on a multiprocessor.
+ * Other cards than these hold no more than 16 or 24 blocks, and get registers for 16. Fewer warps
+ * can be faster: short of registers, nvcc moves work to the uniform ones, which are slow. */
 #if __CUDA_ARCH__ == 800 || (__CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100)
 #define WARP_KERNEL(warps) __global__ __launch_bounds__(32, warps)
 #else
@@ -41,13 +42,6 @@ template <typename Kernel> bool resident_warps(Kernel kernel, int *warps, Error 
 /* The device's time between two points of the default stream. */
 class Stopwatch {
   public:
-    Stopwatch() = default;
-    Stopwatch(const Stopwatch &) = delete;
-    ~Stopwatch() {
-        for (cudaEvent_t event : {start_, stop_})
-            if (event && cudaEventDestroy(event) != cudaSuccess) (void)cudaGetLastError();
-    }
-
     bool start(Error *error) {
         return record(&start_, error);
     }
@@ -58,7 +52,7 @@ class Stopwatch {
     }
 
     bool has_stopped(bool *stopped, Error *error) const {
-        cudaError_t status = cudaEventQuery(stop_);
+        cudaError_t status = cudaEventQuery(stop_.get());
         *stopped = status == cudaSuccess;
         return status == cudaErrorNotReady || cuda_ok(status, "running a kernel", error);
     }
@@ -66,17 +60,18 @@ class Stopwatch {
     /* Waits until it has stopped. */
     bool read(double *seconds, Error *error) const {
         float milliseconds = 0;
-        bool ok = cuda_ok(cudaEventSynchronize(stop_), "running a kernel", error) &&
-                  cuda_ok(cudaEventElapsedTime(&milliseconds, start_, stop_), "timing", error);
+        bool ok = cuda_ok(cudaEventSynchronize(stop_.get()), "running a kernel", error) &&
+                  cuda_ok(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "timing",
+                          error);
         *seconds = milliseconds * 1e-3;
         return ok;
     }
 
   private:
-    static bool record(cudaEvent_t *event, Error *error) {
-        return (*event || cuda_ok(cudaEventCreate(event), "creating an event", error)) &&
-               cuda_ok(cudaEventRecord(*event), "recording an event", error);
+    static bool record(Event *event, Error *error) {
+        return (*event || event_create(event, cudaEventDefault, error)) &&
+               cuda_ok(cudaEventRecord(event->get()), "recording an event", error);
     }
 
-    cudaEvent_t start_ = nullptr, stop_ = nullptr;
+    Event start_, stop_;
 };

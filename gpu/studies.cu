@@ -2,7 +2,7 @@
 #include "gpu/lanes.cuh"
 
 #include "gpu/gpu.h"
-#include "gpu/resources.cuh"
+#include "gpu/seat_memory.cuh"
 #include "gpu/warp_study.cuh"
 
 #include <algorithm>
@@ -19,15 +19,9 @@ void study_kernel(const __grid_constant__ StudySetup setup, const Study *studies
     warp_study<SEVERAL_LINES>(&setup, blockIdx.x, studies, lines, &notebook, &shared, &own);
 }
 
-struct EventDestroy {
-    void operator()(cudaEvent_t event) const {
-        if (cudaEventDestroy(event) != cudaSuccess) (void)cudaGetLastError();
-    }
-};
-
 struct Launch {
     Stream stream;
-    std::unique_ptr<CUevent_st, EventDestroy> finished;
+    Event finished;
 };
 
 /* The kernel reads studies and writes lines where the host has them: each takes it so long that
@@ -39,10 +33,7 @@ struct GpuWarps : Warps {
     PinnedArray<Study> all_studies;
     PinnedArray<StudiedLine> all_lines;
     PinnedArray<uint64_t> cancel_word;
-    DeviceArray<WarpGeometry> geometry;
-    DeviceArray<WarpNetwork> network;
-    DeviceArray<Bucket> buckets;
-    DeviceArray<Histories> histories;
+    SeatMemory memory;
     DeviceArray<uint32_t> taken;
 };
 
@@ -64,12 +55,8 @@ void gpu_destroy(Warps *self) {
 
 /* A thread that waits for this event sleeps. */
 bool create_launch(Launch *launch, Error *error) {
-    cudaEvent_t event = nullptr;
-    if (!cuda_ok(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),
-                 "creating an event", error))
-        return false;
-    launch->finished.reset(event);
-    return stream_create(&launch->stream, error);
+    return event_create(&launch->finished, cudaEventBlockingSync | cudaEventDisableTiming, error) &&
+           stream_create(&launch->stream, error);
 }
 
 bool allocate_launches(GpuWarps *gpu, Error *error) {
@@ -90,30 +77,26 @@ bool allocate_launches(GpuWarps *gpu, Error *error) {
 /* A few more than warps, so that a vacant one is soon found. With too little memory there are
  * fewer seats, never smaller tables, which would change the answers. */
 bool count_seats(const GpuWarps *gpu, uint32_t *seats, Error *error) {
-    constexpr double SEATS_PER_WARP = 1.03, MEMORY_SHARE = 0.7;
+    constexpr double SEATS_PER_WARP = 1.03;
     int resident = 0;
-    size_t free_bytes = 0, total_bytes = 0;
+    double room = 0;
     if (!resident_warps(gpu->kernel, &resident, error) ||
-        !cuda_ok(cudaMemGetInfo(&free_bytes, &total_bytes), "measuring free memory", error))
+        !seats_that_fit(gpu->config.buckets, &room, error))
         return false;
-    size_t seat_bytes = sizeof(Histories) + gpu->config.buckets * sizeof(Bucket);
     double warps = std::min(resident, MAX_LAUNCHES * gpu->config.width);
-    *seats = (uint32_t)std::min(warps * SEATS_PER_WARP, free_bytes * MEMORY_SHARE / seat_bytes);
+    *seats = (uint32_t)std::min(warps * SEATS_PER_WARP, room);
     return *seats > 0 || fail(error, "the GPU has too little free memory");
 }
 
 bool allocate_seats(GpuWarps *gpu, Error *error) {
     const WarpsConfig *config = &gpu->config;
     uint32_t seats = 0;
-    if (!upload_geometry(&gpu->geometry, error) ||
-        !upload_networks(&gpu->network, &config->network, 1, error) ||
-        !count_seats(gpu, &seats, error) ||
-        !device_allocate(&gpu->buckets, (size_t)seats * config->buckets, error) ||
-        !device_allocate(&gpu->histories, seats, error) ||
+    Seats tables = {};
+    if (!count_seats(gpu, &seats, error) ||
+        !seats_allocate(&gpu->memory, {seats, config->buckets, &config->network, 1}, &tables,
+                        error) ||
         !device_allocate(&gpu->taken, seats, error))
         return false;
-    Seats tables = {gpu->buckets.get(), gpu->histories.get(), config->buckets, gpu->geometry.get(),
-                    gpu->network.get()};
     gpu->setup = {config->params,   config->limits, config->lines, tables,
                   gpu->taken.get(), seats,          gpu->cancelled};
     return cuda_ok(cudaDeviceSynchronize(), "clearing GPU memory", error);

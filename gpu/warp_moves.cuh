@@ -129,7 +129,9 @@ WORKER uint32_t best_victim(const Board *board, int mover) {
     uint32_t high = lanes_or(lane_half() ? board->targets : 0);
     int man = (int)board->man;
     bool attacked = ((Bitboard)high << 32 | low) >> man_square(man) & 1;
-    int bid = attacked && lane_half() != board_side(board) && man ? man & ~make_man(8, 0) : 0;
+    int bid = attacked && lane_half() != board_side(board) && man
+                  ? man & ~make_man(make_piece(BLACK, NO_TYPE), 0)
+                  : 0;
     uint32_t special = board->targets & special_squares(board, mover);
     uint32_t promotions = special & lane_squares(BACK_RANK_SQUARES);
     int square = lane_half() * 32 + highest_bit32(special | 1);
@@ -154,22 +156,29 @@ WORKER uint32_t quiet_key(const Board *board, Histories *histories, int mover, i
     return (uint32_t)(score - INT16_MIN) << 16 | (uint32_t)(to * MAN_CODES + mover);
 }
 
-/* Checks are found on an empty board first, and the few that are left tested for blockers. */
+/* This lane's half of the squares from which the man would check across an empty board. */
+WORKER uint32_t checking_targets(const Board *board, int mover, int king) {
+    return load_constant((const uint32_t *)board->geometry->checks +
+                         (uint32_t)(2 * make_man(man_piece(mover), king) + lane_half()));
+}
+
+WORKER bool line_is_blocked(const Board *board, int from, int to) {
+    return load_constant(&board->geometry->between[0][0] + (uint32_t)(from * 64 + to)) &
+           board_occupied(board);
+}
+
+/* Each lane finds the best of its own targets. With `only_checks` it first drops those that could
+ * not check on an empty board, and then, as it meets them, the few whose check is blocked. */
 WORKER void moves_rank_quiets(Board *board, Histories *histories, bool only_checks) {
     int mover = lane_mover(board), king = king_square(board->man, !board_side(board));
-    if (only_checks)
-        board->targets &=
-            load_constant((const uint32_t *)board->geometry->checks +
-                          (uint32_t)(2 * make_man(man_piece(mover), king) + lane_half()));
+    if (only_checks) board->targets &= checking_targets(board, mover, king);
     uint32_t best = 0;
     KEEP_LOOP
     for (uint32_t rest = board->targets; lanes_ballot(rest != 0);) {
         int bit = highest_bit32(rest | 1), to = lane_half() * 32 + bit;
         uint32_t key = quiet_key(board, histories, mover, to);
         if (only_checks) {
-            bool blocked =
-                load_constant(&board->geometry->between[0][0] + (uint32_t)(king * 64 + to)) &
-                board_occupied(board);
+            bool blocked = line_is_blocked(board, king, to);
             board->targets &= ~((uint32_t)blocked << bit);
             key = blocked ? 0 : key;
         }

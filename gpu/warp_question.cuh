@@ -1,26 +1,7 @@
 /* One warp answers one question. Include the lanes first. */
 #pragma once
 
-#include "gpu/warp_search.cuh"
-
-/* The tables of all seats. */
-struct Seats {
-    Bucket *buckets;
-    Histories *histories;
-    uint32_t buckets_per_seat;
-    const WarpGeometry *geometry;
-    const WarpNetwork *networks;
-};
-
-WORKER void warp_zero(void *memory, uint32_t bytes) {
-    FOR_TEAM (i, (int)(bytes / sizeof(uint4))) ((uint4 *)memory)[i] = uint4{0, 0, 0, 0};
-    team_sync();
-}
-
-WORKER void clear_tables(const Search *s) {
-    warp_zero(s->table->buckets, s->table->bucket_count * sizeof(Bucket));
-    warp_zero(s->histories, sizeof(Histories));
-}
+#include "gpu/warp_seat.cuh"
 
 /* `params` is shared memory for a copy of the question's, which every node reads. */
 WORKER void warp_answer(const Seats *seats, const Question *question, Answer *answer,
@@ -29,8 +10,7 @@ WORKER void warp_answer(const Seats *seats, const Question *question, Answer *an
         ((uint32_t *)params)[i] = ((const uint32_t *)&question->params)[i];
     team_sync();
     uint32_t seat = load_constant(&question->seat);
-    Table table = {seats->buckets + (size_t)seat * seats->buckets_per_seat, seats->buckets_per_seat,
-                   load_constant(&question->age)};
+    Table table = seat_table(seats, seat, load_constant(&question->age));
     Search s = {};
     warp_board_begin(&s.board, seats->geometry, seats->networks + load_constant(&question->network),
                      shared, own);

@@ -1,7 +1,7 @@
 /* One warp carries out one study. Include the lanes first. */
 #pragma once
 
-#include "gpu/warp_question.cuh"
+#include "gpu/warp_seat.cuh"
 
 #include "engine/core/study_search.h"
 
@@ -41,8 +41,7 @@ WORKER void warp_study(const StudySetup *setup, uint32_t index, const Study *stu
     if (is_cancelled(setup->cancelled)) return;
     const Seats *seats = &setup->seats;
     uint32_t seat = take_seat(setup, index * TEAM_SIZE);
-    Table table = {seats->buckets + (size_t)seat * seats->buckets_per_seat, seats->buckets_per_seat,
-                   0};
+    Table table = seat_table(seats, seat, 0);
     Search s = {};
     warp_board_begin(&s.board, seats->geometry, seats->networks, shared, own);
     s.params = &setup->params;
