@@ -9,8 +9,9 @@ enum {
     NODES_BETWEEN_POLLS = 16,
     SERIAL_BUDGET = 128, /* nodes, doubled for each ply that a backlog adds to the serial depth */
     MAX_BACKLOG_PLIES = 6,
-    ECHO_DEPTH = 3,      /* the host hears of splits this deep, */
-    ECHO_DEEP_DEPTH = 7, /* and keeps these apart from the rest */
+    LONG_QUEUE_FRACTION = 8, /* of the rings; the rest is for later rounds of open splits */
+    ECHO_DEPTH = 3,          /* the host hears of splits this deep, */
+    ECHO_DEEP_DEPTH = 7,     /* and keeps these apart from the rest */
 };
 
 typedef enum FlowStep {
@@ -107,8 +108,7 @@ WORKER Course flow_pause(Worker *w) {
 }
 
 WORKER Course flow_split(Worker *w) {
-    /* The rest of the rings is for the later rounds of splits that are already open. */
-    bool queues_are_long = w->backlog > (QUEUE_COUNT << w->flow->ring_bits) / 8;
+    bool queues_are_long = w->backlog > (QUEUE_COUNT << w->flow->ring_bits) / LONG_QUEUE_FRACTION;
     uint32_t node = queues_are_long ? 0 : worker_claim_split(w);
     if (!node) {
         w->search.serial_depth = NEVER_SPLIT;

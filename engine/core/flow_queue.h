@@ -7,7 +7,8 @@
  * queue, 56-63 count the ring's laps. */
 typedef uint64_t Task;
 
-enum { TASK_NODE_SHIFT = MOVE_BITS + 9, TASK_LAP_SHIFT = 56 };
+enum { TASK_NUMBER_BITS = 9, TASK_NODE_SHIFT = MOVE_BITS + TASK_NUMBER_BITS, TASK_LAP_SHIFT = 56 };
+static_assert(MAX_MOVES < 1 << TASK_NUMBER_BITS, "a task holds any move's number");
 #define TASK_TOO_BIG (1ULL << 55) /* it overran one worker's budget, and is to be split */
 
 SHARED Task make_task(uint32_t node, Move move, int number) {
@@ -23,7 +24,7 @@ SHARED Move task_move(Task task) {
 }
 
 SHARED int task_number(Task task) {
-    return (int)(task >> MOVE_BITS & 511);
+    return (int)(task >> MOVE_BITS) & ((1 << TASK_NUMBER_BITS) - 1);
 }
 
 WORKER uint64_t *queue_place(const Flow *flow, uint32_t queue, uint32_t ticket) {

@@ -20,7 +20,8 @@ typedef struct Table {
     uint32_t age; /* counts searches */
 } Table;
 
-enum { ENTRY_AGES = 8, ENTRY_KEY_SHIFT = 44 };
+enum { ENTRY_AGES = 8, ENTRY_DEPTHS = 128, ENTRY_KEY_SHIFT = 44 };
+static_assert((int)MAX_DEPTH < (int)ENTRY_DEPTHS, "an entry holds any depth");
 
 SHARED Bucket *table_bucket(const Table *table, Key key) {
     return table->buckets + high_product((uint32_t)key, table->bucket_count);
@@ -48,11 +49,11 @@ SHARED Bound entry_bound(Entry entry) {
 }
 
 SHARED int entry_depth(Entry entry) {
-    return (int)(entry >> 34 & 127);
+    return (int)(entry >> 34 & (ENTRY_DEPTHS - 1));
 }
 
 SHARED bool entry_is_current(Entry entry, const Table *table) {
-    return (entry >> 41 & 7) == table->age % ENTRY_AGES;
+    return (entry >> 41 & (ENTRY_AGES - 1)) == table->age % ENTRY_AGES;
 }
 
 /* A win that the fifty-move rule might come before counts as no more than a great advantage. */

@@ -27,7 +27,7 @@ WORKER Move take_named_move(Search *s, Frame *f) {
     return move;
 }
 
-/* MOVE_NONE when they are used up. A check is never futile: it may mate,
+/* MOVE_NONE when they are used up. Above quiescence a direct check is never futile: it may mate,
  * whatever the evaluation says. */
 WORKER Move take_quiet_move(Search *s, Frame *f, bool futile) {
     if (futile && f->depth <= 0) return MOVE_NONE;
@@ -74,45 +74,52 @@ WORKER bool gain_is_too_small(const Search *s, Frame *f, Move move) {
     return true;
 }
 
-/* The next move that survives pruning. It may still leave the king in check. A sacrifice survives
- * only if it turns out to give check. */
-WORKER Move take_sound_move(Search *s, Frame *f, bool *sacrifice) {
-    Move move = MOVE_NONE;
-    while (!move) {
-        move = take_staged_move(s, f);
+/* A move that has survived pruning. It may still leave the king in check. */
+typedef struct Pick {
+    Move move;
+    bool is_sacrifice; /* and so worth a search only if it turns out to give check */
+} Pick;
+
+WORKER Pick take_sound_move(Search *s, Frame *f) {
+    const Pick none = {MOVE_NONE, false};
+    Pick next = none;
+    while (!next.move) {
+        Move move = next.move = take_staged_move(s, f);
         if (f->stage == STAGE_TABLE_MOVE_TAKEN) break;
-        if (!move || gain_is_too_small(s, f, move)) return MOVE_NONE;
+        if (!move || gain_is_too_small(s, f, move)) return none;
         bool may_wait = f->stage == STAGE_NOISY && f->depth > 0;
         int threshold = may_wait
                             ? sound_capture_threshold(s->params, capture_score(s->histories, move))
                             : exchange_threshold(s->params, f);
         if (threshold == NO_EXCHANGE_TEST || exchange_at_least(&s->board, move, threshold)) break;
-        *sacrifice = !may_wait && f->depth >= s->params->sacrifice_depth && !move_promotion(move);
-        if (*sacrifice) break;
+        next.is_sacrifice = !may_wait && sacrifice_applies(s->params, f, move);
+        if (next.is_sacrifice) break;
         if (may_wait) moves_defer(&s->board, move);
-        move = MOVE_NONE;
+        next.move = MOVE_NONE;
     }
-    if (move_promotion(move) && frame_wants_all_moves(f)) f->promotions_left = OTHER_PROMOTIONS;
-    return move;
+    if (move_promotion(next.move) && frame_wants_all_moves(f))
+        f->promotions_left = OTHER_PROMOTIONS;
+    return next;
 }
 
 /* Puts the next legal move that is worth a search into `f->move`. False when there is none. */
 WORKER bool pick_move(Search *s, Frame *f) {
     for (;;) {
-        bool sacrifice = false;
+        Pick next = {MOVE_NONE, false};
         if (f->promotions_left) {
             f->promotions_left--;
             f->move = next_promotion(f->move & ~(Move)MOVE_GIVES_CHECK);
         } else {
-            f->move = take_sound_move(s, f, &sacrifice);
+            next = take_sound_move(s, f);
+            f->move = next.move;
             if (!f->move) return false;
         }
         Move legal = moves_verify(&s->board, f->move);
-        if (!legal || (sacrifice && !(legal & MOVE_GIVES_CHECK))) continue;
+        if (!legal || (next.is_sacrifice && !(legal & MOVE_GIVES_CHECK))) continue;
         f->move = legal;
         if (legal & MOVE_GIVES_CHECK || !only_checks_matter(f) || f->drawn_unless_mated)
             return true;
-        f->best = max_int(f->best, mate_in((int)f->ply + 3));
+        f->best = max_int(f->best, soonest_mate_without_check(f));
     }
 }
 

@@ -44,7 +44,8 @@ SHARED int abs_int(int value) {
     return value < 0 ? -value : value;
 }
 
-/* Divides by a power of two, rounding down: a plain shift, where `/` takes three instructions. */
+/* `value / unit`, but rounding down, for a constant power of two. The mask makes the division
+ * exact, so that it compiles to one shift where rounding towards zero takes three instructions. */
 SHARED int scaled_down(int value, int unit) {
     return (value & -unit) / unit;
 }

@@ -14,6 +14,7 @@ enum {
     SINGULAR_TABLE_DEPTH_SLACK = 3,
     SINGULAR_MARGIN_UNIT = 16,
     MAX_DOUBLE_EXTENSIONS = 6,
+    MIN_REDUCED_DEPTH = 3, /* a reduced search keeps a ply, so below this there is none to take */
 };
 
 SHARED int whole_plies(int reduction) {
@@ -136,9 +137,19 @@ SHARED int exchange_threshold(const SearchParams *p, const Frame *f) {
     return -margin * f->depth;
 }
 
+/* May a move that fails that test be searched all the same, should it give check? */
+SHARED bool sacrifice_applies(const SearchParams *p, const Frame *f, Move move) {
+    return f->depth >= p->sacrifice_depth && !move_promotion(move);
+}
+
+/* The score of the move, a reply, and then mate. */
+SHARED int soonest_mate_without_check(const Frame *f) {
+    return mate_in((int)f->ply + 3);
+}
+
 /* When only a mate in one would beat alpha, a move that gives no check cannot. This is safe. */
 SHARED bool only_checks_matter(const Frame *f) {
-    return mate_in((int)f->ply + 3) <= f->alpha;
+    return soonest_mate_without_check(f) <= f->alpha;
 }
 
 /* The depth that `f->move` gets when it is not reduced. */
@@ -147,7 +158,7 @@ SHARED int full_child_depth(const Frame *f) {
 }
 
 SHARED bool reduction_applies(const SearchParams *p, const Frame *f) {
-    return p->selective && f->depth >= 3 && f->tried > 1U + f->pv;
+    return p->selective && f->depth >= MIN_REDUCED_DEPTH && f->tried > 1U + f->pv;
 }
 
 /* `history` is the move's quiet or capture score. */

@@ -23,6 +23,14 @@ WORKER bool search_alone(Search *s) {
     return true;
 }
 
+/* Empties the stack and puts the job's position on it, as the root of a search. */
+WORKER void open_root(Board *board, const Job *job, Window window, int depth, Move first_move) {
+    board_start_job(board, job);
+    Frame *f = board_frame(board);
+    frame_open(f, window.alpha, window.beta, depth, 0, f->in_check);
+    f->table_move = first_move;
+}
+
 /* The position must have a legal move. `s` is already set up with the question's tables and
  * parameters. Depth 1 is finished whatever it takes. */
 WORKER Answer answer_question(Search *s, const Job *job, int nodes) {
@@ -31,10 +39,7 @@ WORKER Answer answer_question(Search *s, const Job *job, int nodes) {
     Window window = window_around(s->params, SCORE_DRAW, 1);
     for (int depth = 1; depth <= MAX_DEPTH;) {
         int allowed = s->until_pause = depth == 1 ? INT32_MAX : most - (int)answer.nodes;
-        board_start_job(&s->board, job);
-        Frame *f = board_frame(&s->board);
-        frame_open(f, window.alpha, window.beta, depth, 0, f->in_check);
-        f->table_move = answer.move;
+        open_root(&s->board, job, window, depth, answer.move);
         bool finished = search_alone(s);
         answer.nodes += (uint32_t)(allowed - s->until_pause);
         if (!finished) break;

@@ -70,14 +70,6 @@ WORKER bool search_untaken_moves(Search *s, const Notebook *notebook) {
     }
 }
 
-WORKER void open_root(const Student *student, Window window, int depth, Move first_move) {
-    Board *board = &student->search->board;
-    board_start_job(board, &student->study->job);
-    Frame *f = board_frame(board);
-    frame_open(f, window.alpha, window.beta, depth, 0, f->in_check);
-    f->table_move = first_move;
-}
-
 WORKER bool is_cancelled(const uint64_t *cancelled) {
     return team_or((uint32_t)mail_load(cancelled)) != 0;
 }
@@ -85,7 +77,8 @@ WORKER bool is_cancelled(const uint64_t *cancelled) {
 /* False if the nodes ran out. Leaves the root on top. */
 WORKER bool search_root(const Student *student, Standing *standing) {
     Search *s = student->search;
-    open_root(student, standing->window, standing->depth, standing->answer.move);
+    open_root(&s->board, &student->study->job, standing->window, standing->depth,
+              standing->answer.move);
     s->until_pause = standing->allowed;
     team_sync();
     if (team_leads()) student->notebook->standing = *standing;
@@ -157,7 +150,9 @@ WORKER void record_line(const Student *student, const Standing *standing) {
     }
 }
 
-/* Finds the best move that is not taken, with an equal share of the nodes that are left. */
+/* Finds the best move that is not taken, with an equal share of the nodes that are left. Unlike
+ * `answer_question`, it spends exactly that share, and so must use what an unfinished search knows.
+ */
 WORKER void deepen_line(const Student *student, Standing *standing) {
     const Answer nothing = {0, SCORE_DRAW, MOVE_NONE, 0};
     standing->answer = nothing;
