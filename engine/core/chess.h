@@ -56,6 +56,11 @@ SHARED int piece_type(int piece) {
     return piece & 7;
 }
 
+/* 1, 3, 3, 5, 9, and a king that outweighs any of them. */
+SHARED int pawns_worth(int type) {
+    return (int)(0x0f953310U >> 4 * type & 15);
+}
+
 /* A man is a piece on its square. The code indexes Zobrist keys, network rows and histories, and
  * within one colour a smaller code is a cheaper man. Zero is no man. */
 SHARED int make_man(int piece, int square) {

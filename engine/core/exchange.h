@@ -3,9 +3,8 @@
 
 #include "engine/core/move.h"
 
-/* In pawns: 1, 3, 3, 5, 9, and a king that outweighs any of them. */
 SHARED int exchange_value(int type) {
-    return (int)(0x0f953310U >> 4 * type & 15) * 100;
+    return pawns_worth(type) * 100;
 }
 
 /* If both sides capture on the move's target for as long as it pays, cheapest man first, does the

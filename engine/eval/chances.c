@@ -17,10 +17,9 @@ enum { OPENING_MATERIAL = 78, PERMILLE = 1000 };
 enum { TABLEBASE_WIN_CENTIPAWNS = 20000 }; /* less the plies to the table, as GUIs expect */
 
 static double fitted(Fit fit, const Position *position) {
-    static const int PAWNS_WORTH[TYPE_COUNT] = {0, 1, 3, 3, 5, 9, 0};
     int material = 0;
     for (int type = PAWN; type < KING; type++)
-        material += PAWNS_WORTH[type] * count_bits(position->by_type[type]);
+        material += pawns_worth(type) * count_bits(position->by_type[type]);
     return fit.bare + (fit.opening - fit.bare) * fmin((double)material / OPENING_MATERIAL, 1);
 }
 

@@ -59,11 +59,10 @@ static Skill skill_of(int elo, const Position *position) {
 
 /* Queening, or taking a man that is loose or worth as much as the taker. Recaptures are such. */
 static bool is_obvious(const Position *position, Move move) {
-    static const int PAWNS_WORTH[TYPE_COUNT] = {0, 1, 3, 3, 5, 9, 0};
     if (move_promotion(move)) return move_promotion(move) == QUEEN;
     if (!move_victim(move)) return false;
     Bitboard occupied = position_occupied(position) ^ square_bit(move_from(move));
-    return PAWNS_WORTH[move_victim(move)] >= PAWNS_WORTH[piece_type(move_piece(move))] ||
+    return pawns_worth(move_victim(move)) >= pawns_worth(piece_type(move_piece(move))) ||
            !position_attackers(position, !position->side, move_to(move), occupied);
 }
 
