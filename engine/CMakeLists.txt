@@ -11,14 +11,14 @@ set_source_files_properties(eval/network.c PROPERTIES
 add_library(rookery_engine STATIC
     engine.c think.c
     bulk/bulk.c bulk/launch.c bulk/mate_line.c bulk/queue.c bulk/sim_warps.c
-    endgame/ranking.c
     eval/chances.c eval/kernels.c eval/network.c
     games/arena.c games/cpu_farm.c games/elo.c games/openings.c games/pairs.c games/record.c
     games/spsa.c
     hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
     hybrid/relay.c hybrid/sim.c
     search/board.c search/deepen.c search/handicap.c search/helpers.c search/host_table.c
-    search/iteration.c search/params.c search/root.c search/searcher.c search/time_plan.c
+    search/iteration.c search/params.c search/ranking.c search/root.c search/searcher.c
+    search/time_plan.c
     support/memory.c)
 target_link_libraries(rookery_engine PUBLIC rookery_board Threads::Threads m)
 set_source_files_properties(eval/kernels.c PROPERTIES COMPILE_OPTIONS -funroll-loops)

@@ -1,11 +1,11 @@
 /* The inside of an Engine, for the files that implement it. */
 #pragma once
 
-#include "engine/endgame/ranking.h"
 #include "engine/engine.h"
 #include "engine/hybrid/hybrid.h"
 #include "engine/search/helpers.h"
 #include "engine/search/iteration.h"
+#include "engine/search/ranking.h"
 
 struct Engine {
     Searcher searcher;

@@ -1,4 +1,4 @@
-#include "engine/endgame/ranking.h"
+#include "engine/search/ranking.h"
 
 #include <stdlib.h>
 
