@@ -6,14 +6,9 @@
 
 /* Leaves in the report how many lines were asked for: none when the game is over. */
 static void write_study(Errand *errand, int most_lines, Study *study) {
-    const Position *position = &errand->game->position;
     MoveList moves;
-    Situation situation;
-    Frame frame;
-    legal_moves(position, &moves);
-    situation_of_game(errand->game, &situation);
-    frame_open(&frame, -SCORE_INFINITE, SCORE_INFINITE, 1, 0, position->checkers != 0);
-    situation_to_job(&situation, &frame, &study->job);
+    legal_moves(&errand->game->position, &moves);
+    job_of_game(errand->game, 1, &study->job);
     study->lines = errand->report.line_count = min_int(most_lines, moves.count);
 }
 

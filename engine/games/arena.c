@@ -43,14 +43,9 @@ static void start_bout(Arena *arena, Bout *bout) {
 }
 
 static void write_question(const Arena *arena, const Bout *bout, Question *question) {
-    const Position *position = &bout->game.position;
-    const Player *player = &bout->pairing.players[position->side];
+    const Player *player = &bout->pairing.players[bout->game.position.side];
     int seats = arena->config->seats_per_place;
-    Situation situation;
-    Frame frame;
-    situation_of_game(&bout->game, &situation);
-    frame_open(&frame, -SCORE_INFINITE, SCORE_INFINITE, 1, 0, position->checkers != 0);
-    situation_to_job(&situation, &frame, &question->job);
+    job_of_game(&bout->game, 1, &question->job);
     question->params = player->params;
     question->network = (uint32_t)player->network;
     question->seat = (uint32_t)((bout - arena->bouts) * seats + bout->plies % seats);

@@ -43,13 +43,10 @@ static Game random_moves(Philox *random, int plies) {
 }
 
 static bool is_playable(Openings *openings, const Game *game) {
-    Situation situation;
-    Frame frame;
     Job job;
-    situation_of_game(game, &situation);
-    frame_open(&frame, -PLAYABLE_SCORE, PLAYABLE_SCORE, JUDGE_DEPTH, 0,
-               game->position.checkers != 0);
-    situation_to_job(&situation, &frame, &job);
+    job_of_game(game, JUDGE_DEPTH, &job);
+    job.frame.alpha = -PLAYABLE_SCORE;
+    job.frame.beta = PLAYABLE_SCORE;
     return abs_int(searcher_run_job(openings->judge, &job).score) < PLAYABLE_SCORE;
 }
 

@@ -121,3 +121,11 @@ void situation_to_job(const Situation *situation, const Frame *frame, Job *job) 
     list_men(position, BLACK, job->men[BLACK]);
     memcpy(job->earlier, situation->earlier, job->rights.fifty * sizeof *job->earlier);
 }
+
+void job_of_game(const Game *game, int depth, Job *job) {
+    Situation situation;
+    Frame frame;
+    situation_of_game(game, &situation);
+    frame_open(&frame, -SCORE_INFINITE, SCORE_INFINITE, depth, 0, game->position.checkers != 0);
+    situation_to_job(&situation, &frame, job);
+}

@@ -218,3 +218,6 @@ void board_situation(const Board *board, Situation *situation);
 void situation_of_game(const Game *game, Situation *situation);
 void situation_play(const Situation *before, Move move, Situation *after);
 void situation_to_job(const Situation *situation, const Frame *frame, Job *job);
+
+/* A search of the game's position, as a root, with the full window. */
+void job_of_game(const Game *game, int depth, Job *job);

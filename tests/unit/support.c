@@ -102,10 +102,9 @@ const Network *default_network(void) {
 
 Job job_from(const Position *position, int depth) {
     Job job;
-    Situation situation = {.position = *position};
-    Frame frame;
-    frame_open(&frame, -SCORE_INFINITE, SCORE_INFINITE, depth, 0, position->checkers != 0);
-    situation_to_job(&situation, &frame, &job);
+    Game game;
+    game_start(&game, position);
+    job_of_game(&game, depth, &job);
     return job;
 }
 
