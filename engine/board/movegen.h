@@ -17,6 +17,13 @@ typedef struct MoveList {
     Move moves[MAX_MOVES];
 } MoveList;
 
+/* By short forms, so the search's own flags make no difference. */
+static inline bool list_has_move(const MoveList *list, Move move) {
+    for (int i = 0; i < list->count; i++)
+        if (move_short(list->moves[i]) == move_short(move)) return true;
+    return false;
+}
+
 /* Writes the legal moves of these kinds for the men on `movers`, and returns how many. */
 int generate_moves(const Position *position, MoveKinds kinds, Bitboard movers, Move *moves);
 

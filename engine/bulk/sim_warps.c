@@ -1,5 +1,6 @@
 #include "engine/bulk/warps.h"
 
+#include "engine/search/host_table.h"
 #include "engine/search/searcher.h"
 #include "engine/support/memory.h"
 
@@ -19,10 +20,10 @@ static bool sim_run(Warps *self, int launch, int count, Error *error) {
     SimWarps *sim = (SimWarps *)self;
     const WarpsConfig *config = &self->config;
     Searcher *searcher = sim->searchers[launch];
-    const Table *table = &sim->tables[launch];
+    Table *table = &sim->tables[launch];
     for (int i = 0; i < count && !mail_load(self->cancelled); i++) {
         const Study *study = &self->studies[launch][i];
-        memset(table->buckets, 0, table->bucket_count * sizeof(Bucket));
+        table_clear(table);
         memset(&searcher->histories, 0, sizeof searcher->histories);
         searcher_begin(searcher, config->network, &config->params, table);
         Notebook notebook;
@@ -44,7 +45,7 @@ static void sim_destroy(Warps *self) {
         free(self->studies[launch]);
         free(self->lines[launch]);
         free(sim->searchers[launch]);
-        free(sim->tables[launch].buckets);
+        table_release(&sim->tables[launch]);
     }
     free(sim);
 }

@@ -13,7 +13,7 @@ typedef struct Fit {
 static const Fit MIDPOINT = {452.3, 118.4}; /* the score at which half the games are won */
 static const Fit SPREAD = {102.2, 211.2};
 
-enum { OPENING_MATERIAL = 78, PERMILLE = 1000 };
+enum { OPENING_MATERIAL = 78 };
 enum { TABLEBASE_WIN_CENTIPAWNS = 20000 }; /* less the plies to the table, as GUIs expect */
 
 static double fitted(Fit fit, const Position *position) {

@@ -8,6 +8,9 @@ typedef struct Chances {
     int win, draw, loss;
 } Chances;
 
+enum { PERMILLE = 1000 };
+#define CERTAIN_DRAW ((Chances){.draw = PERMILLE})
+
 Chances chances_of_score(const Position *position, int score);
 
 /* A score that is not a mate, on the scale where 100 is an even chance to win. */

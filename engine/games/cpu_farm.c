@@ -1,5 +1,6 @@
 #include "engine/games/farm.h"
 
+#include "engine/search/host_table.h"
 #include "engine/search/searcher.h"
 #include "engine/support/memory.h"
 
@@ -48,7 +49,7 @@ __attribute__((flatten)) static Answer answer(Hand *hand, const Question *questi
     s->board.kernels = network_kernels(0);
     memset(s->board.killers, 0, sizeof s->board.killers);
     if (question->age == 0) {
-        memset(table.buckets, 0, table.bucket_count * sizeof(Bucket));
+        table_clear(&table);
         memset(s->histories, 0, sizeof *s->histories);
     }
     Answer found = answer_question(s, &question->job, question->nodes);

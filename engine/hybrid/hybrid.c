@@ -128,9 +128,10 @@ bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Root *root, Error *error)
     context->root = root;
     memset(context->verdicts, 0, sizeof context->verdicts);
     context->starved = context->cut_short = false;
-    for (int i = 0; i < DEPTHS_IN_FLIGHT; i++)
-        hybrid->stacks[i].height = hybrid->stacks[i].iteration.depth = 0;
-    for (int i = 0; i < DEPTHS_IN_FLIGHT; i++) hybrid->stacks[i].finished = false;
+    for (PvStack *stack = hybrid->stacks; stack < hybrid->stacks + DEPTHS_IN_FLIGHT; stack++) {
+        stack->height = stack->iteration.depth = 0;
+        stack->finished = false;
+    }
     return link_begin(&hybrid->link, params_of(hybrid), searcher->search.table->age, error) &&
            run(hybrid, error) && wind_down(&hybrid->link, error);
 }

@@ -11,6 +11,7 @@ enum {
     PILE_SIZE = 1 << 18,
     TASKS_PER_POLL = 64,
     CANCEL_CHECKS_PER_POLL = 16,
+    SLOTS_SCANNED_PER_POLL = 256, /* in search of errands to check */
 };
 
 /* A node that is away on the device, and where its result goes. */
@@ -78,7 +79,8 @@ static void merge_results(Relay *relay) {
 
 static void recall_needless_errands(Relay *relay) {
     Worker *w = &relay->worker;
-    for (int checks = 0, i = 0; checks < CANCEL_CHECKS_PER_POLL && i < JOB_SLOTS / 32; i++) {
+    for (int checks = 0, i = 0; checks < CANCEL_CHECKS_PER_POLL && i < SLOTS_SCANNED_PER_POLL;
+         i++) {
         int slot = relay->next_to_check++ % JOB_SLOTS;
         Errand *errand = &relay->errands[slot];
         if (!errand->away) continue;

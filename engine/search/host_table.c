@@ -26,8 +26,9 @@ void table_clear(Table *table) {
 }
 
 int table_permille(const Table *table) {
+    enum { SAMPLED_BUCKETS = 500 }; /* a thousand entries */
     int used = 0;
-    for (int i = 0; i < 500; i++) {
+    for (int i = 0; i < SAMPLED_BUCKETS; i++) {
         Bucket bucket = bucket_load(&table->buckets[i]);
         used += bucket.deep && entry_is_current(bucket.deep, table);
         used += bucket.recent && entry_is_current(bucket.recent, table);

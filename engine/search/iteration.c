@@ -1,7 +1,5 @@
 #include "engine/search/iteration.h"
 
-#include "engine/search/moves.h"
-
 /* The best line of the last iteration whose move is still to be had. */
 static const ScoredLine *expected_line(const Iteration *iteration, const Root *root) {
     int index = 0;

@@ -108,12 +108,6 @@ static inline void moves_recall_deferred(Board *board) {
         rank_move(&level->ranked, level->deferred[i], noisy_score(level->deferred[i]));
 }
 
-static inline bool list_has_move(const MoveList *list, Move move) {
-    for (int i = 0; i < list->count; i++)
-        if (move_short(list->moves[i]) == move_short(move)) return true;
-    return false;
-}
-
 /* MOVE_NONE if the move may not be played, or else the move with its check flag. */
 static inline Move moves_verify(const Board *board, Move move) {
     const Level *level = board->top;

@@ -115,7 +115,7 @@ static void correct_score(const Position *position, Wdl wdl, ScoredLine *line) {
     line->score = decisive ? sign * SCORE_TABLEBASE_WIN : SCORE_DRAW;
     line->centipawns =
         decisive ? centipawns_of_score(position, line->score) : sign * CURSED_CENTIPAWNS;
-    line->chances = decisive ? chances_of_score(position, line->score) : (Chances){.draw = 1000};
+    line->chances = decisive ? chances_of_score(position, line->score) : CERTAIN_DRAW;
 }
 
 static bool is_better(const Ranking *ranking, const ScoredLine *a, const ScoredLine *b) {

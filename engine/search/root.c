@@ -52,7 +52,7 @@ void interpret_line(const Game *game, ScoredLine *scored) {
     for (int i = 0; i < scored->line.length; i++) game_play(&end, scored->line.moves[i]);
     scored->centipawns = centipawns_of_score(&game->position, scored->score);
     scored->chances = scored->score == SCORE_DRAW && game_outcome(&end) != OUTCOME_OPEN
-                          ? (Chances){.draw = 1000}
+                          ? CERTAIN_DRAW
                           : chances_of_score(&game->position, scored->score);
 }
 
