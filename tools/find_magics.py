@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Finds the multipliers that index perft's attack tables, and prints them as perft/magics.c."""
 
 import argparse
@@ -6,7 +7,7 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
-from common.files import exit_with
+from common.ending import exit_with
 
 # The index widths are those of gpu/perft/core/attacks.h.
 SLIDERS = {

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from common.arguments import count
-from common.files import InputError, exit_with
+from common.ending import exit_with
+from common.files import InputError
 from training import records
 from training.device import add_device_flag, choose_device
 

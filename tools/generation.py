@@ -3,7 +3,6 @@
 
 import argparse
 import json
-import os
 import random
 import shlex
 import shutil
@@ -16,8 +15,9 @@ from typing import Any
 
 import train
 from common.arguments import count, positive
-from common.files import EXIT_INTERRUPTED, InputError, exit_with
-from common.interruption import catch_interrupts
+from common.ending import EXIT_INTERRUPTED, catch_interrupts, exit_with
+from common.files import InputError
+from common.machine import BUILT_PROGRAM, PROCESSORS
 from network_file import read_network
 from training.device import add_device_flag, choose_device
 from training.records import count_records
@@ -47,13 +47,13 @@ def build_parser() -> argparse.ArgumentParser:
         ("--duel-seconds", 90, "at most"),
         ("--duel-games", 20000, "at most"),
         ("--duel-nodes", 5000, "a move in the duel"),
-        ("--threads", os.cpu_count() or 1, "for games on the CPU"),
+        ("--threads", PROCESSORS, "for games on the CPU"),
     ):
         add(flag, type=count, default=default, metavar="N", help=f"{meaning} (default {default})")
     add("--epochs", type=positive, help=f"of training (default {train.DEFAULT_EPOCHS})")
     add("--train", type=shlex.split, default=[], metavar="FLAGS", help="more flags for train.py")
     add("--seed", type=count, help="default: a fresh one, so that generations differ in openings")
-    add("--program", default=TOOLS.parent / "build" / "rookery", help="default: build/rookery")
+    add("--program", default=BUILT_PROGRAM, help="default: build/rookery")
     add_device_flag(parser)
     return parser
 

@@ -5,13 +5,16 @@ See docs/strength-limit.md."""
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 from itertools import pairwise
 from pathlib import Path
 
 from common.arguments import count
-from common.files import exit_with
+from common.ending import exit_with
+from common.files import InputError
+from common.machine import BUILT_PROGRAM
 
 MATCH = Path(__file__).with_name("match.py")
 # Levels, with the games that each plays in a round: fewer where they take long.
@@ -27,6 +30,7 @@ STEPS = {
     2100: 30,
     2500: 10,
 }
+# Levels that also play Stockfish's of the same number, with their games.
 ANCHORS = {1350: 50, 1700: 50, 2100: 30}
 OWN_LIMIT = "nodes=1G"  # a level stops by itself, but a match needs some limit
 STOCKFISH_LIMIT = "nodes=10k"
@@ -35,7 +39,7 @@ STOCKFISH_LIMIT = "nodes=10k"
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--engine", default="build/rookery", help="the program (default build/rookery)")
+    add("--engine", default=BUILT_PROGRAM, help="the program (default build/rookery)")
     add("--stockfish", default="/usr/games/stockfish", help="(default /usr/games/stockfish)")
     add("--rounds", type=count, default=1, help="multiplies the games (default 1)")
     add("--up-to", type=count, default=max(STEPS), metavar="ELO", help="leave out higher levels")
@@ -68,6 +72,9 @@ def table_row(args: argparse.Namespace, first: list[str], second: list[str], gam
 
 def main() -> int:
     args = parse_arguments()
+    # Its games come last, which is too late to find it missing.
+    if args.up_to >= min(ANCHORS) and not shutil.which(args.stockfish):
+        raise InputError(f"{args.stockfish}: no such program; install it, or give --stockfish")
     ours = (f"cmd={args.engine}", "option.Device=cpu", OWN_LIMIT)
     theirs = (f"cmd={args.stockfish}", STOCKFISH_LIMIT)
     print("| Player | Opponent | Games | Elo (95% interval) |\n|---|---|---|---|")

@@ -16,8 +16,7 @@ from typing import TextIO
 import chess
 
 from common.arguments import count, non_negative, positive
-from common.files import EXIT_INTERRUPTED, exit_with
-from common.interruption import catch_interrupts
+from common.ending import EXIT_INTERRUPTED, catch_interrupts, exit_with
 from matches.adjudication import FAULTS
 from matches.book import read_openings
 from matches.elo import MAX_ELO, Sprt

@@ -1,17 +1,18 @@
+#!/usr/bin/env python3
 """Times `rookery perft` and prints the table of docs/perft.md. Every count is checked."""
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from common.arguments import count
-from common.files import exit_with
+from common.ending import exit_with
+from common.files import InputError
+from common.machine import BUILT_PROGRAM, PROCESSORS
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
@@ -26,7 +27,9 @@ class Work:
 
     def check(self, who: str, nodes: int) -> None:
         if nodes != self.nodes:
-            sys.exit(f"{who} counted {nodes} for {self.name} depth {self.depth}, not {self.nodes}")
+            raise InputError(
+                f"{who} counted {nodes} for {self.name} depth {self.depth}, not {self.nodes}"
+            )
 
 
 START_7 = Work("start position", START, 7, 3_195_901_860)
@@ -38,12 +41,9 @@ KIWIPETE_8 = Work("Kiwipete", KIWIPETE, 8, 15_493_944_087_984)
 
 
 def output_of(command: list[str], stdin: str = "") -> str:
-    try:
-        done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
-    except OSError as error:
-        sys.exit(f"cannot run {command[0]}: {error.strerror}")
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
     if done.returncode:
-        sys.exit(f"{command[0]} failed: {done.stderr.strip()}")
+        raise InputError(f"{command[0]} failed: {done.stderr.strip()}")
     return done.stdout
 
 
@@ -106,12 +106,12 @@ PARTS = {"gpu": gpu_rows, "cpu": one_thread_rows, "threads": many_thread_rows}
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", default="build/rookery")
+    parser.add_argument("--program", default=BUILT_PROGRAM)
     parser.add_argument("--stockfish", metavar="PATH", help="compare one thread with it")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--repeats", type=count, default=3)
     parser.add_argument("--hash", type=count, default=16000, metavar="MB")
-    parser.add_argument("--threads", type=count, default=os.cpu_count() or 1, help="at most")
+    parser.add_argument("--threads", type=count, default=PROCESSORS, help="at most")
     options = parser.parse_args()
     print("| Device | Work | Seconds | G nodes/s | Compared |\n|---|---|--:|--:|---|")
     for part in options.parts:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import network_file as shape
-from common.files import exit_with
+from common.ending import exit_with
 from network_file import Integers, Network, opposite_view, write_network
 
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(shape.PIECE_TYPES)

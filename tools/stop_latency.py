@@ -4,12 +4,12 @@
 import argparse
 import random
 import statistics
-import subprocess
-import sys
 import time
 
 from common.arguments import count, positive
-from common.files import exit_with
+from common.bare_engine import BareEngine, bare_engine
+from common.ending import exit_with
+from common.machine import BUILT_PROGRAM
 
 OPENINGS = (
     "e2e4 e7e5 g1f3 b8c6 f1b5 a7a6 b5a4 g8f6 e1g1 f8e7",
@@ -18,38 +18,17 @@ OPENINGS = (
 )
 
 
-class Engine:
-    """Bare pipes, so that as little as possible stands between the engine and the stopwatch."""
-
-    def __init__(self, process: subprocess.Popen[str]) -> None:
-        assert process.stdin and process.stdout
-        self.input, self.output = process.stdin, process.stdout
-
-    def send(self, *lines: str) -> None:
-        print(*lines, sep="\n", file=self.input, flush=True)
-
-    def wait_for(self, word: str) -> None:
-        for line in self.output:
-            if line.startswith(word):
-                return
-            if line.startswith(("info string error", "info string warning")):
-                sys.exit(line.strip())
-            if line.startswith("info string"):
-                print(line, end="", file=sys.stderr)
-        sys.exit(f"the engine ended before '{word}'")
-
-
-def time_one_stop(engine: Engine, moves: str, think_ms: float) -> float:
+def time_one_stop(engine: BareEngine, moves: str, think_ms: float) -> float:
     engine.send(f"position startpos moves {moves}", "go infinite", "isready")
-    engine.wait_for("readyok")
+    engine.wait_for("readyok", show_notes=True)
     time.sleep(think_ms / 1000)
     start = time.perf_counter()
     engine.send("stop")
-    engine.wait_for("bestmove")
+    engine.wait_for("bestmove", show_notes=True)
     return (time.perf_counter() - start) * 1000
 
 
-def measure(engine: Engine, arguments: argparse.Namespace) -> list[float]:
+def measure(engine: BareEngine, arguments: argparse.Namespace) -> list[float]:
     engine.send("uci")
     engine.wait_for("uciok")
     for option in arguments.option:
@@ -64,20 +43,15 @@ def measure(engine: Engine, arguments: argparse.Namespace) -> list[float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", nargs="?", default="build/rookery")
+    parser.add_argument("program", nargs="?", default=BUILT_PROGRAM)
     parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--stops", type=count, default=50, metavar="N", help="default 50")
     parser.add_argument(
         "--think", type=positive, default=200, metavar="MS", help="the longest search, default 200"
     )
     arguments = parser.parse_args()
-    try:
-        with subprocess.Popen(
-            [arguments.program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-        ) as process:
-            times = measure(Engine(process), arguments)
-    except OSError as error:
-        sys.exit(f"{arguments.program}: {error.strerror}")
+    with bare_engine(arguments.program) as engine:
+        times = measure(engine, arguments)
     print(
         f"{len(times)} stops: median {statistics.median(times):.2f} ms, "
         f"90th percentile {times[len(times) * 9 // 10]:.2f} ms, longest {times[-1]:.2f} ms"

@@ -10,12 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO
 
 import chess
 
 from common.arguments import count
-from common.files import InputError, exit_with
+from common.bare_engine import bare_engine
+from common.ending import exit_with
+from common.files import InputError
+from common.machine import BUILT_PROGRAM
 
 
 @dataclass
@@ -32,37 +34,44 @@ def read_problem(line: str) -> Problem:
         return Problem(board.fen(), dict(zip(str(operations["c9"]).split(), values, strict=True)))
     best = operations.get("bm")
     if not isinstance(best, list) or not best:
-        raise ValueError(f"neither points nor a best move: {line}")
+        raise ValueError("neither points nor a best move")
     return Problem(board.fen(), {move.uci(): 1 for move in best})
 
 
+def read_suite(path: Path) -> list[Problem]:
+    problems = []
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    for number, line in enumerate(map(str.strip, lines), 1):
+        try:
+            if line and not line.startswith("#"):
+                problems.append(read_problem(line))
+        except ValueError as error:
+            raise InputError(f"{path}:{number}: {error}") from error
+    if not problems:
+        raise InputError(f"{path} has no positions")
+    return problems
+
+
 def ask_rookery(command: list[str], fens: list[str], nodes: int) -> list[str]:
-    output = subprocess.run(
+    done = subprocess.run(
         [*command, "--file", "-", "--format", "jsonl", "--nodes", str(nodes)],
         input="\n".join(fens),
         stdout=subprocess.PIPE,
         text=True,
-        check=True,
-    ).stdout
-    return [json.loads(line)["bestmove"] for line in output.splitlines()]
-
-
-def best_move(output: IO[str]) -> str:
-    for line in output:
-        if line.startswith("bestmove"):
-            return line.split()[1]
-    raise OSError("Stockfish ended before its move")
+        check=False,
+    )
+    if done.returncode:
+        raise InputError(f"{command[0]} ended with status {done.returncode}")
+    return [json.loads(line)["bestmove"] for line in done.stdout.splitlines()]
 
 
 def serve(program: str, work: Iterator[tuple[int, str]], nodes: int) -> dict[int, str]:
-    """Bare pipes, and no clearing between positions, so that the script costs it little."""
+    """With no clearing between positions, so that the script costs the engine little."""
     moves = {}
-    pipe = subprocess.PIPE
-    with subprocess.Popen([program], stdin=pipe, stdout=pipe, text=True) as process:
-        assert process.stdin and process.stdout
+    with bare_engine(program) as engine:
         for index, fen in work:
-            print(f"position fen {fen}\ngo nodes {nodes}", file=process.stdin, flush=True)
-            moves[index] = best_move(process.stdout)
+            engine.send(f"position fen {fen}", f"go nodes {nodes}")
+            moves[index] = engine.wait_for("bestmove").split()[1]
     return moves
 
 
@@ -90,7 +99,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("suite", type=Path, help="EPD with c8 and c9, or with bm")
-    add("--engine", default="build/rookery", metavar="PATH")
+    add("--engine", default=BUILT_PROGRAM, metavar="PATH")
     add("--device", default="auto", help="of Rookery")
     add("--nodes", type=count, nargs="+", default=[11400, 100000], metavar="N")
     add("--stockfish", metavar="PATH")
@@ -99,12 +108,9 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def print_table() -> None:
+def main() -> int:
     options = parse_arguments()
-    lines = map(str.strip, options.suite.read_text(encoding="utf-8-sig").splitlines())
-    problems = [read_problem(line) for line in lines if line and not line.startswith("#")]
-    if not problems:
-        raise ValueError(f"{options.suite} has no positions")
+    problems = read_suite(options.suite)
     print("| Engine | Nodes a position | Seconds | Positions/s | Points |\n|---|--:|--:|--:|--:|")
     rookery = partial(ask_rookery, [options.engine, "analyse", "--device", options.device])
     for nodes in options.nodes:
@@ -113,13 +119,6 @@ def print_table() -> None:
         stockfish = partial(ask_stockfish, options.stockfish, options.processes)
         for nodes in options.stockfish_nodes or options.nodes:
             measure(f"Stockfish, {options.processes} processes", stockfish, problems, nodes)
-
-
-def main() -> int:
-    try:
-        print_table()
-    except (ValueError, subprocess.CalledProcessError) as error:
-        raise InputError(str(error)) from error
     return 0
 
 

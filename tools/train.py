@@ -13,8 +13,8 @@ from pathlib import Path
 import torch
 
 from common.arguments import count, fraction, non_negative, positive
-from common.files import EXIT_INTERRUPTED, InputError, exit_with
-from common.interruption import catch_interrupts
+from common.ending import EXIT_INTERRUPTED, catch_interrupts, exit_with
+from common.files import InputError
 from network_file import read_network, write_network
 from training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from training.dataset import Dataset, load_dataset, shuffled_batches

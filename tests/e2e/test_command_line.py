@@ -116,17 +116,7 @@ def test_a_terminal_sees_the_lines_deepen_in_place():
 
 
 def test_progress_never_wraps_and_makes_way_for_the_totals():
-    arguments = [
-        "duel",
-        "default",
-        "default",
-        "--device",
-        "cpu",
-        "--nodes",
-        "100",
-        "--seconds",
-        "1",
-    ]
+    arguments = ["duel", "default", "default", "--device=cpu", "--nodes=100", "--seconds=1"]
     progress, totals = on_terminal(24, 40, *arguments, stream="stderr").split("\r\033[K")
     assert re.fullmatch(r"(\r\033\[\?7l[^\r\n\033]+\033\[K\033\[\?7h)+", progress)
     assert re.fullmatch(r"[\d.]+ s: \d+ games [^\r\033]+\n", totals)

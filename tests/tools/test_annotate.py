@@ -19,9 +19,9 @@ from annotate_support import (
     key_after,
     read_games,
 )
+from tool_support import TOOLS, tool_command
 
-TOOLS = Path(__file__).parents[2] / "tools"
-COMMAND = [sys.executable, str(TOOLS / "annotate.py")]
+COMMAND = tool_command("annotate.py")
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 QUICK = ["--device", "cpu", "--nodes", "2k"]
 CHESS960 = b"""[Variant "Chess960"]

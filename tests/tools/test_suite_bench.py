@@ -1,17 +1,14 @@
 """The comparison on a suite. Rookery stands in for Stockfish, which is any UCI engine to it."""
 
-import os
+from tool_support import run_tool
 
-from tool_support import TOOLS, run_tool
-
-PROGRAM = os.environ.get("ROOKERY", TOOLS.parent / "build" / "rookery")
 BACK_RANK = "6k1/5ppp/8/8/8/8/8/R5K1 w - -"
 
 
-def test_both_sides_get_the_points_of_their_moves(tmp_path):
+def test_both_sides_get_the_points_of_their_moves(program, tmp_path):
     suite = tmp_path / "suite.epd"
     suite.write_text(f'# two\n{BACK_RANK} c8 "9 4"; c9 "g1f1 a1a8";\n\n{BACK_RANK} bm Ra8#;\n')
-    engines = ["--engine", PROGRAM, "--device", "cpu", "--stockfish", PROGRAM, "--processes", 2]
+    engines = ["--engine", program, "--device", "cpu", "--stockfish", program, "--processes", 2]
     result = run_tool("suite_bench.py", suite, *engines, "--nodes", "1k")
     rows = [line.strip("| ").split(" | ") for line in result.stdout.splitlines()[2:]]
     assert [(row[0], row[1], row[4]) for row in rows] == [
@@ -25,4 +22,4 @@ def test_a_position_with_nothing_to_score_is_refused(tmp_path):
     suite.write_text(f"{BACK_RANK}\n")
     result = run_tool("suite_bench.py", suite)
     assert result.returncode == 1
-    assert "neither points nor a best move" in result.stderr
+    assert "suite.epd:1: neither points nor a best move" in result.stderr

@@ -12,7 +12,8 @@ from tool_support import TOOLS
 TOOL = """
 import resource, signal, sys
 from pathlib import Path
-from common.files import exit_with, replacing
+from common.ending import exit_with
+from common.files import replacing
 
 def main():
     print("finished work")

@@ -54,9 +54,8 @@ def conflict(options: argparse.Namespace) -> str | None:
         return None
     if html.suffix.lower() == ".pgn" or any(is_same_file(html, path) for path in inputs):
         return f"--html {html} would overwrite games; name the report, as in --html report.html"
-    if html.resolve() == output.resolve() if output else is_same_file(html, STANDARD_OUTPUT):
-        return "the report and the PGN cannot go to the same file"
-    return None
+    shared = html.resolve() == output.resolve() if output else is_same_file(html, STANDARD_OUTPUT)
+    return "the report and the PGN cannot go to the same file" if shared else None
 
 
 def parse_options() -> argparse.Namespace:

@@ -1,13 +1,10 @@
 """What the tools share in handling a user's files."""
 
 import os
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, NoReturn
-
-EXIT_INTERRUPTED = 130
+from typing import BinaryIO
 
 
 class InputError(Exception):
@@ -26,19 +23,3 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)
-
-
-def exit_with(main: Callable[[], int]) -> NoReturn:
-    """Runs a tool, and reports bad input or a failed write in one line, with exit status 1."""
-    try:
-        status = main()
-        sys.stdout.flush()
-    except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        status = 1
-    except KeyboardInterrupt:
-        status = EXIT_INTERRUPTED
-    # Python would otherwise try again at exit to write what it could not, and complain again.
-    with suppress(OSError):
-        sys.stdout.close()
-    sys.exit(status)
