@@ -29,6 +29,9 @@ struct Bulk {
     BulkConfig config;
     ErrandQueue *queue;
     Signals signals;
+    atomic_bool warps_lost;
+    pthread_mutex_t reserve_lock; /* held by the hand whose batch the reserve works on */
+    const BulkConfig *reserve;
     int hand_count;
     Hand hands[];
 };
@@ -44,6 +47,56 @@ static void search_errand(Bulk *bulk, Engine *engine, Errand *errand) {
         memcpy(errand->lines, report->lines, (size_t)report->line_count * sizeof(ScoredLine));
 }
 
+/* A launch's batch, which the reserve's engines share out. */
+typedef struct Rescue {
+    Bulk *bulk;
+    Errands batch;
+    atomic_int next_engine, next_errand;
+} Rescue;
+
+static void *rescue_errands(void *argument) {
+    Rescue *rescue = argument;
+    Bulk *bulk = rescue->bulk;
+    Engine *engine = bulk->reserve->engines[rescue->next_engine++];
+    for (int i; (i = rescue->next_errand++) < rescue->batch.count;) {
+        if (errands_stopped(bulk->queue)) break;
+        Errands one = {rescue->batch.first + i, 1};
+        search_errand(bulk, engine, errand_at(bulk->queue, one.first));
+        errands_answered(bulk->queue, one);
+    }
+    return NULL;
+}
+
+/* A thread that cannot be started only makes it slower. */
+static void rescue_batch(Bulk *bulk, Errands batch) {
+    Rescue rescue = {.bulk = bulk, .batch = batch};
+    pthread_t threads[MAX_THREADS];
+    int others = min_int(bulk->reserve->engine_count, batch.count) - 1, started = 0;
+    while (started < others &&
+           pthread_create(&threads[started], NULL, rescue_errands, &rescue) == 0)
+        started++;
+    rescue_errands(&rescue);
+    while (started) pthread_join(threads[--started], NULL);
+}
+
+/* Only the first hand to come here has a cause that is worth telling. */
+static void answer_without_warps(Hand *hand, Errands batch) {
+    Bulk *bulk = hand->bulk;
+    const BulkConfig *config = &bulk->config;
+    pthread_mutex_lock(&bulk->reserve_lock);
+    if (!bulk->warps_lost && !errands_stopped(bulk->queue)) {
+        bulk->warps_lost = true;
+        if (config->call_reserve)
+            bulk->reserve = config->call_reserve(config->context, &hand->error);
+        hand->failed = !bulk->reserve;
+    }
+    if (bulk->reserve)
+        rescue_batch(bulk, batch);
+    else
+        bulk_stop(bulk);
+    pthread_mutex_unlock(&bulk->reserve_lock);
+}
+
 static void *work(void *argument) {
     Hand *hand = argument;
     Bulk *bulk = hand->bulk;
@@ -51,9 +104,10 @@ static void *work(void *argument) {
     for (Errands batch; (batch = errands_take(bulk->queue)).count;) {
         if (!bulk->config.warps) {
             search_errand(bulk, bulk->config.engines[index], errand_at(bulk->queue, batch.first));
-        } else if (!launch_answer(bulk->config.warps, index, bulk->queue, batch, &hand->error)) {
-            hand->failed = !errands_stopped(bulk->queue);
-            bulk_stop(bulk);
+        } else if (bulk->warps_lost ||
+                   !launch_answer(bulk->config.warps, index, bulk->queue, batch, &hand->error)) {
+            answer_without_warps(hand, batch);
+            continue;
         }
         errands_answered(bulk->queue, batch);
     }
@@ -76,6 +130,7 @@ Bulk *bulk_start(const BulkConfig *config, Error *error) {
     Bulk *bulk = calloc(1, sizeof *bulk + (size_t)hands * sizeof(Hand));
     if (bulk) {
         bulk->config = *config;
+        bulk->reserve_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
         bulk->queue = errands_create(capacity, batch, config->limits.multipv, config->note_size);
         if (bulk->queue && start_hands(bulk, hands)) return bulk;
         if (bulk->queue) bulk_stop(bulk);

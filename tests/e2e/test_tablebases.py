@@ -141,8 +141,8 @@ def test_analyse_takes_tables_and_keeps_its_output_clean(tiny):
     assert "KRvK.rtbw: no whole table has 70 bytes" in warning
     assert "found 1 WDL" in found
     flags = ["--file=-", "--depth=3", "--device=cpu", "--threads=1", "--format=jsonl"]
-    assert run("analyse", *flags, "--syzygy", tiny).returncode == 2
-    from_file = run("analyse", *flags, "--syzygy", tiny, "--parallel=search", stdin=KQK)
+    assert run("analyse", *flags, "--syzygy", tiny, "--parallel=positions").returncode == 2
+    from_file = run("analyse", *flags, "--syzygy", tiny, stdin=KQK)
     assert from_file.stdout == result.stdout
 
 

@@ -225,6 +225,62 @@ START_TEST(a_device_that_fails_stops_the_run_and_says_why) {
     warps->destroy(warps);
 }
 
+typedef struct Reserve {
+    BulkConfig config;
+    int calls;
+    Error cause;
+} Reserve;
+
+static const BulkConfig *call_reserve(void *context, const Error *cause) {
+    Reserve *reserve = context;
+    reserve->calls++;
+    reserve->cause = *cause;
+    return &reserve->config;
+}
+
+/* A stream three times as long as the window, in which neighbours have different answers. */
+static void expect_every_mate(ErrandQueue *queue, int window) {
+    const Game games[] = {game_from("7k/8/6K1/8/8/8/8/R7 w", ""),
+                          game_from("6k1/R7/6K1/8/8/8/8/8 w", "a7a8")};
+    int total = 3 * window, put = 0, answered = 0;
+    for (Errands ready; answered < total; errands_release(queue, ready)) {
+        for (; put < total && put < answered + window; put++) {
+            errands_vacancy(queue)->game = &games[put % 2];
+            errands_put(queue);
+        }
+        errands_flush(queue);
+        ck_assert(errands_collect(queue, 10, &ready));
+        for (; answered < ready.first + ready.count; answered++)
+            ck_assert_int_eq(errand_at(queue, answered)->report.lines[0].score,
+                             answered % 2 ? mated_in(0) : mate_in(1));
+    }
+    errands_end(queue);
+}
+
+START_TEST(a_reserve_is_called_once_and_answers_what_the_device_left) {
+    enum { WIDTH = 3 };
+    Error error = {""};
+    WarpsConfig config = config_for(NO_LIMIT, 2, 1, WIDTH);
+    Warps *warps = sim_warps_open(&config, &error);
+    warps->run = fail_to_run;
+    Engine *engines[] = {engine_create(NULL, (Listener){0}, &error),
+                         engine_create(NULL, (Listener){0}, &error)};
+    Reserve reserve = {.config = {.engines = engines, .engine_count = CASES(engines)}};
+    BulkConfig wanted = {.warps = warps,
+                         .limits = limits_none(),
+                         .note_size = 1,
+                         .call_reserve = call_reserve,
+                         .context = &reserve};
+    wanted.limits.depth = 2;
+    Bulk *bulk = bulk_start(&wanted, &error);
+    expect_every_mate(bulk_queue(bulk), (MAX_LAUNCHES + 1) * WIDTH);
+    ck_assert(bulk_finish(bulk, &error));
+    ck_assert_int_eq(reserve.calls, 1);
+    ck_assert_str_eq(reserve.cause.text, "the card fell out");
+    for (int i = 0; i < CASES(engines); i++) engine_destroy(engines[i]);
+    warps->destroy(warps);
+}
+
 void add_tests(TCase *tests, bool on_gpu) {
     int counts = CASES(LINE_COUNTS);
     if (on_gpu) {
@@ -239,4 +295,5 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, mating_lines_on_the_host_end_in_mate);
     tcase_add_loop_test(tests, a_mate_that_broke_off_or_went_astray_is_completed, 0, 3);
     tcase_add_test(tests, a_device_that_fails_stops_the_run_and_says_why);
+    tcase_add_test(tests, a_reserve_is_called_once_and_answers_what_the_device_left);
 }

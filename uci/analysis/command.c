@@ -125,8 +125,8 @@ static void check_usage(const CommandLine *line, const Request *request) {
             usage_error(line, "'%s' is a file: put --file before it", fens.texts[i]);
     if (!request->path && (request->shard.count || request->reading.puzzles || request->parallel))
         usage_error(line, "--shard, --puzzles and --parallel need --file");
-    if (request->path && request->setup.syzygy_path && request->parallel != PARALLEL_SEARCH)
-        usage_error(line, "tablebases serve one search at a time: add --parallel search");
+    if (request->path && request->setup.syzygy_path && request->parallel == PARALLEL_POSITIONS)
+        usage_error(line, "tablebases serve one search at a time: leave out --parallel positions");
     if (FORMATS[request->format] == &ANALYSIS_EPD && request->multipv > 1)
         usage_error(line, "EPD holds one line a position: use another format with --multipv");
     Device device = request->setup.config.device;

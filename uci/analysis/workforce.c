@@ -48,6 +48,12 @@ static bool gpu_is_required(Device device, const Error *reason) {
     return device != DEVICE_AUTO;
 }
 
+static const BulkConfig *call_reserve(void *context, const Error *cause) {
+    Workforce *workforce = context;
+    complain("searching on the CPU: %s", cause->text);
+    return open_threads(workforce, workforce->reserve) == STATUS_DONE ? &workforce->bulk : NULL;
+}
+
 static ExitStatus open_warps(Workforce *workforce, EngineSetup setup) {
     Device device = setup.config.device;
     Error error;
@@ -61,6 +67,11 @@ static ExitStatus open_warps(Workforce *workforce, EngineSetup setup) {
         (device == DEVICE_SIM ? sim_warps_open : gpu_warps_open)(&config, &error);
     if (!workforce->bulk.warps)
         return gpu_is_required(device, &error) ? STATUS_NO_DEVICE : open_threads(workforce, setup);
+    if (device == DEVICE_AUTO) {
+        workforce->reserve = setup;
+        workforce->bulk.call_reserve = call_reserve;
+        workforce->bulk.context = workforce;
+    }
     snprintf(workforce->description, sizeof workforce->description, "%s, a warp to each",
              DEVICE_NAMES[device == DEVICE_SIM ? DEVICE_SIM : DEVICE_GPU]);
     return STATUS_DONE;
@@ -81,7 +92,7 @@ ExitStatus workforce_open(Workforce *workforce, EngineSetup setup, const Limits 
         if (gpu_is_required(config->device, &error)) return STATUS_NO_DEVICE;
         config->device = DEVICE_CPU;
     }
-    if (parallel == PARALLEL_SEARCH) return open_one_engine(workforce, setup);
+    if (parallel == PARALLEL_SEARCH || setup.syzygy_path) return open_one_engine(workforce, setup);
     if (config->device == DEVICE_CPU) return open_threads(workforce, setup);
     if (parallel == PARALLEL_AUTO)
         return suits_warps(limits, input) ? open_warps(workforce, setup)

@@ -10,7 +10,8 @@ typedef enum Parallel { PARALLEL_AUTO, PARALLEL_POSITIONS, PARALLEL_SEARCH } Par
 
 typedef struct Workforce {
     BulkConfig bulk;
-    Network *network; /* of the warps */
+    Network *network;    /* of the warps */
+    EngineSetup reserve; /* for the threads that take over if the warps fail */
     Engine *engines[MAX_THREADS];
     char description[64];
 } Workforce;
