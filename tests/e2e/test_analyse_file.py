@@ -124,6 +124,21 @@ def test_moves_after_a_fen_are_played_and_remembered(device):
     assert illegal["error"] == "illegal move Ke3 at ply 3"
 
 
+def test_moves_may_be_numbered():
+    games = ["e4 e5 Nf3", "1. e4 e5 2. Nf3", "1.e4 1...e5 2.Nf3", "1. e4 ... e5 2. Ke3"]
+    _, (*rows, illegal), _ = analyse("".join(f"startpos moves {game}\n" for game in games))
+    expected = "rnbqkbnr/pppp1ppp/8/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R b KQkq - 1 2"
+    assert [row["fen"] for row in rows] == [expected] * 3
+    assert illegal["error"] == "illegal move Ke3 at ply 3"
+
+
+def test_rights_that_only_chess960_allows_point_to_the_flag():
+    _, _, errors = analyse("4k3/8/8/8/8/8/8/1K5R w K -\n4k3/8/8/8/8/8/8/4K3 w K -")
+    with_rook, without_rook = errors.splitlines()[:2]
+    assert with_rook.endswith("castling rights: K (Chess960 needs --chess960)")
+    assert without_rook.endswith("castling rights: K")
+
+
 def test_chess960_castling(device):
     fen = "8/8/8/8/8/8/5R1Q/1k3K1R w K - 0 1"
     _, (row,), _ = analyse(fen, "--depth", 2, "--chess960", device=device)

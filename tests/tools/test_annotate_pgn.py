@@ -267,15 +267,24 @@ def test_a_late_repetition_is_asked_with_its_history(run):
 @pytest.mark.parametrize(
     ("pgn", "reason"),
     [
-        (SCHOLARS_MATE.decode().encode("utf-16"), "games.pgn:1: not text"),
+        (SCHOLARS_MATE.decode().encode("utf-16-le"), "games.pgn:1: not text"),
+        (SCHOLARS_MATE.decode().encode("utf-16")[:-1], "games.pgn: damaged UTF-16"),
         (b" " * (MAX_GAME_SIZE + 1), "games.pgn:1: a game is longer"),
         (b"\n{" + (b"x" * 1023 + b"\n") * 9000, "games.pgn:2: a game is longer"),
     ],
-    ids=["utf-16", "line", "comment"],
+    ids=["unmarked utf-16", "cut utf-16", "line", "comment"],
 )
 def test_refusals(run, pgn, reason):
     with pytest.raises(InputError, match=reason):
         run(pgn)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_gives_what_utf8_gives(run, encoding):
+    text = '\ufeff[White "Réti"]\r\n\r\n1. Nf3 {♞ 😀} d5 *\r\n'
+    result = run(text.encode(encoding))
+    assert "{♞ 😀}".encode() in result.pgn
+    assert result.pgn == run(text.encode()).pgn
 
 
 @pytest.mark.parametrize("remembered", [1000, 0])

@@ -1,5 +1,7 @@
 """Finds where each game of a PGN file begins and ends."""
 
+import codecs
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,6 +13,7 @@ STANDARD_INPUT = "-"
 TAGS = (Kind.TAG, Kind.BAD_TAG)
 REMARKS = (Kind.COMMENT, Kind.LINE_COMMENT, Kind.ESCAPE)
 LINE_END = re.compile(r"\r\n|\r|\n")
+UTF16_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def tag_name(token: Token) -> str:
@@ -73,16 +76,17 @@ class Record:
             self.has_result |= kind is Kind.RESULT and self.depth <= 0
 
 
+def as_text(file: io.BufferedReader) -> io.TextIOWrapper:
+    """A byte-order mark stays in the text, so UTF-16 comes out as UTF-8 that says what it is."""
+    if encoding := UTF16_MARKS.get(file.peek(2)[:2]):
+        return io.TextIOWrapper(file, encoding, newline="")
+    return io.TextIOWrapper(file, "utf-8", "surrogateescape", newline="")
+
+
 def read_records(path: str) -> Iterator[Record]:
     piped = path == STANDARD_INPUT
     source = "standard input" if piped else path
-    with open(
-        0 if piped else path,
-        encoding="utf-8",
-        errors="surrogateescape",
-        newline="",
-        closefd=not piped,
-    ) as file:
+    with open(0 if piped else path, "rb", closefd=not piped) as raw, as_text(raw) as file:
         record = Record(source)
         for token in read_tokens(file, source):
             if token.kind is not Kind.SPACE and record.ends_before(token):

@@ -79,12 +79,19 @@ def readable(text: str) -> str:
         return to_bytes(text).decode("cp1252", "replace")
 
 
+def next_line(file: TextIO, source: str) -> str:
+    try:
+        return file.readline(MAX_GAME_SIZE + 1)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{source}: damaged UTF-16: {error.reason}") from None
+
+
 def numbered_lines(file: TextIO, source: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(iter(lambda: file.readline(MAX_GAME_SIZE + 1), ""), 1):
+    for number, line in enumerate(iter(lambda: next_line(file, source), ""), 1):
         if "\0" in line:
             raise InputError(
-                f"{source}:{number}: not text in UTF-8 or Latin-1; "
-                "if it is compressed or in UTF-16, convert it first"
+                f"{source}:{number}: not text; "
+                "if it is compressed, or UTF-16 with no byte-order mark, convert it first"
             )
         if len(line) > MAX_GAME_SIZE:
             raise InputError(f"{source}:{number}: {TOO_LONG}")

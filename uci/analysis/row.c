@@ -102,6 +102,14 @@ static bool is_next_column(const char *fen, const char *gap, const char *word_en
     return strchr(fen, '\t') == gap && *word_end != ' ';
 }
 
+/* Adds to the warning of an accepted FEN, if Chess960's rules would give none. */
+static void suggest_chess960(const char *fen, Error *message) {
+    Position position;
+    Error other = {""}, warning = *message;
+    if (warning.text[0] && fen_parse(fen, true, &position, &other) && !other.text[0])
+        fail(message, "%s (Chess960 needs --chess960)", warning.text);
+}
+
 /* Returns what follows the FEN, or NULL if it is rejected. */
 static char *read_fen(char *text, bool chess960, Row *row) {
     char *end = text;
@@ -118,8 +126,15 @@ static char *read_fen(char *text, bool chess960, Row *row) {
     *end = '\0';
     const char *fen = strcmp(text, "startpos") == 0 ? START_FEN : text;
     bool accepted = fen_parse(fen, chess960, &row->game.position, &row->message);
+    if (accepted && !chess960) suggest_chess960(fen, &row->message);
     *end = following;
     return accepted ? end : NULL;
+}
+
+/* As in PGN, `12.` or `12...` may stand before a move, with or without a space. */
+static const char *skip_move_number(const char *word) {
+    const char *dots = word + strspn(word, "0123456789");
+    return *dots == '.' ? dots + strspn(dots, ".") : word;
 }
 
 /* Returns what follows the moves, or NULL. */
@@ -127,13 +142,16 @@ static char *play_moves(char *text, Row *row) {
     char *end = text + strcspn(text, ";"), *rest = *end ? end + 1 : end;
     *end = '\0';
     int ply = 1;
-    for (const char *word; (word = next_word(&text)) && *word != '#'; ply++) {
+    for (const char *word; (word = next_word(&text)) && *word != '#';) {
+        word = skip_move_number(word);
+        if (!*word) continue;
         Move move = move_from_san(&row->game.position, word);
         if (!move) {
             fail(&row->message, "illegal move %.40s at ply %d", word, ply);
             return NULL;
         }
         game_play(&row->game, move);
+        ply++;
     }
     return rest;
 }
