@@ -258,14 +258,14 @@ static void expect_every_mate(ErrandQueue *queue, int window) {
 }
 
 START_TEST(a_reserve_is_called_once_and_answers_what_the_device_left) {
-    enum { WIDTH = 3 };
+    enum { WIDTH = 3, ENGINES = 2 };
     Error error = {""};
     WarpsConfig config = config_for(NO_LIMIT, 2, 1, WIDTH);
     Warps *warps = sim_warps_open(&config, &error);
     warps->run = fail_to_run;
-    Engine *engines[] = {engine_create(NULL, (Listener){0}, &error),
-                         engine_create(NULL, (Listener){0}, &error)};
-    Reserve reserve = {.config = {.engines = engines, .engine_count = CASES(engines)}};
+    Engine *engines[ENGINES] = {engine_create(NULL, (Listener){0}, &error),
+                                engine_create(NULL, (Listener){0}, &error)};
+    Reserve reserve = {.config = {.engines = engines, .engine_count = ENGINES}};
     BulkConfig wanted = {.warps = warps,
                          .limits = limits_none(),
                          .note_size = 1,
@@ -277,7 +277,7 @@ START_TEST(a_reserve_is_called_once_and_answers_what_the_device_left) {
     ck_assert(bulk_finish(bulk, &error));
     ck_assert_int_eq(reserve.calls, 1);
     ck_assert_str_eq(reserve.cause.text, "the card fell out");
-    for (int i = 0; i < CASES(engines); i++) engine_destroy(engines[i]);
+    for (int i = 0; i < ENGINES; i++) engine_destroy(engines[i]);
     warps->destroy(warps);
 }
 
