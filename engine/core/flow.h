@@ -160,9 +160,10 @@ WORKER Course flow_round(Worker *w, bool first) {
     bool hopeful = true;
     if (!first && !prepare_next_round(w, &hopeful)) return close_exhausted(w);
     bool speculate = -w->backlog * SPECULATE_AT_IDLE_FRACTION > w->flow->worker_count;
-    Round round = list_round(&w->search, hopeful, speculate);
+    open_round(w, node);
+    Round round = list_round(w, node, hopeful, speculate);
     if (!round.count) return close_exhausted(w);
-    publish_round(w, node, &round);
+    finish_round(w, node, &round);
     w->task = make_task(node, round.first, round.first_number);
     set_allowance(w);
     return begin_move(w);

@@ -7,7 +7,11 @@
 /* With this share of the workers waiting, work that may prove needless is better than none. */
 enum { SPECULATE_AT_IDLE_FRACTION = 8 };
 
-/* Moves in the order that they were picked, spread over the lanes. */
+/* Picking all of a node's moves takes as long as a task, and the first have the largest trees. They
+ * go out in parts of this many, while the rest are being picked. */
+enum { MOVES_PER_PART = 2 };
+
+/* The moves that are still to go out, in the order that they were picked, spread over the lanes. */
 typedef struct Round {
     int count;
     int first_number; /* of its first move; the null move, if there is one, comes before */
@@ -42,9 +46,37 @@ WORKER int round_width(const Frame *f, bool speculate) {
     return f->move == MOVE_NULL || cutoff_is_likely(f) ? 1 : MAX_MOVES;
 }
 
-/* Lists the next round of the shared node, whose frame says how many moves went before. With
- * `hopeful`, moves are pruned as though the first had already avoided mate. */
-WORKER Round list_round(Search *s, bool hopeful, bool speculate) {
+/* The split starts the round with one task: that of the worker that lists it. */
+WORKER void open_round(Worker *w, uint32_t node) {
+    if (team_leads()) {
+        int best = board_frame(&w->search.board)->best;
+        word_store(&split_of(w->flow, node)->best, (uint32_t)(best + SCORE_INFINITE));
+        word_store(&w->flow->states[node], STATE_OPEN + STATE_TASK);
+    }
+    team_sync();
+}
+
+/* Queues the listed moves, but for the first `kept`. */
+WORKER void queue_moves(Worker *w, uint32_t node, const Round *round, int kept) {
+    Board *board = &w->search.board;
+    FOR_TEAM (i, TEAM_WORDS)
+        word_store(&split_of(w->flow, node)->tried[i], *team_word(board_tried(board), i));
+    team_sync();
+    int count = round->count - kept;
+    if (count <= 0) return;
+    if (team_leads()) word_add(&w->flow->states[node], STATE_TASK * (uint32_t)count);
+    uint32_t queue = 0, place = worker_reserve(w, count, &queue);
+    FOR_TEAM (i, round->count) {
+        Task task = make_task(node, *board_listed(board, i), round->first_number + i);
+        if (i >= kept) queue_put(w->flow, queue, place + (uint32_t)(i - kept), task);
+    }
+    team_sync();
+}
+
+/* Lists the next round of the shared node, whose frame says how many moves went before, and returns
+ * its last part. With `hopeful`, moves are pruned as though the first had already avoided mate. */
+WORKER Round list_round(Worker *w, uint32_t node, bool hopeful, bool speculate) {
+    Search *s = &w->search;
     Frame *f = board_frame(&s->board);
     bool with_null_move = f->move == MOVE_NULL;
     int listed = (int)f->tried, width = round_width(f, speculate);
@@ -60,6 +92,11 @@ WORKER Round list_round(Search *s, bool hopeful, bool speculate) {
             break;
         }
         if (was_listed(s, f, listed)) continue;
+        if (round.count >= MOVES_PER_PART) {
+            queue_moves(w, node, &round, 0);
+            round.first_number += round.count;
+            round.count = 0;
+        }
         team_word_set(board_tried(&s->board), (int)f->tried, f->move);
         f->tried++;
         f->has_escape |= hopeful;
@@ -68,24 +105,12 @@ WORKER Round list_round(Search *s, bool hopeful, bool speculate) {
     return round;
 }
 
-/* Opens the round in the node's split, and queues all its moves but the first. */
-WORKER void publish_round(Worker *w, uint32_t node, const Round *round) {
-    Board *board = &w->search.board;
-    const Frame *f = board_frame(board);
+/* Notes where the next round is to begin, and queues the last part but for its first move. */
+WORKER void finish_round(Worker *w, uint32_t node, const Round *round) {
     Split *split = split_of(w->flow, node);
-    FOR_TEAM (i, TEAM_WORDS) word_store(&split->tried[i], *team_word(board_tried(board), i));
     if (team_leads()) {
-        word_store(&split->listed, f->tried);
+        word_store(&split->listed, board_frame(&w->search.board)->tried);
         word_store(&split->progress, round->progress);
-        word_store(&split->best, (uint32_t)(f->best + SCORE_INFINITE));
-        word_store(&w->flow->states[node], STATE_OPEN + STATE_TASK * (uint32_t)round->count);
     }
-    team_sync();
-    if (round->count <= 1) return;
-    uint32_t queue = 0, place = worker_reserve(w, round->count - 1, &queue);
-    FOR_TEAM (i, round->count) {
-        Task task = make_task(node, *board_listed(board, i), round->first_number + i);
-        if (i > 0) queue_put(w->flow, queue, place + (uint32_t)i - 1, task);
-    }
-    team_sync();
+    queue_moves(w, node, round, 1);
 }
