@@ -140,7 +140,7 @@ def test_rights_that_only_chess960_allows_point_to_the_flag():
 
 
 def test_chess960_castling(device):
-    fen = "8/8/8/8/8/8/5R1Q/1k3K1R w K - 0 1"
+    fen = "4rkr1/4p1p1/8/8/8/8/8/5K1R w K - 0 1"  # no other move mates
     _, (row,), _ = analyse(fen, "--depth", 2, "--chess960", device=device)
     assert (row["fen"], row["bestmove"], row["san"]) == (fen, "f1h1", "O-O#")
 

@@ -264,9 +264,9 @@ def test_without_a_card_auto_says_why_and_a_demand_fails(tmp_path):
 
 
 def test_a_duel_cut_short_counts_its_finished_pairs():
-    flags = ["--nodes", 100, "--threads", 16, "--games", 10**6, "--seconds", 1, "--format", "jsonl"]
+    flags = ["--nodes", 100, "--threads", 4, "--games", 10**6, "--seconds", 1, "--format", "jsonl"]
     result = run("duel", "default", "futility_margin=20", "--device", "cpu", *flags)
     row = json.loads(result.stdout)
     finished = int(result.stderr.splitlines()[-1].split()[2])
-    # A finished game goes uncounted only if its partner is among the 48 under way.
-    assert finished - 48 <= row["wins"] + row["draws"] + row["losses"] <= finished
+    # A finished game goes uncounted only if its partner is among the 12 under way.
+    assert finished - 12 <= row["wins"] + row["draws"] + row["losses"] <= finished
