@@ -14,11 +14,10 @@ import torch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
 with atheris.instrument_imports(include=["annotation", "matches", "network_file", "training"]):
-    from files import InputError
-
     import network_file
     from annotation.pipeline import prepare
     from annotation.records import read_records
+    from common.files import InputError
     from matches.book import read_openings
     from training import records
     from training.dataset import load_dataset
