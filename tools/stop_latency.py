@@ -29,11 +29,7 @@ def time_one_stop(engine: BareEngine, moves: str, think_ms: float) -> float:
 
 
 def measure(engine: BareEngine, arguments: argparse.Namespace) -> list[float]:
-    engine.send("uci")
-    engine.wait_for("uciok")
-    for option in arguments.option:
-        name, _, value = option.partition("=")
-        engine.send(f"setoption name {name} value {value}")
+    engine.greet(arguments.option)
     generator = random.Random(1)
     return sorted(
         time_one_stop(engine, generator.choice(OPENINGS), generator.uniform(0, arguments.think))

@@ -18,7 +18,14 @@ class BareEngine:
             self.input.write("\n".join(lines) + "\n")
             self.input.flush()
 
-    def wait_for(self, word: str, show_notes: bool = False) -> str:
+    def greet(self, options: list[str]) -> None:
+        """Each option is NAME=VALUE."""
+        self.send("uci")
+        self.wait_for("uciok")
+        for name, _, value in (option.partition("=") for option in options):
+            self.send(f"setoption name {name} value {value}")
+
+    def wait_for(self, word: str | tuple[str, ...], show_notes: bool = False) -> str:
         """Returns the next line that begins with the word. A warning spoils the measurement."""
         for line in self.output:
             if line.startswith(word):

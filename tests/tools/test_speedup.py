@@ -1,0 +1,55 @@
+"""Time to depth, and the comparison of such runs."""
+
+import json
+
+import pytest
+
+from tool_support import call_tool
+
+
+def write_run(path, name, milliseconds):
+    fields = {"version": 1, "name": name, "positions": 40, "milliseconds": milliseconds}
+    path.write_text(json.dumps(fields))
+    return path
+
+
+def test_each_depth_is_timed(program, tmp_path):
+    book = tmp_path / "book.epd"
+    book.write_text("4k3/pp6/8/8/8/8/PPP5/4K3 w - -\nr3k3/pp6/8/8/8/8/PP6/R3K3 b - -\n")
+    result = call_tool("time_to_depth.py", program, "--book", book, "--depth=7", "--option=Hash=1")
+    assert result.returncode == 0, result.stderr
+    run = json.loads(result.stdout)
+    times = run.pop("milliseconds")
+    assert run == {"version": 1, "name": "Hash=1", "positions": 2}
+    assert len(times) == 7 and times == sorted(times) and times[0] > 0
+
+
+def test_runs_are_compared_at_the_depths_that_they_share_with_the_base(tmp_path):
+    base = write_run(tmp_path / "a.json", "slow", [1] * 5 + [8, 30])
+    deeper = write_run(tmp_path / "b.json", "deeper", [1] * 5 + [4, 10, 20])
+    shallower = write_run(tmp_path / "c.json", "shallower", [1] * 5 + [16])
+    result = call_tool("speedup.py", base, deeper, shallower, "--plot", tmp_path / "plot.png")
+    assert result.stdout.splitlines() == [
+        "| Depth | slow, ms | deeper | shallower |",
+        "|--:|--:|--:|--:|",
+        "| 6 | 8.0 | 2.00 | 0.50 |",
+        "| 7 | 30.0 | 3.00 |  |",
+    ]
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"version": 2}, "version 2, expected 1"),
+        ({"positions": 10}, "has 10 positions, not 40"),
+        ({"milliseconds": [1, 2]}, "each depth up to 6"),
+        ({"milliseconds": None}, "not the output of time_to_depth.py"),
+    ],
+)
+def test_a_run_that_cannot_be_compared_is_a_one_line_error(tmp_path, changes, cause):
+    base, other = write_run(tmp_path / "a.json", "a", [1] * 6), tmp_path / "b.json"
+    other.write_text(json.dumps(json.loads(base.read_text()) | changes))
+    result = call_tool("speedup.py", base, other)
+    (message,) = result.stderr.splitlines()
+    assert (result.returncode, result.stdout) == (1, "") and cause in message

@@ -1,0 +1,93 @@
+#!/usr/bin/env python3
+"""Compares runs of time_to_depth.py with the first, in a table and a plot. See docs/testing.md."""
+
+import argparse
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from common.ending import exit_with
+from common.files import InputError, replacing
+from time_to_depth import FORMAT_VERSION
+
+FIRST_DEPTH = 6  # before it, the pipes take as long as the search
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    positions: int
+    milliseconds: dict[int, float]  # by depth
+
+
+def read_run(path: Path) -> Run:
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["version"] != FORMAT_VERSION:
+            raise InputError(f"{path}: version {fields['version']}, expected {FORMAT_VERSION}")
+        times = {depth: float(ms) for depth, ms in enumerate(fields["milliseconds"], 1)}
+        run = Run(str(fields["name"]), int(fields["positions"]), times)
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: not the output of time_to_depth.py") from error
+    if len(times) < FIRST_DEPTH or min(times.values()) <= 0:
+        raise InputError(f"{path}: it needs a time for each depth up to {FIRST_DEPTH} at least")
+    return run
+
+
+def speedups(base: Run, run: Run) -> dict[int, float]:
+    if run.positions != base.positions:
+        raise InputError(f"'{run.name}' has {run.positions} positions, not {base.positions}")
+    return {
+        depth: base.milliseconds[depth] / ms
+        for depth, ms in run.milliseconds.items()
+        if depth >= FIRST_DEPTH and depth in base.milliseconds
+    }
+
+
+def print_table(base: Run, runs: list[Run]) -> None:
+    columns = [speedups(base, run) for run in runs]
+    print(f"| Depth | {base.name}, ms | " + " | ".join(run.name for run in runs) + " |")
+    print("|--:" * (len(runs) + 2) + "|")
+    for depth in speedups(base, base):
+        cells = (f"{column[depth]:.2f}" if depth in column else "" for column in columns)
+        print(f"| {depth} | {base.milliseconds[depth]:.1f} | " + " | ".join(cells) + " |")
+
+
+def plot(base: Run, runs: list[Run], path: Path) -> None:
+    figure = Figure(figsize=(10, 4), layout="constrained")
+    by_time, by_run = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
+    depth = min(max(speedups(base, run)) for run in runs)
+    for index, run in enumerate(runs):
+        gains = speedups(base, run)
+        times = [run.milliseconds[each] for each in gains]
+        by_time.plot(times, list(gains.values()), ".-", label=run.name)
+        by_run.bar_label(by_run.bar(index, gains[depth]), fmt="%.1f")
+    by_time.set(xscale="log", xlabel="time a move (ms)", ylabel=f"times as fast as {base.name}")
+    by_time.grid(alpha=0.3)
+    by_time.legend()
+    by_run.set_xticks(range(len(runs)), [run.name.replace(" ", "\n") for run in runs])
+    by_run.set(xlabel=f"to depth {depth}")
+    with replacing(path) as file:
+        figure.savefig(file, format=path.suffix.removeprefix("."), dpi=100)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("base", type=Path)
+    parser.add_argument("runs", type=Path, nargs="+")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help=", ".join(PLOT_SUFFIXES))
+    arguments = parser.parse_args()
+    if arguments.plot and arguments.plot.suffix not in PLOT_SUFFIXES:
+        parser.error(f"--plot needs a name that ends in one of {', '.join(PLOT_SUFFIXES)}")
+    base, runs = read_run(arguments.base), [read_run(path) for path in arguments.runs]
+    print_table(base, runs)
+    if arguments.plot:
+        plot(base, runs, arguments.plot)
+    return 0
+
+
+if __name__ == "__main__":
+    exit_with(main)

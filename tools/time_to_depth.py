@@ -1,0 +1,64 @@
+#!/usr/bin/env python3
+"""Measures how soon an engine reaches each depth, from empty tables. See docs/testing.md."""
+
+import argparse
+import json
+import statistics
+import time
+from pathlib import Path
+
+from common.arguments import count
+from common.bare_engine import BareEngine, bare_engine
+from common.ending import exit_with
+from common.files import InputError
+from common.machine import BUILT_PROGRAM
+from matches.book import read_openings
+
+FORMAT_VERSION = 1
+
+
+def time_position(engine: BareEngine, fen: str, depth: int) -> list[float]:
+    """Milliseconds to each depth from 1. One that the engine skips ends with the next."""
+    engine.send("ucinewgame", f"position fen {fen}", "isready")
+    engine.wait_for("readyok", show_notes=True)
+    times: list[float] = []
+    start = time.perf_counter()
+    engine.send(f"go depth {depth}")
+    while (line := engine.wait_for(("info depth", "bestmove"), show_notes=True)).startswith("info"):
+        elapsed = (time.perf_counter() - start) * 1000
+        if " pv " in line and "bound " not in line:
+            times += [elapsed] * (int(line.split()[2]) - len(times))
+    if len(times) < depth:
+        raise InputError(f"{engine.program} stopped at depth {len(times)} of {depth} on {fen}")
+    return times
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", nargs="?", default=BUILT_PROGRAM)
+    parser.add_argument("--book", type=Path, required=True, help="one FEN or EPD a line")
+    parser.add_argument("--positions", type=count, default=40, metavar="N", help="default 40")
+    parser.add_argument("--depth", type=count, default=15, metavar="N", help="default 15")
+    parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE")
+    parser.add_argument("--name", help="for tables and plots; by default the options")
+    return parser.parse_args()
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    fens = read_openings(arguments.book, chess960=False, wanted=arguments.positions, seed=1)
+    with bare_engine(arguments.program) as engine:
+        engine.greet(arguments.option)
+        times = [time_position(engine, fen, arguments.depth) for fen in fens]
+    run = {
+        "version": FORMAT_VERSION,
+        "name": arguments.name or ", ".join(arguments.option) or "default",
+        "positions": len(fens),
+        "milliseconds": [statistics.geometric_mean(each) for each in zip(*times, strict=True)],
+    }
+    print(json.dumps(run))
+    return 0
+
+
+if __name__ == "__main__":
+    exit_with(main)
