@@ -74,15 +74,20 @@ WORKER bool is_cancelled(const uint64_t *cancelled) {
     return team_or((uint32_t)mail_load(cancelled)) != 0;
 }
 
+/* To be read back afterwards, which frees a warp's registers for what lies between. */
+WORKER void note_standing(Notebook *notebook, const Standing *standing) {
+    team_sync();
+    if (team_leads()) notebook->standing = *standing;
+    team_sync();
+}
+
 /* False if the nodes ran out. Leaves the root on top. */
 WORKER bool search_root(const Student *student, Standing *standing) {
     Search *s = student->search;
     open_root(&s->board, &student->study->job, standing->window, standing->depth,
               standing->answer.move);
     s->until_pause = standing->allowed;
-    team_sync();
-    if (team_leads()) student->notebook->standing = *standing;
-    team_sync();
+    note_standing(student->notebook, standing);
     bool finished =
         student->several_lines ? search_untaken_moves(s, student->notebook) : search_alone(s);
     *standing = student->notebook->standing;
@@ -138,11 +143,13 @@ WORKER int trace_line(Search *s, Move name, uint16_t *moves) {
 }
 
 /* At once, before the next search writes over the table's entries for the line. */
-WORKER void record_line(const Student *student, const Standing *standing) {
+WORKER void record_line(const Student *student, Standing *standing) {
     StudiedLine *line = &student->lines[standing->line];
     Frame *root = board_frame(&student->search->board);
     frame_open(root, -SCORE_INFINITE, SCORE_INFINITE, 1, 0, root->in_check);
+    note_standing(student->notebook, standing);
     int length = trace_line(student->search, standing->answer.move, line->moves);
+    *standing = student->notebook->standing;
     if (team_leads()) {
         line->score = standing->answer.score;
         line->depth = (uint16_t)standing->answer.depth;
