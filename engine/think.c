@@ -8,6 +8,8 @@
 enum {
     /* The CPU has the first iterations done before a device would have answered. */
     FIRST_DEVICE_DEPTH = DEFAULT_LEAF_DEPTH + 1,
+    /* In a shorter search, starting and stopping a device would take much of the time. */
+    LEAST_DEVICE_MICROSECONDS = 1500,
     DEPTH_WITHOUT_MATE = 12, /* for a sensible move, once `go mate` is proved hopeless */
 };
 
@@ -30,14 +32,19 @@ static void publish(void *owner, Report *report) {
     if (engine->listener.on_report) engine->listener.on_report(engine->listener.context, report);
 }
 
+/* The helpers read the device's memory, so they have to start again without it. */
 static void drop_device(Engine *engine, const Error *cause) {
+    helpers_stop(&engine->helpers, &engine->finished);
     engine->searcher.search.histories = &engine->searcher.histories;
+    liaison_begin(searcher_liaison(&engine->searcher), (Table){0});
     engine_lose_device(engine, cause);
+    helpers_start(&engine->helpers, &engine->searcher, &engine->root);
 }
 
 /* Not while it is still winding down from the last search, which a silent one never finishes. */
 static bool device_is_ready(Engine *engine) {
     if (!engine->hybrid || engine->root.depth + 1 < FIRST_DEVICE_DEPTH) return false;
+    if (root_is_rushed(&engine->root, LEAST_DEVICE_MICROSECONDS)) return false;
     Error error;
     Backend *backend = hybrid_backend(engine->hybrid);
     if (!backend->poll(backend, &error)) {
@@ -51,7 +58,8 @@ static bool device_is_ready(Engine *engine) {
 static void deepen_with_device(Engine *engine) {
     Error error;
     engine->device_searching = true;
-    bool working = hybrid_deepen(engine->hybrid, &engine->searcher, &engine->root, &error);
+    bool working =
+        hybrid_deepen(engine->hybrid, &engine->searcher, &engine->helpers, &engine->root, &error);
     engine->device_searching = false;
     engine->earlier_device_nodes += hybrid_nodes(engine->hybrid);
     if (!working) drop_device(engine, &error);
@@ -85,11 +93,15 @@ static void consult_tablebases(Engine *engine, const Game *game) {
     if (!engine->ranking.has_distances) engine->searcher.search.board.tablebases = tablebases;
 }
 
+/* The device sees many times the nodes, and learns that much more of what refutes. */
+static void learn_from_device(Searcher *searcher, const Backend *backend) {
+    searcher->search.histories = backend->histories;
+    liaison_begin(searcher_liaison(searcher), backend->echo);
+}
+
 static void search_at_full_strength(Engine *engine) {
     Root *root = &engine->root;
-    /* The device sees a hundred times the nodes, and learns that much more of what refutes. */
-    if (engine->hybrid)
-        engine->searcher.search.histories = hybrid_backend(engine->hybrid)->histories;
+    if (engine->hybrid) learn_from_device(&engine->searcher, hybrid_backend(engine->hybrid));
     /* Before anything else can use up the nodes that depth 1 is always allowed. */
     if (root_wants_more(root)) deepen_once(&engine->searcher, root, &engine->iteration);
     helpers_start(&engine->helpers, &engine->searcher, root);

@@ -36,7 +36,6 @@ struct LaneMemory {
     uint32_t deferred[BOARD_HEIGHTS];
     uint32_t best_quiet[BOARD_HEIGHTS];
     TeamWords tried[BOARD_HEIGHTS];
-    Move listed[MAX_MOVES / TEAM_SIZE + 1];
 };
 
 struct Board {
@@ -142,9 +141,12 @@ WORKER TeamWords *board_tried(Board *board) {
     return &board->own->tried[board->height];
 }
 
-WORKER Move *board_listed(Board *board, int index) {
-    return &board->own->listed[(unsigned)index / TEAM_SIZE];
+/* The host's results are delivered into the warps' own table, and splits echo theirs. */
+WORKER Entry board_second_opinion(const Board *, Entry own) {
+    return own;
 }
+
+WORKER void board_announce(Board *, Entry) {}
 
 WORKER void store_top_level(Board *board) {
     const Place *place = &board->place;

@@ -3,13 +3,14 @@
 #pragma once
 
 #include "engine/core/flow_queue.h"
+#include "engine/core/table.h"
 
 WORKER void deliver_letter(const Flow *flow, const Table *table, uint64_t number) {
     const Letter *letter = &flow->mailbox->letters[number % LETTER_RING];
     uint64_t subject = mail_load(&letter->subject);
     Entry entry = mail_load(&letter->entry);
     if (entry) {
-        long_store(&table_bucket(table, subject)->deep, entry);
+        long_store(slot_for(table, table_bucket(table, subject), entry), entry);
         return;
     }
     uint32_t slot = (uint32_t)subject, stamp = (uint32_t)(subject >> 32);

@@ -19,6 +19,8 @@ typedef enum FlowStep {
     FLOW_SEARCH,      /* run the search from `phase` */
     FLOW_FIRST_ROUND, /* of the shared node */
     FLOW_NEXT_ROUND,  /* the shared node's last task is done */
+    FLOW_ROUND_FULL,  /* its other moves must wait for the next */
+    FLOW_NO_MORE_MOVES,
     FLOW_ABANDON,
     FLOW_IDLE,
     FLOW_DELEGATE, /* the node at FIRST_HEIGHT is for another device */
@@ -100,7 +102,8 @@ WORKER Course flow_pause(Worker *w) {
     if (cancelled) return course(FLOW_ABANDON);
     bool too_big = w->budget <= 0 || board_is_full(board);
     if (w->leaving || too_big) {
-        worker_put_back(w, too_big ? w->task | TASK_TOO_BIG : w->task);
+        team_publish();
+        worker_queue_task(w, too_big ? w->task | TASK_TOO_BIG : w->task);
         return course(FLOW_IDLE);
     }
     w->search.until_pause = w->delegate_depth == NO_DELEGATION ? NODES_BETWEEN_POLLS : 1;
@@ -155,16 +158,27 @@ WORKER bool prepare_next_round(Worker *w, bool *hopeful) {
     return true;
 }
 
+WORKER Course go_on_listing(Worker *w) {
+    return round_is_full(w) ? course(FLOW_ROUND_FULL) : search_from(PHASE_NEXT_MOVE);
+}
+
 WORKER Course flow_round(Worker *w, bool first) {
-    uint32_t node = task_node(w->task);
     bool hopeful = true;
     if (!first && !prepare_next_round(w, &hopeful)) return close_exhausted(w);
-    bool speculate = -w->backlog * SPECULATE_AT_IDLE_FRACTION > w->flow->worker_count;
-    open_round(w, node);
-    Round round = list_round(w, node, hopeful, speculate);
-    if (!round.count) return close_exhausted(w);
-    finish_round(w, node, &round);
-    w->task = make_task(node, round.first, round.first_number);
+    open_round(w, hopeful);
+    return go_on_listing(w);
+}
+
+/* The picker has come back from the shared node, with a move or without. */
+WORKER Course flow_list(Worker *w, bool picked) {
+    if (!picked) return course(FLOW_NO_MORE_MOVES);
+    round_add(w);
+    return go_on_listing(w);
+}
+
+WORKER Course flow_finish_round(Worker *w, bool moves_are_left) {
+    if (!task_move(w->task)) return close_exhausted(w);
+    finish_round(w, moves_are_left);
     set_allowance(w);
     return begin_move(w);
 }
@@ -264,6 +278,8 @@ WORKER Course flow_search(Worker *w, Phase phase) {
     phase = search_run(&w->search, phase);
     w->nodes += (uint32_t)(before - w->search.until_pause);
     w->budget -= before - w->search.until_pause;
+    if (phase == PHASE_PLAN_MOVE || phase == PHASE_CLOSE)
+        return flow_list(w, phase == PHASE_PLAN_MOVE);
     if (phase == PHASE_MERGE) return flow_merge(w);
     if (phase == PHASE_ENTER) return flow_pause(w);
     return phase == PHASE_BRANCH ? flow_split(w) : flow_return(w);
@@ -277,6 +293,8 @@ WORKER FlowStep flow_run(Worker *w, Course next) {
         case FLOW_SEARCH: next = flow_search(w, next.phase); break;
         case FLOW_FIRST_ROUND:
         case FLOW_NEXT_ROUND: next = flow_round(w, next.step == FLOW_FIRST_ROUND); break;
+        case FLOW_ROUND_FULL:
+        case FLOW_NO_MORE_MOVES: next = flow_finish_round(w, next.step == FLOW_ROUND_FULL); break;
         case FLOW_ABANDON: next = flow_abandon(w); break;
         case FLOW_IDLE:
         case FLOW_DELEGATE: return next.step;

@@ -7,6 +7,17 @@
 enum { NO_DELEGATION = -1 };
 #define TICKET_HELD (1ULL << 32)
 
+/* The moves of a split that are going out together, while a worker picks them. */
+typedef union Round {
+    uint32_t packed; /* so that nvcc keeps it in one register */
+    struct {
+        unsigned earlier : 10; /* moves that went out before this round */
+        unsigned width : 10;   /* the most that it may have, beside the null move */
+        unsigned queued : 10;
+        unsigned hopeful : 1;
+    };
+} Round;
+
 typedef struct Worker {
     Search search;
     const Flow *flow;
@@ -15,6 +26,7 @@ typedef struct Worker {
     int delegate_depth; /* nodes no deeper go to another device; or NO_DELEGATION */
     uint64_t ticket;    /* with TICKET_HELD, or zero */
     Task task;
+    Round round;
     TeamWords ancestors; /* of the task, its own node included */
     int backlog;         /* when it last looked */
     bool leaving;        /* its launch has ended */
@@ -58,16 +70,10 @@ WORKER bool worker_take_task(Worker *w, Task *task) {
     return true;
 }
 
-/* Reserves places in a queue, a different one each time, and publishes the team's writes. */
-WORKER uint32_t worker_reserve(Worker *w, int count, uint32_t *queue) {
-    *queue = (w->id + ++w->turn) % QUEUE_COUNT;
-    uint32_t first = team_add(&w->flow->control->queues[*queue].tail, (uint32_t)count);
-    team_publish();
-    return first;
-}
-
-WORKER void worker_put_back(Worker *w, Task task) {
-    uint32_t queue = 0, place = worker_reserve(w, 1, &queue);
+/* Into a different queue each time. */
+WORKER void worker_queue_task(Worker *w, Task task) {
+    uint32_t queue = (w->id + ++w->turn) % QUEUE_COUNT;
+    uint32_t place = team_add(&w->flow->control->queues[queue].tail, 1);
     if (team_leads()) queue_put(w->flow, queue, place, task);
     team_sync();
 }

@@ -35,7 +35,7 @@ WORKER int score_by_rule(Search *s, Frame *f) {
 
 /* Reads the node's entry into its frame. True when that settles the node. */
 WORKER bool consult_table(Search *s, Frame *f) {
-    Entry entry = table_probe(s->table, board_key(&s->board));
+    Entry entry = board_second_opinion(&s->board, table_probe(s->table, board_key(&s->board)));
     if (!entry) return false;
     int fifty = board_fifty(&s->board);
     if (!f->table_move) f->table_move = entry_move(entry);
@@ -236,8 +236,12 @@ WORKER int score_without_moves(const Frame *f) {
 WORKER Phase step_close(Search *s, Frame *f) {
     if (f->best == -SCORE_INFINITE) f->best = score_without_moves(f);
     if (f->depth > 0) learn(s, f);
-    Key key = board_key(&s->board);
-    if (speaks_for_position(f)) table_store(s->table, key, entry_of_frame(f, key, s->table));
+    if (speaks_for_position(f)) {
+        Key key = board_key(&s->board);
+        Entry entry = entry_of_frame(f, key, s->table);
+        table_store(s->table, key, entry);
+        board_announce(&s->board, entry);
+    }
     return finish(s, f->best);
 }
 
@@ -250,11 +254,17 @@ WORKER bool may_split(const Search *s, const Frame *f) {
            !f->drawn_unless_mated;
 }
 
+/* The first test lets a searcher that never shares compile without the second. */
+WORKER bool top_is_shared(const Search *s) {
+    return s->floor == SHARED_HEIGHT && board_height(&s->board) == SHARED_HEIGHT;
+}
+
 /* Steps until the caller is needed, and returns the phase that has not run yet:
  *   PHASE_RETURN  the node at `floor` is finished, with `s->score`;
  *   PHASE_ENTER   a pause, to look at the clock or because the stack is full;
  *   PHASE_BRANCH  this node is deep enough to share with other searchers;
- *   PHASE_MERGE   `s->score` belongs to a move of the shared node.
+ *   PHASE_MERGE   `s->score` belongs to a move of the shared node;
+ *   PHASE_PLAN_MOVE or PHASE_CLOSE: the shared node has picked a move, or has none left.
  * The phases stand in their usual order, so that the compiler turns most tests into plain jumps. */
 WORKER Phase search_run(Search *s, Phase phase) {
     Board *board = &s->board;
@@ -275,10 +285,13 @@ WORKER Phase search_run(Search *s, Phase phase) {
         }
         if (phase == PHASE_AFTER_CHILD) phase = step_after_child(s, board_frame(board));
         if (phase == PHASE_MERGE) {
-            if (board_height(board) == SHARED_HEIGHT) return phase;
+            if (top_is_shared(s)) return phase;
             phase = step_merge(s, board_frame(board));
         }
-        if (phase == PHASE_NEXT_MOVE) phase = step_next_move(s, board_frame(board));
+        if (phase == PHASE_NEXT_MOVE) {
+            phase = step_next_move(s, board_frame(board));
+            if (top_is_shared(s)) return phase;
+        }
         if (phase == PHASE_PLAN_MOVE) phase = step_plan_move(s, board_frame(board));
     }
 }

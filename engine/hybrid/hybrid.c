@@ -17,6 +17,7 @@ enum {
 struct Hybrid {
     Link link;
     PvContext context;
+    const Helpers *helpers;
     PvStack stacks[DEPTHS_IN_FLIGHT]; /* depth d is in [d % DEPTHS_IN_FLIGHT] */
 };
 
@@ -94,9 +95,19 @@ static void merge_results(Hybrid *hybrid) {
     for (int i = 0; i < DEPTHS_IN_FLIGHT; i++) pv_stack_feed(&hybrid->stacks[i], context);
 }
 
+static void pass_on_lessons(Link *link, Liaison *liaison) {
+    for (Lesson lesson; liaison_take(liaison, &lesson);) link_teach(link, lesson.key, lesson.entry);
+}
+
+static void teach_device(Hybrid *hybrid) {
+    pass_on_lessons(&hybrid->link, searcher_liaison(hybrid->context.searcher));
+    for (int i = 0; i < hybrid->helpers->running; i++)
+        pass_on_lessons(&hybrid->link, helpers_liaison(hybrid->helpers, i));
+}
+
 /* Leaves the CPU most of the move's time, should the device fall silent at the start. */
 static int64_t patience_for(const TimePlan *plan) {
-    int64_t share = (plan->usual < plan->most ? plan->usual : plan->most) / PATIENCES_IN_A_MOVE;
+    int64_t share = time_plan_expected(plan) / PATIENCES_IN_A_MOVE;
     return share > MOST_PATIENCE ? MOST_PATIENCE : max_int((int)share, LEAST_PATIENCE);
 }
 
@@ -104,6 +115,7 @@ static bool run(Hybrid *hybrid, Error *error) {
     int64_t patience = patience_for(&hybrid->context.root->plan);
     start_iterations(hybrid);
     while (!hybrid->context.cut_short && root_nodes_left(hybrid->context.root)) {
+        teach_device(hybrid);
         if (!link_poll(&hybrid->link, error)) return false;
         if (hybrid->link.backend->silence >= patience) return true;
         merge_results(hybrid);
@@ -122,7 +134,9 @@ static bool wind_down(Link *link, Error *error) {
     return true;
 }
 
-bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Root *root, Error *error) {
+bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, const Helpers *helpers, Root *root,
+                   Error *error) {
+    hybrid->helpers = helpers;
     PvContext *context = &hybrid->context;
     context->searcher = searcher;
     context->root = root;

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "engine/hybrid/link.h"
-#include "engine/search/root.h"
-#include "engine/search/searcher.h"
+#include "engine/search/helpers.h"
 
 /* A core finishes so small a tree before the device has passed a result up twice. */
 enum { DEFAULT_LEAF_DEPTH = 5 };
@@ -18,7 +17,8 @@ Backend *hybrid_backend(const Hybrid *hybrid);
 
 /* Deepens the root until its limits say no more, or the device falls silent. The back end must not
  * be active. False when the device fails; the root then holds all that was completed. */
-bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Root *root, Error *error);
+bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, const Helpers *helpers, Root *root,
+                   Error *error);
 
 /* The device's nodes since `hybrid_deepen` last began. */
 uint64_t hybrid_nodes(const Hybrid *hybrid);

@@ -162,19 +162,10 @@ static void push_node(PvStack *stack, Search *s, int guess) {
     board_situation(&s->board, &node->situation);
 }
 
-/* What the device knows of a position is news to the host's table. */
-static void consult_echo(PvContext *context, Key key) {
-    const Table *table = context->searcher->search.table;
-    Entry echo = table_probe(&context->link->backend->echo, key), own = table_probe(table, key);
-    if (!echo || (own && entry_depth(own) > entry_depth(echo))) return;
-    table_store(table, key, entry_move(echo) ? echo : echo | entry_move(own));
-}
-
 /* Enters the node on the searcher's board, as the next of the stack. Returns the height to attend
  * to next. */
 static int enter_node(PvStack *stack, PvContext *context, int guess) {
     Search *s = &context->searcher->search;
-    consult_echo(context, board_key(&s->board));
     s->serial_depth = context->leaf_depth;
     Phase phase = search_within_limits(context->searcher, context->root);
     s->serial_depth = NEVER_SPLIT;
@@ -248,10 +239,7 @@ static int close_node(PvStack *stack, PvContext *context, int height) {
     board_start(&s->board, &node->situation, &node->frame);
     for (int i = 0; i < node->branch_count; i++)
         team_word_set(board_tried(&s->board), i, node->branches[i].move);
-    Frame *f = board_frame(&s->board);
-    step_close(s, f);
-    Key key = board_key(&s->board);
-    if (height > 0) link_teach(context->link, key, entry_of_frame(f, key, s->table));
+    step_close(s, board_frame(&s->board));
     return hand_up(stack, context, height, s->score, &node->line);
 }
 

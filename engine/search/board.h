@@ -10,6 +10,7 @@
 #include "engine/core/job.h"
 #include "engine/endgame/tablebases.h"
 #include "engine/eval/kernels.h"
+#include "engine/search/liaison.h"
 #include "engine/search/request.h"
 
 #include <string.h>
@@ -48,7 +49,7 @@ typedef struct Board {
     uint64_t tablebase_hits; /* other threads may read it, with long_load */
     uint32_t tags[TAG_RING]; /* of the positions on the way here, by ply */
     uint16_t killers[MAX_PLY + 2];
-    Move listed[MAX_MOVES + 1];
+    Liaison liaison;
     Level levels[BOARD_HEIGHTS];
 } Board;
 
@@ -140,9 +141,14 @@ static inline TeamWords *board_tried(Board *board) {
     return &board->top->tried;
 }
 
-/* Room for the moves of the shared node, and a null move. */
-static inline Move *board_listed(Board *board, int index) {
-    return &board->listed[index];
+/* The entry to go by at the top node, given that of the searcher's own table. */
+static inline Entry board_second_opinion(const Board *board, Entry own) {
+    return liaison_ask(&board->liaison, board_key(board), board->top->frame.depth, own);
+}
+
+/* The top node's result, for searchers that have another table. */
+static inline void board_announce(Board *board, Entry entry) {
+    liaison_tell(&board->liaison, board_key(board), entry);
 }
 
 /* Plays a move, MOVE_NULL or MOVE_NONE, and puts the top frame's child on top. */

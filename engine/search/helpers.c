@@ -66,11 +66,16 @@ void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
         Helper *helper = helpers->each[helpers->running];
         searcher_begin(&helper->searcher, s->board.network, s->params, s->table);
         helper->searcher.search.board.tablebases = s->board.tablebases;
+        liaison_begin(searcher_liaison(&helper->searcher), s->board.liaison.echo);
         helper->root.measure = measure;
         helper->root.owner = &helper->searcher;
         root_begin(&helper->root, &root->game, &helpers->limits, &helpers->signals, SCORE_DRAW);
         if (pthread_create(&helper->thread, NULL, help, helper) != 0) return;
     }
+}
+
+Liaison *helpers_liaison(const Helpers *helpers, int index) {
+    return searcher_liaison(&helpers->each[index]->searcher);
 }
 
 void helpers_add_to(const Helpers *helpers, Effort *effort) {

@@ -1,4 +1,5 @@
-/* Lazy SMP: more threads search the same root, and help only through the table. */
+/* Lazy SMP: more threads search the same root, and help only through the tables: the host's and,
+ * by their liaisons, a device's. */
 #pragma once
 
 #include "engine/search/root.h"
@@ -20,6 +21,9 @@ void helpers_clear(Helpers *helpers);
 
 /* They search as `leader` is set up to, until stopped. */
 void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root);
+
+/* Of one that is running. */
+Liaison *helpers_liaison(const Helpers *helpers, int index);
 
 /* Adds what those that are running have done so far. */
 void helpers_add_to(const Helpers *helpers, Effort *effort);

@@ -108,6 +108,10 @@ static bool is_pondering(const Root *root) {
     return atomic_load(&root->signals->pondering);
 }
 
+bool root_is_rushed(const Root *root, int64_t microseconds) {
+    return time_plan_expected(&root->plan) < microseconds && !is_pondering(root);
+}
+
 int64_t root_nodes_left(const Root *root) {
     bool ended = atomic_load(&root->signals->stop) ||
                  (!is_pondering(root) && elapsed(root) >= root->plan.most);

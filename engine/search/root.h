@@ -47,6 +47,9 @@ int root_max_depth(const Root *root);
 /* How many more nodes the limits allow: zero once the search must end. */
 int64_t root_nodes_left(const Root *root);
 
+/* Is the clock running, with less than this planned for the whole search? */
+bool root_is_rushed(const Root *root, int64_t microseconds);
+
 /* Is another iteration worth starting? */
 bool root_wants_more(const Root *root);
 

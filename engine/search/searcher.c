@@ -21,6 +21,7 @@ void searcher_begin(Searcher *searcher, const Network *network, const SearchPara
     s->board.root_moves = NULL;
     s->board.deepest_ply = 0;
     s->board.tablebases = NULL;
+    liaison_begin(searcher_liaison(searcher), (Table){0});
     long_store(&s->board.tablebase_hits, 0);
     memset(s->board.killers, 0, sizeof s->board.killers);
     long_store(&searcher->nodes, 0);

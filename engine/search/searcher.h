@@ -25,6 +25,10 @@ static inline uint64_t searcher_nodes(const Searcher *searcher) {
     return long_load(&searcher->nodes);
 }
 
+static inline Liaison *searcher_liaison(Searcher *searcher) {
+    return &searcher->search.board.liaison;
+}
+
 /* What searchers have done. */
 typedef struct Effort {
     uint64_t nodes, tablebase_hits;

@@ -11,6 +11,11 @@ typedef struct TimePlan {
 
 TimePlan time_plan(const Limits *limits);
 
+/* About how long the search will take. */
+static inline int64_t time_plan_expected(const TimePlan *plan) {
+    return plan->usual < plan->most ? plan->usual : plan->most;
+}
+
 /* The usual time, less when the best move has stood for many iterations, and more when it has just
  * changed or the score has dropped. */
 int64_t time_plan_adjusted(const TimePlan *plan, int stable_iterations, int score_drop);

@@ -183,6 +183,42 @@ START_TEST(a_sound_device_searches_without_a_notice) {
     engine_destroy(engine);
 }
 
+START_TEST(the_device_is_sent_what_the_cpu_finds) {
+    Engine *engine = start_device(FAIL_NEVER, MAX_GPU_PLIES);
+    search(engine, MIDDLEGAME);
+    int lessons = 0;
+    for (int i = 0; i < LETTER_RING; i++) lessons += fake.real.mailbox->letters[i].entry != 0;
+    ck_assert_int_gt(lessons, 0);
+    engine_destroy(engine);
+}
+
+/* The clock starts an hour from now, so only the plan is short, and the depth ends the search. */
+START_TEST(a_rushed_search_leaves_the_device_alone_unless_it_ponders) {
+    Engine *engine = start_device(FAIL_NEVER, MAX_GPU_PLIES);
+    Game game = game_from(MIDDLEGAME, "");
+    Limits limits = limits_none();
+    limits.depth = DEPTH;
+    limits.movetime_ms = 1;
+    limits.start_microseconds += 3600LL * 1000 * MILLISECOND;
+    fake.signals.pondering = _i;
+    Report report = engine_search(engine, &game, &limits, &fake.signals);
+    ck_assert_int_eq(report.depth, DEPTH);
+    ck_assert_int_eq(report.device_nodes > 0, _i);
+    engine_destroy(engine);
+}
+
+/* They read the device's echo, which goes with it. */
+START_TEST(helpers_outlive_a_failing_device) {
+    Error error;
+    Engine *engine = start_engine(DEVICE_AUTO, FAIL_IN_MID_SEARCH);
+    EngineConfig config = *engine_config(engine);
+    config.threads = 3;
+    ck_assert(engine_configure(engine, &config, &error) && engine_prepare(engine, &error));
+    search(engine, MIDDLEGAME);
+    ck_assert_int_eq(fake.destroyed, 1);
+    engine_destroy(engine);
+}
+
 START_TEST(a_failing_device_gives_one_notice_and_the_cpu_plays_on) {
     Error error;
     Failure failure = (Failure)(_i / CASES(CUTS));
@@ -322,6 +358,9 @@ void add_tests(TCase *tests, bool on_gpu) {
     (void)on_gpu;
     tcase_add_test(tests, a_search_repeats_exactly_in_a_new_or_cleared_engine);
     tcase_add_test(tests, a_sound_device_searches_without_a_notice);
+    tcase_add_test(tests, the_device_is_sent_what_the_cpu_finds);
+    tcase_add_loop_test(tests, a_rushed_search_leaves_the_device_alone_unless_it_ponders, 0, 2);
+    tcase_add_test(tests, helpers_outlive_a_failing_device);
     tcase_add_loop_test(tests, a_failing_device_gives_one_notice_and_the_cpu_plays_on, 0,
                         FAIL_NEVER * CASES(CUTS));
     const TTest *const silent[] = {

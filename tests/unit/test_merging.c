@@ -64,7 +64,10 @@ static void deepen(Rig *rig) {
     }
     Error error = {""};
     Backend *backend = hybrid_backend(rig->hybrid);
-    ck_assert_msg(hybrid_deepen(rig->hybrid, &rig->searcher, &rig->root, &error), "%s", error.text);
+    const Helpers none = {0};
+    liaison_begin(searcher_liaison(&rig->searcher), backend->echo);
+    ck_assert_msg(hybrid_deepen(rig->hybrid, &rig->searcher, &none, &rig->root, &error), "%s",
+                  error.text);
     while (backend->active)
         if (!backend->poll(backend, &error)) ck_abort_msg("%s", error.text);
     rig->device_nodes += hybrid_nodes(rig->hybrid);
@@ -159,6 +162,27 @@ START_TEST(racing_threads_give_the_reference_score) {
     rig_destroy(rig);
 }
 
+/* Only a mate in one would beat alpha, so only the checks are searched, and they lose the rook. */
+START_TEST(a_split_counts_the_moves_that_it_skips_in_its_bound) {
+    static Link link;
+    Error error = {""};
+    SearchParams params = params_exact();
+    SimConfig sim = sim_default_config(0);
+    BackendConfig config = backend_config(4);
+    link.backend = sim_open(&config, &sim, &error);
+    ck_assert_msg(link.backend && link_begin(&link, &params, 0, &error), "%s", error.text);
+    Situation situation = {.position = position_from("k7/1R6/8/8/8/8/8/7K w")};
+    Frame frame;
+    frame_open(&frame, mate_in(3), mate_in(3) + 1, sim.serial_depth + 1, 0, false);
+    link_post(&link, &situation, &frame);
+    int slot = 0, score = 0;
+    while (!link_collect(&link, &slot, &score))
+        if (!link_poll(&link, &error)) ck_abort_msg("%s", error.text);
+    ck_assert_int_eq(score, mate_in(3));
+    link_stop(&link);
+    link.backend->destroy(link.backend);
+}
+
 START_TEST(emulated_warps_give_the_reference_score) {
     Philox random = philox_start(23, 0);
     Rig *rig = rig_create();
@@ -189,6 +213,7 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, one_thread_gives_the_reference_score);
     tcase_add_loop_test(tests, every_order_of_results_gives_the_reference_score, 0, CUT_COUNT);
     tcase_add_loop_test(tests, racing_threads_give_the_reference_score, 0, CUT_COUNT);
+    tcase_add_test(tests, a_split_counts_the_moves_that_it_skips_in_its_bound);
     if (is_sanitized()) return;
     tcase_add_test(tests, emulated_warps_give_the_reference_score);
 }

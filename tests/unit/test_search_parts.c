@@ -164,6 +164,34 @@ static void check_plan(const Limits *limits) {
         ck_abort_msg("%g ms left: %g and %g us", left_ms, (double)plan.usual, (double)plan.most);
 }
 
+START_TEST(a_searcher_goes_by_the_deeper_of_its_own_entry_and_the_echo) {
+    static Liaison liaison;
+    const Move move = 0x123;
+    Bucket bucket = {.deep = make_entry(KEY_A, MOVE_NONE, 50, BOUND_UPPER, 6, 0, 0)};
+    Entry shallow = make_entry(KEY_A, move, 10, BOUND_LOWER, 5, 0, 0);
+    Entry deep = make_entry(KEY_A, move, 10, BOUND_LOWER, 7, 0, 0);
+    liaison_begin(&liaison, (Table){.buckets = &bucket, .bucket_count = 1});
+    ck_assert_uint_eq(liaison_ask(&liaison, KEY_A, ASKING_DEPTH, 0), bucket.deep);
+    ck_assert_uint_eq(liaison_ask(&liaison, KEY_A, ASKING_DEPTH, shallow), bucket.deep | move);
+    ck_assert_uint_eq(liaison_ask(&liaison, KEY_A, ASKING_DEPTH, deep), deep);
+    ck_assert_uint_eq(liaison_ask(&liaison, KEY_B, ASKING_DEPTH, 0), 0);
+}
+
+START_TEST(deep_lessons_come_out_in_order_and_a_full_ring_drops_the_new_ones) {
+    static Liaison liaison;
+    Bucket bucket = {0};
+    Lesson lesson;
+    liaison_begin(&liaison, (Table){.buckets = &bucket, .bucket_count = 1});
+    for (int lap = 0; lap < 2; lap++) {
+        liaison_tell(&liaison, KEY_B, make_entry(KEY_B, 0, 0, BOUND_EXACT, LESSON_DEPTH - 1, 0, 0));
+        for (Key key = 0; key <= LESSON_RING; key++)
+            liaison_tell(&liaison, key, make_entry(key, 0, 0, BOUND_EXACT, LESSON_DEPTH, 0, 0));
+        for (Key key = 0; key < LESSON_RING; key++)
+            if (!liaison_take(&liaison, &lesson) || lesson.key != key) ck_abort_msg("out of order");
+        ck_assert(!liaison_take(&liaison, &lesson));
+    }
+}
+
 START_TEST(the_plan_stays_within_the_clock) {
     static const int64_t VALUES[] = {INT64_MIN, -20, 0, 1, 2, 40, 1000, 7200000, NO_LIMIT - 1};
     Limits limits = limits_none();
@@ -207,6 +235,8 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, a_stored_tablebase_win_keeps_its_distance_and_is_no_mate);
     tcase_add_test(tests, a_bucket_keeps_the_deepest_and_the_latest);
     tcase_add_test(tests, a_deep_entry_yields_to_a_near_equal_of_its_own_or_to_a_later_search);
+    tcase_add_test(tests, a_searcher_goes_by_the_deeper_of_its_own_entry_and_the_echo);
+    tcase_add_test(tests, deep_lessons_come_out_in_order_and_a_full_ring_drops_the_new_ones);
     tcase_add_test(tests, the_plan_stays_within_the_clock);
     tcase_add_test(tests, a_move_time_is_used_but_not_passed);
     tcase_add_test(tests, doubt_earns_more_time);
