@@ -83,11 +83,6 @@ SHARED int man_colour(int man) {
     return man >> 9;
 }
 
-/* The same man as the other side sees it: colours swapped, board upside down. */
-SHARED int man_seen_by(int colour, int man) {
-    return man ^ colour * make_man(make_piece(BLACK, NO_TYPE), 56);
-}
-
 /* The rest of a position's key uses codes that no man has. */
 enum { CASTLING_KEYS = 7 << 6, EN_PASSANT_KEYS = 15 << 6, BLACK_TO_MOVE_KEY = 8 << 6 };
 

@@ -19,7 +19,8 @@ enum {
 /* A side sees its own men as White's, from its own end of the board. In a mirrored network it also
  * sees its king on files a to d. A man's row is its code XOR this. */
 SHARED int network_view(int colour, int king, bool mirrored) {
-    return man_seen_by(colour, 0) | (mirrored && file_of(king) >= FILE_E ? 7 : 0);
+    int swapped = colour * make_man(make_piece(BLACK, NO_TYPE), square_at(FILE_A, 7));
+    return swapped | (mirrored && file_of(king) >= FILE_E ? 7 : 0);
 }
 
 /* Does the move take a king across the middle of the board, so that its side's rows all change? */

@@ -40,8 +40,7 @@
     X(singular_depth, 6, 4, 100)                                                                   \
     X(singular_margin, 24, 4, 64)                                                                  \
     X(double_extension_margin, 20, 0, 200)                                                         \
-    X(surprise_margin, 40, 0, 30000)                                                               \
-    X(check_extension_depth, 1, 1, 100)
+    X(surprise_margin, 40, 0, 30000)
 
 enum { REDUCTION_UNIT = 1024, LOG_TABLE_SIZE = 64, LOG_UNIT = 32 };
 

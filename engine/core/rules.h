@@ -92,9 +92,8 @@ SHARED bool first_move_is_surprising(const SearchParams *p, const Frame *f) {
 
 /* Forcing lines are narrow, so following them further costs little. */
 SHARED bool extension_applies(const SearchParams *p, const Frame *f) {
-    bool check = f->move & MOVE_GIVES_CHECK && f->depth >= p->check_extension_depth;
     return f->depth > 0 && p->selective && f->depth < MAX_DEPTH &&
-           (check || first_move_is_surprising(p, f));
+           (f->move & MOVE_GIVES_CHECK || first_move_is_surprising(p, f));
 }
 
 SHARED bool may_skip_moves(const SearchParams *p, const Frame *f) {
