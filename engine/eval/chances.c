@@ -10,8 +10,8 @@ typedef struct Fit {
 } Fit;
 
 /* From tools/fit_wdl.py; see docs/training.md. */
-static const Fit MIDPOINT = {452.3, 118.4}; /* the score at which half the games are won */
-static const Fit SPREAD = {102.2, 211.2};
+static const Fit MIDPOINT = {453.0, 127.1}; /* the score at which half the games are won */
+static const Fit SPREAD = {104.0, 231.2};
 
 enum { OPENING_MATERIAL = 78 };
 enum { TABLEBASE_WIN_CENTIPAWNS = 20000 }; /* less the plies to the table, as GUIs expect */

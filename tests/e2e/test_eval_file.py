@@ -7,6 +7,8 @@ import chess
 import pytest
 from driver import run
 
+FAR_BEHIND = -250  # the reply's 500 is scaled by a fit that changes with the embedded network
+
 
 @pytest.fixture
 def flat_network(tmp_path):
@@ -23,7 +25,7 @@ def test_the_option_loads_a_network_and_empty_restores_the_embedded_one(engine, 
     assert engine.ask("eval") == ["Evaluation: +5.00 for White"]
     kind, score = engine.search(chess.STARTING_FEN, "depth 1").best.score
     assert kind == "cp"
-    assert score < -400  # the reply's 500, on the scale of winning chances
+    assert score < FAR_BEHIND
     assert engine.set("EvalFile", "<empty>") == []
     assert engine.ask("eval") == embedded
 
@@ -37,7 +39,7 @@ def test_a_bad_network_leaves_the_old_one(cpu_engine, flat_network):
 
 def test_the_flag_loads_a_network(flat_network):
     flags = ["--device", "cpu", "--depth", 1, "--format", "jsonl", "--eval-file", flat_network]
-    assert json.loads(run("analyse", *flags).stdout)["score"]["cp"] < -400
+    assert json.loads(run("analyse", *flags).stdout)["score"]["cp"] < FAR_BEHIND
 
 
 def test_a_missing_network_ends_the_command():
