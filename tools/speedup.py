@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +20,7 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 @dataclass(frozen=True)
 class Run:
     name: str
-    positions: int
+    digest: str  # of its positions
     milliseconds: dict[int, float]  # by depth
 
 
@@ -29,17 +30,17 @@ def read_run(path: Path) -> Run:
         if fields["version"] != FORMAT_VERSION:
             raise InputError(f"{path}: version {fields['version']}, expected {FORMAT_VERSION}")
         times = {depth: float(ms) for depth, ms in enumerate(fields["milliseconds"], 1)}
-        run = Run(str(fields["name"]), int(fields["positions"]), times)
-    except (ValueError, KeyError, TypeError) as error:
+        run = Run(str(fields["name"]), str(fields["digest"]), times)
+    except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise InputError(f"{path}: not the output of time_to_depth.py") from error
-    if len(times) < FIRST_DEPTH or min(times.values()) <= 0:
+    if len(times) < FIRST_DEPTH or not all(0 < ms < math.inf for ms in times.values()):
         raise InputError(f"{path}: it needs a time for each depth up to {FIRST_DEPTH} at least")
     return run
 
 
 def speedups(base: Run, run: Run) -> dict[int, float]:
-    if run.positions != base.positions:
-        raise InputError(f"'{run.name}' has {run.positions} positions, not {base.positions}")
+    if run.digest != base.digest:
+        raise InputError(f"'{run.name}' and '{base.name}' searched different positions")
     return {
         depth: base.milliseconds[depth] / ms
         for depth, ms in run.milliseconds.items()

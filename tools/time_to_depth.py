@@ -2,6 +2,7 @@
 """Measures how soon an engine reaches each depth, from empty tables. See docs/testing.md."""
 
 import argparse
+import hashlib
 import json
 import statistics
 import time
@@ -30,7 +31,7 @@ def time_position(engine: BareEngine, fen: str, depth: int) -> list[float]:
             times += [elapsed] * (int(line.split()[2]) - len(times))
     if len(times) < depth:
         raise InputError(f"{engine.program} stopped at depth {len(times)} of {depth} on {fen}")
-    return times
+    return times[:depth]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -54,6 +55,7 @@ def main() -> int:
         "version": FORMAT_VERSION,
         "name": arguments.name or ", ".join(arguments.option) or "default",
         "positions": len(fens),
+        "digest": hashlib.sha256("\n".join(fens).encode()).hexdigest(),
         "milliseconds": [statistics.geometric_mean(each) for each in zip(*times, strict=True)],
     }
     print(json.dumps(run))

@@ -8,7 +8,7 @@ from tool_support import call_tool
 
 
 def write_run(path, name, milliseconds):
-    fields = {"version": 1, "name": name, "positions": 40, "milliseconds": milliseconds}
+    fields = {"version": 1, "name": name, "digest": "ab", "milliseconds": milliseconds}
     path.write_text(json.dumps(fields))
     return path
 
@@ -16,12 +16,24 @@ def write_run(path, name, milliseconds):
 def test_each_depth_is_timed(program, tmp_path):
     book = tmp_path / "book.epd"
     book.write_text("4k3/pp6/8/8/8/8/PPP5/4K3 w - -\nr3k3/pp6/8/8/8/8/PP6/R3K3 b - -\n")
-    result = call_tool("time_to_depth.py", program, "--book", book, "--depth=7", "--option=Hash=1")
+    result = call_tool(
+        "time_to_depth.py", program, "--book", book, "--depth=7", "--option=Device=cpu"
+    )
     assert result.returncode == 0, result.stderr
     run = json.loads(result.stdout)
     times = run.pop("milliseconds")
-    assert run == {"version": 1, "name": "Hash=1", "positions": 2}
+    assert len(run.pop("digest")) == 64
+    assert run == {"version": 1, "name": "Device=cpu", "positions": 2}
     assert len(times) == 7 and times == sorted(times) and times[0] > 0
+
+
+def test_a_missing_gpu_is_not_timed_as_though_it_were_there(program, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    book = tmp_path / "book.epd"
+    book.write_text("4k3/pp6/8/8/8/8/PPP5/4K3 w - -\n")
+    result = call_tool("time_to_depth.py", program, "--book", book, "--depth=2")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "searching on the CPU" in result.stderr
 
 
 def test_runs_are_compared_at_the_depths_that_they_share_with_the_base(tmp_path):
@@ -42,7 +54,8 @@ def test_runs_are_compared_at_the_depths_that_they_share_with_the_base(tmp_path)
     ("changes", "cause"),
     [
         ({"version": 2}, "version 2, expected 1"),
-        ({"positions": 10}, "has 10 positions, not 40"),
+        ({"digest": "cd"}, "different positions"),
+        ({"milliseconds": [float("nan")] * 6}, "each depth up to 6"),
         ({"milliseconds": [1, 2]}, "each depth up to 6"),
         ({"milliseconds": None}, "not the output of time_to_depth.py"),
     ],

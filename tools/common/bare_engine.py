@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 
 from common.files import InputError
 
+SPOILERS = ("info string error", "info string warning", "info string searching on the CPU")
+
 
 class BareEngine:
     def __init__(self, program: str, process: subprocess.Popen[str]) -> None:
@@ -26,11 +28,11 @@ class BareEngine:
             self.send(f"setoption name {name} value {value}")
 
     def wait_for(self, word: str | tuple[str, ...], show_notes: bool = False) -> str:
-        """Returns the next line that begins with the word. A warning spoils the measurement."""
+        """Returns the next line that begins with the word. A fault spoils the measurement."""
         for line in self.output:
             if line.startswith(word):
                 return line
-            if line.startswith(("info string error", "info string warning")):
+            if line.startswith(SPOILERS):
                 raise InputError(f"{self.program}: {line.strip()}")
             if show_notes and line.startswith("info string"):
                 print(line, end="", file=sys.stderr)
