@@ -38,7 +38,8 @@ static void drop_device(Engine *engine, const Error *cause) {
     engine->searcher.search.histories = &engine->searcher.histories;
     liaison_begin(searcher_liaison(&engine->searcher), (Table){0});
     engine_lose_device(engine, cause);
-    helpers_start(&engine->helpers, &engine->searcher, &engine->root);
+    if (root_wants_more(&engine->root))
+        helpers_start(&engine->helpers, &engine->searcher, &engine->root);
 }
 
 /* Not while it is still winding down from the last search, which a silent one never finishes. */

@@ -3,14 +3,21 @@
 #pragma once
 
 #include "engine/core/flow_queue.h"
-#include "engine/core/table.h"
+
+/* A CPU thread often lags behind, and must not replace what the device has searched deeper. */
+WORKER void store_lesson(const Table *table, Key key, Entry entry) {
+    Bucket *bucket = table_bucket(table, key);
+    Entry held = bucket_load(bucket).deep;
+    bool deep = entry_depth(entry) >= entry_depth(held) || !entry_is_current(held, table);
+    long_store(deep ? &bucket->deep : &bucket->recent, entry);
+}
 
 WORKER void deliver_letter(const Flow *flow, const Table *table, uint64_t number) {
     const Letter *letter = &flow->mailbox->letters[number % LETTER_RING];
     uint64_t subject = mail_load(&letter->subject);
     Entry entry = mail_load(&letter->entry);
     if (entry) {
-        long_store(slot_for(table, table_bucket(table, subject), entry), entry);
+        store_lesson(table, subject, entry);
         return;
     }
     uint32_t slot = (uint32_t)subject, stamp = (uint32_t)(subject >> 32);

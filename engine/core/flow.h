@@ -268,6 +268,7 @@ WORKER Course flow_abandon(Worker *w) {
     }
     uint32_t parent = team_load(&split_of(w->flow, node)->parent);
     bool closed_here = try_to_close(w);
+    team_publish(); /* it may just have listed the node, whose next owner writes the same words */
     release(w, node);
     w->task = make_task(parent, MOVE_NONE, 0);
     return course(closed_here ? FLOW_ABANDON : FLOW_IDLE);

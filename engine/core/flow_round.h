@@ -72,6 +72,7 @@ WORKER void round_add(Worker *w) {
         f->tried--;
         return;
     }
+    /* The search keeps no moves in quiescence, but a later round needs them there too. */
     team_word_set(board_tried(&w->search.board), index, f->move);
     if (index < TEAM_WORDS && team_leads())
         word_store(&split_of(w->flow, node)->tried[index], f->move);

@@ -17,6 +17,7 @@ typedef union Round {
         unsigned hopeful : 1;
     };
 } Round;
+static_assert(MAX_MOVES < 1 << 10, "a round counts its moves in ten bits");
 
 typedef struct Worker {
     Search search;

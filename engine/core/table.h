@@ -17,16 +17,12 @@ WORKER bool deserves_deep_slot(const Table *table, Entry entry, Entry held) {
     return entry_depth(entry) + slack >= entry_depth(held) || !entry_is_current(held, table);
 }
 
-/* Quiescence is most of the tree, and is spared the read. */
-WORKER Entry *slot_for(const Table *table, Bucket *bucket, Entry entry) {
+WORKER void table_store(const Table *table, Key key, Entry entry) {
+    Bucket *bucket = table_bucket(table, key);
+    /* Quiescence is most of the tree, and is spared the read. */
     bool deep =
         entry_depth(entry) > 0 && deserves_deep_slot(table, entry, bucket_load(bucket).deep);
-    return deep ? &bucket->deep : &bucket->recent;
-}
-
-WORKER void table_store(const Table *table, Key key, Entry entry) {
-    Entry *slot = slot_for(table, table_bucket(table, key), entry);
     team_sync();
-    if (team_leads()) long_store(slot, entry);
+    if (team_leads()) long_store(deep ? &bucket->deep : &bucket->recent, entry);
     team_sync();
 }

@@ -95,14 +95,12 @@ static void merge_results(Hybrid *hybrid) {
     for (int i = 0; i < DEPTHS_IN_FLIGHT; i++) pv_stack_feed(&hybrid->stacks[i], context);
 }
 
-static void pass_on_lessons(Link *link, Liaison *liaison) {
-    for (Lesson lesson; liaison_take(liaison, &lesson);) link_teach(link, lesson.key, lesson.entry);
-}
-
-static void teach_device(Hybrid *hybrid) {
-    pass_on_lessons(&hybrid->link, searcher_liaison(hybrid->context.searcher));
-    for (int i = 0; i < hybrid->helpers->running; i++)
-        pass_on_lessons(&hybrid->link, helpers_liaison(hybrid->helpers, i));
+/* One helper a turn, so that results are merged as promptly however many there are. */
+static void teach_device(Hybrid *hybrid, unsigned turn) {
+    const Helpers *helpers = hybrid->helpers;
+    link_teach(&hybrid->link, searcher_liaison(hybrid->context.searcher));
+    if (!helpers->running) return;
+    link_teach(&hybrid->link, helpers_liaison(helpers, (int)(turn % (unsigned)helpers->running)));
 }
 
 /* Leaves the CPU most of the move's time, should the device fall silent at the start. */
@@ -114,8 +112,9 @@ static int64_t patience_for(const TimePlan *plan) {
 static bool run(Hybrid *hybrid, Error *error) {
     int64_t patience = patience_for(&hybrid->context.root->plan);
     start_iterations(hybrid);
-    while (!hybrid->context.cut_short && root_nodes_left(hybrid->context.root)) {
-        teach_device(hybrid);
+    for (unsigned turn = 0; !hybrid->context.cut_short && root_nodes_left(hybrid->context.root);
+         turn++) {
+        teach_device(hybrid, turn);
         if (!link_poll(&hybrid->link, error)) return false;
         if (hybrid->link.backend->silence >= patience) return true;
         merge_results(hybrid);

@@ -4,8 +4,10 @@
 
 #include <math.h>
 
-/* A slot has at most three unread letters: a late cancellation, a new job and its cancellation. */
-enum { MAX_UNREAD_ENTRIES = LETTER_RING - 3 * JOB_SLOTS };
+/* Jobs wait behind entries, which therefore go only while few letters are unread. */
+enum { MAX_UNREAD_ENTRIES = 256 };
+static_assert(MAX_UNREAD_ENTRIES + 3 * JOB_SLOTS <= LETTER_RING,
+              "a slot has three unread letters: a late cancellation, a job and its cancellation");
 
 bool link_begin(Link *link, const SearchParams *params, uint32_t age, Error *error) {
     Backend *backend = link->backend;
@@ -84,9 +86,11 @@ void link_cancel(Link *link, int slot) {
     send_next_stamp(link, slot, 1);
 }
 
-void link_teach(Link *link, Key key, Entry entry) {
-    if (link->letters - mail_load(&link->backend->mailbox->letters_read) < MAX_UNREAD_ENTRIES)
-        send(link, key, entry);
+void link_teach(Link *link, Liaison *liaison) {
+    const uint64_t *read = &link->backend->mailbox->letters_read;
+    Lesson lesson;
+    while (link->letters - mail_load(read) < MAX_UNREAD_ENTRIES && liaison_take(liaison, &lesson))
+        send(link, lesson.key, lesson.entry);
 }
 
 static void count_result(Link *link, int slot) {

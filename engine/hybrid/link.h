@@ -46,8 +46,8 @@ int link_post(Link *link, const Situation *situation, const Frame *frame);
 /* Its reply will not be passed on. */
 void link_cancel(Link *link, int slot);
 
-/* Offers an entry for the device's table. */
-void link_teach(Link *link, Key key, Entry entry);
+/* Sends the device as many of a searcher's lessons as it has time for. */
+void link_teach(Link *link, Liaison *liaison);
 
 /* Lets the device see the letters so far. */
 void link_flush(Link *link);

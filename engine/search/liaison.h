@@ -29,11 +29,17 @@ static inline void liaison_begin(Liaison *liaison, Table echo) {
     liaison->added = liaison->taken = 0;
 }
 
-/* The deeper of the searcher's own entry, which may be zero, and the device's. */
+static inline bool entry_is_decided(Entry entry) {
+    return score_is_decided(entry_score(entry, 0, 0));
+}
+
+/* The deeper of the searcher's own entry, which may be zero, and the device's. The device has no
+ * tablebases, so its guess never overrules a known result. */
 static inline Entry liaison_ask(const Liaison *liaison, Key key, int depth, Entry own) {
     if (depth < ASKING_DEPTH || !liaison->echo.bucket_count) return own;
     Entry echo = table_probe(&liaison->echo, key);
-    if (!echo || entry_depth(own) > entry_depth(echo)) return own;
+    if (entry_depth(own) >= entry_depth(echo)) return own;
+    if (entry_is_decided(own) && !entry_is_decided(echo)) return own;
     return entry_move(echo) ? echo : echo | entry_move(own);
 }
 

@@ -4,7 +4,7 @@
 
 #include "engine/core/knowledge.h"
 
-enum { TEAM_SIZE = 1, TEAM_WORDS = 32 };
+enum { TEAM_WORDS = 32 };
 
 /* Shares the indices below `count` out among the lanes. */
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared
@@ -28,10 +28,6 @@ static inline void team_word_set(TeamWords *words, int index, uint32_t value) {
 static inline void team_words_insert(TeamWords *words, int index, uint32_t value) {
     for (int i = TEAM_WORDS - 1; i > index; i--) words->words[i] = words->words[i - 1];
     words->words[index] = value;
-}
-
-static inline int team_lane(void) {
-    return 0;
 }
 
 static inline bool team_leads(void) {

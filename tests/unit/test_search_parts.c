@@ -6,6 +6,8 @@
 #include "tests/unit/cases.h"
 #include "tests/unit/support.h"
 
+#include "engine/core/courier.h"
+
 #include <stdlib.h>
 
 static const struct {
@@ -164,17 +166,31 @@ static void check_plan(const Limits *limits) {
         ck_abort_msg("%g ms left: %g and %g us", left_ms, (double)plan.usual, (double)plan.most);
 }
 
-START_TEST(a_searcher_goes_by_the_deeper_of_its_own_entry_and_the_echo) {
+START_TEST(a_deeper_echo_overrules_all_but_a_known_result) {
     static Liaison liaison;
     const Move move = 0x123;
     Bucket bucket = {.deep = make_entry(KEY_A, MOVE_NONE, 50, BOUND_UPPER, 6, 0, 0)};
     Entry shallow = make_entry(KEY_A, move, 10, BOUND_LOWER, 5, 0, 0);
-    Entry deep = make_entry(KEY_A, move, 10, BOUND_LOWER, 7, 0, 0);
+    Entry deep = make_entry(KEY_A, move, 10, BOUND_LOWER, 6, 0, 0);
+    Entry won = make_entry(KEY_A, move, SCORE_TABLEBASE_WIN - 4, BOUND_LOWER, 5, 0, 0);
     liaison_begin(&liaison, (Table){.buckets = &bucket, .bucket_count = 1});
     ck_assert_uint_eq(liaison_ask(&liaison, KEY_A, ASKING_DEPTH, 0), bucket.deep);
     ck_assert_uint_eq(liaison_ask(&liaison, KEY_A, ASKING_DEPTH, shallow), bucket.deep | move);
     ck_assert_uint_eq(liaison_ask(&liaison, KEY_A, ASKING_DEPTH, deep), deep);
+    ck_assert_uint_eq(liaison_ask(&liaison, KEY_A, ASKING_DEPTH, won), won);
     ck_assert_uint_eq(liaison_ask(&liaison, KEY_B, ASKING_DEPTH, 0), 0);
+}
+
+START_TEST(a_lesson_never_replaces_a_deeper_entry) {
+    Entry held = make_entry(KEY_A, MOVE_NONE, 50, BOUND_UPPER, 12, 0, 0);
+    Entry shallower = make_entry(KEY_A, MOVE_NONE, 10, BOUND_LOWER, 11, 0, 0);
+    Entry equal = make_entry(KEY_A, MOVE_NONE, 10, BOUND_EXACT, 12, 0, 0);
+    Bucket bucket = {.deep = held};
+    Table table = {.buckets = &bucket, .bucket_count = 1};
+    store_lesson(&table, KEY_A, shallower);
+    ck_assert_uint_eq(table_probe(&table, KEY_A), held);
+    store_lesson(&table, KEY_A, equal);
+    ck_assert_uint_eq(table_probe(&table, KEY_A), equal);
 }
 
 START_TEST(deep_lessons_come_out_in_order_and_a_full_ring_drops_the_new_ones) {
@@ -235,7 +251,8 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, a_stored_tablebase_win_keeps_its_distance_and_is_no_mate);
     tcase_add_test(tests, a_bucket_keeps_the_deepest_and_the_latest);
     tcase_add_test(tests, a_deep_entry_yields_to_a_near_equal_of_its_own_or_to_a_later_search);
-    tcase_add_test(tests, a_searcher_goes_by_the_deeper_of_its_own_entry_and_the_echo);
+    tcase_add_test(tests, a_deeper_echo_overrules_all_but_a_known_result);
+    tcase_add_test(tests, a_lesson_never_replaces_a_deeper_entry);
     tcase_add_test(tests, deep_lessons_come_out_in_order_and_a_full_ring_drops_the_new_ones);
     tcase_add_test(tests, the_plan_stays_within_the_clock);
     tcase_add_test(tests, a_move_time_is_used_but_not_passed);
