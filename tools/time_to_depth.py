@@ -49,6 +49,7 @@ def main() -> int:
     arguments = parse_arguments()
     fens = read_openings(arguments.book, chess960=False, wanted=arguments.positions, seed=1)
     with bare_engine(arguments.program) as engine:
+        engine.spoilers += ("info string searching on the CPU",)
         engine.greet(arguments.option)
         times = [time_position(engine, fen, arguments.depth) for fen in fens]
     run = {

@@ -7,13 +7,12 @@ from contextlib import contextmanager, suppress
 
 from common.files import InputError
 
-SPOILERS = ("info string error", "info string warning", "info string searching on the CPU")
-
 
 class BareEngine:
     def __init__(self, program: str, process: subprocess.Popen[str]) -> None:
         assert process.stdin and process.stdout
         self.program, self.input, self.output = program, process.stdin, process.stdout
+        self.spoilers: tuple[str, ...] = ("info string error", "info string warning")
 
     def send(self, *lines: str) -> None:
         with suppress(BrokenPipeError):  # the next wait says that the engine has ended
@@ -32,7 +31,7 @@ class BareEngine:
         for line in self.output:
             if line.startswith(word):
                 return line
-            if line.startswith(SPOILERS):
+            if line.startswith(self.spoilers):
                 raise InputError(f"{self.program}: {line.strip()}")
             if show_notes and line.startswith("info string"):
                 print(line, end="", file=sys.stderr)
