@@ -208,14 +208,14 @@ START_TEST(a_rushed_search_leaves_the_device_alone_unless_it_ponders) {
 }
 
 /* They read the device's echo, which goes with it. */
-START_TEST(helpers_outlive_a_failing_device) {
+START_TEST(helpers_work_beside_a_device_and_outlive_one_that_fails) {
     Error error;
-    Engine *engine = start_engine(DEVICE_AUTO, FAIL_IN_MID_SEARCH);
+    Engine *engine = start_engine(DEVICE_AUTO, _i ? FAIL_IN_MID_SEARCH : FAIL_NEVER);
     EngineConfig config = *engine_config(engine);
     config.threads = 3;
     ck_assert(engine_configure(engine, &config, &error) && engine_prepare(engine, &error));
-    search(engine, MIDDLEGAME);
-    ck_assert_int_eq(fake.destroyed, 1);
+    ck_assert_uint_gt(search(engine, MIDDLEGAME).device_nodes, 0);
+    ck_assert_int_eq(fake.destroyed, _i);
     engine_destroy(engine);
 }
 
@@ -360,7 +360,7 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, a_sound_device_searches_without_a_notice);
     tcase_add_test(tests, the_device_is_sent_what_the_cpu_finds);
     tcase_add_loop_test(tests, a_rushed_search_leaves_the_device_alone_unless_it_ponders, 0, 2);
-    tcase_add_test(tests, helpers_outlive_a_failing_device);
+    tcase_add_loop_test(tests, helpers_work_beside_a_device_and_outlive_one_that_fails, 0, 2);
     tcase_add_loop_test(tests, a_failing_device_gives_one_notice_and_the_cpu_plays_on, 0,
                         FAIL_NEVER * CASES(CUTS));
     const TTest *const silent[] = {
