@@ -20,7 +20,7 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 def run(*arguments, stdin="", environment=None, **options):
     """Runs the program to its end."""
-    return subprocess.run(
+    result = subprocess.run(
         [PROGRAM, *map(str, arguments)],
         input=stdin,
         env=os.environ | (environment or {}),
@@ -30,6 +30,8 @@ def run(*arguments, stdin="", environment=None, **options):
         check=False,
         **options,
     )
+    print(result.stderr)  # pytest shows it if the test fails
+    return result
 
 
 @functools.cache

@@ -38,6 +38,7 @@ def analyse(data, *flags, **choices):
         timeout=HANG_SECONDS,
         check=False,
     )
+    print(result.stderr.decode())  # pytest shows it if the test fails
     output = result.stdout.decode()
     if "form" not in choices:
         output = [json.loads(line) for line in output.splitlines()]
