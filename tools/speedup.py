@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from common.ending import exit_with
 from common.files import InputError, replacing
@@ -67,6 +68,9 @@ def plot(base: Run, runs: list[Run], path: Path) -> None:
         by_time.plot(times, list(gains.values()), ".-", label=run.name)
         by_run.bar_label(by_run.bar(index, gains[depth]), fmt="%.1f")
     by_time.set(xscale="log", xlabel="time a move (ms)", ylabel=f"times as fast as {base.name}")
+    by_time.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    by_time.xaxis.set_major_formatter("{x:g}")
+    by_time.xaxis.set_minor_formatter(NullFormatter())
     by_time.grid(alpha=0.3)
     by_time.legend()
     by_run.set_xticks(range(len(runs)), [run.name.replace(" ", "\n") for run in runs])
