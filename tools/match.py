@@ -22,6 +22,7 @@ from matches.book import read_openings
 from matches.elo import MAX_ELO, Sprt
 from matches.settings import DrawRule, Player, ResignRule, Rules, parse_player
 from matches.standings import Standings
+from matches.turns import turn_file
 from matches.workers import Match, play_games
 
 PROGRESS_SECONDS = 5
@@ -36,6 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--each", nargs="+", action="extend", default=[], metavar="SETTING", help="for both")
     add("--games", type=count, default=100, help="an even number (default 100)")
     add("--concurrency", type=count, default=1, help="games at once (default 1)")
+    add("--turns", type=Path, metavar="FILE", help="shares the exclusive turn with other matches")
     add("--max-seconds", type=positive, default=math.inf, help="stop and report after this long")
     add("--book", type=Path, help="FEN or EPD lines (default: the start position)")
     add("--seed", type=int, default=1, help="for the order of the openings (default 1)")
@@ -73,7 +75,7 @@ def parse_arguments() -> argparse.Namespace:
     return args
 
 
-def plan_match(args: argparse.Namespace) -> Match:
+def plan_match(args: argparse.Namespace, turns: Path) -> Match:
     rules = Rules(
         chess960=args.chess960,
         margin=args.margin / 1000,
@@ -86,7 +88,7 @@ def plan_match(args: argparse.Namespace) -> Match:
         openings = read_openings(args.book, args.chess960, args.games // 2, args.seed)
     if len(openings) < args.games // 2:
         print(f"warning: {args.games // 2} pairs share {len(openings)} openings", file=sys.stderr)
-    return Match(args.players, rules, openings, args.games, args.concurrency)
+    return Match(args.players, rules, openings, args.games, args.concurrency, turns)
 
 
 def run_match(match: Match, standings: Standings, pgn: TextIO, max_seconds: float) -> bool:
@@ -116,16 +118,20 @@ def run_match(match: Match, standings: Standings, pgn: TextIO, max_seconds: floa
     return interrupted()
 
 
-def main() -> int:
-    args = parse_arguments()
-    match = plan_match(args)
-    names = [player.name for player in match.players]
-    standings = Standings(names, Sprt(*args.sprt) if args.sprt else None)
+def play_and_report(match: Match, standings: Standings, args: argparse.Namespace) -> bool:
     with Path(args.pgn or os.devnull).open("a", encoding="utf-8") as pgn:
         try:
-            interrupted = run_match(match, standings, pgn, args.max_seconds)
+            return run_match(match, standings, pgn, args.max_seconds)
         finally:
             print(json.dumps(standings.summary()) if args.format == "jsonl" else standings.text())
+
+
+def main() -> int:
+    args = parse_arguments()
+    names = [player.name for player in args.players]
+    standings = Standings(names, Sprt(*args.sprt) if args.sprt else None)
+    with turn_file(args.turns) as turns:
+        interrupted = play_and_report(plan_match(args, turns), standings, args)
     return 1 if standings.has_faults() else EXIT_INTERRUPTED if interrupted else 0
 
 

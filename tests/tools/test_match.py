@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 
@@ -134,6 +135,18 @@ def test_exclusive_instances_take_turns_while_opponents_overlap(tmp_path):
     assert overlaps(second) > 0
 
 
+def test_matches_that_name_one_file_share_the_turn(tmp_path):
+    log, turns = tmp_path / "log", tmp_path / "turns"
+    turns.write_text("kept")
+    first = [*WINNER, f"option.Log={log}", "option.Think Time=0.1", "exclusive"]
+    flags = [*RESIGN, "--games", 4, "--turns", turns]
+    with ThreadPoolExecutor() as pool:
+        reports = list(pool.map(lambda _: play(first, LOSER, *flags), range(2)))
+    assert [report["wins"] for report in reports] == [4, 4]
+    assert overlaps(log) == 0
+    assert turns.read_text() == "kept"
+
+
 def test_waiting_for_a_turn_is_not_charged():
     # The engines share the turn, and the slow one holds it for longer than the other's clock.
     slow = [*LOSER, "option.Think Time=1.2"]
@@ -193,6 +206,7 @@ def test_chess960_castling(tmp_path):
         (["cmd=no-such-engine"], [], 1, "A did not start"),
         (["cmd=true"], [], 1, "A did not start"),
         ([], ["--book", "no-such-book"], 1, "no-such-book"),
+        ([], ["--turns", "no-such-folder/turns"], 1, "no-such-folder"),
         (["speed=3"], [], 2, "unknown engine setting 'speed=3'"),
         (["tc=fast"], [], 2, "'fast' is not a number"),
         (["nodes=0"], [], 2, "not above 0"),

@@ -19,6 +19,7 @@ from contextlib import (
 )
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 import chess
 
@@ -28,10 +29,9 @@ from matches.engine import POLL_SECONDS, CrashError, Engine, Reply, SilenceError
 from matches.game import Game
 from matches.pgn import game_as_pgn
 from matches.settings import Player, Rules
+from matches.turns import taking_turn
 
 PROCESSES = multiprocessing.get_context("fork")
-# A waiter that times out loses its place in the queue, so this is longer than a usual wait.
-TURN_POLL_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Match:
     openings: list[str]
     games: int
     concurrency: int
+    turns: Path
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,13 @@ class FinishedGame:
 class Coordinator:
     """What the workers share."""
 
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, turns: Path) -> None:
         self._parent = os.getpid()
         self._stop = PROCESSES.RawValue("b", 0)
         self._starting = PROCESSES.Value("q", workers)
         self._all_started = PROCESSES.Event()
         self._next_game = PROCESSES.Value("q", 0)
-        self._exclusive = PROCESSES.Lock()
+        self._turns = turns
 
     def stop(self) -> None:
         self._stop.value = 1
@@ -77,7 +78,9 @@ class Coordinator:
             self._starting.value -= 1
             if self._starting.value == 0:
                 self._all_started.set()
-        self._wait(lambda: self._all_started.wait(POLL_SECONDS))
+        while not self._all_started.wait(POLL_SECONDS):
+            if self.stopped():
+                raise StoppedError
 
     def wait_for_stop(self) -> None:
         """Keeps the load of closing engines off the last games' clocks."""
@@ -95,18 +98,10 @@ class Coordinator:
 
     @contextmanager
     def _exclusive_turn(self) -> Iterator[None]:
-        self._wait(lambda: self._exclusive.acquire(timeout=TURN_POLL_SECONDS))
-        try:
+        with taking_turn(self._turns):
             if self.stopped():
                 raise StoppedError
             yield
-        finally:
-            self._exclusive.release()
-
-    def _wait(self, attempt: Callable[[], bool]) -> None:
-        while not attempt():
-            if self.stopped():
-                raise StoppedError
 
 
 def play_game(match: Match, engines: list[Engine], number: int, hub: Coordinator) -> FinishedGame:
@@ -155,7 +150,7 @@ def play_games(
 ) -> Generator[FinishedGame, None, None]:
     """Yields games as they end. Those still running when `should_stop` holds are dropped."""
     count = min(match.concurrency, match.games)
-    hub = Coordinator(count)
+    hub = Coordinator(count, match.turns)
     workers = {}
     for _ in range(count):
         receiver, sender = PROCESSES.Pipe(duplex=False)
