@@ -15,10 +15,10 @@ add_library(rookery_engine STATIC
     games/arena.c games/cpu_farm.c games/elo.c games/openings.c games/pairs.c games/record.c
     games/spsa.c
     hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
-    hybrid/relay.c hybrid/sim.c
+    hybrid/race.c hybrid/relay.c hybrid/sim.c
     search/board.c search/deepen.c search/handicap.c search/helpers.c search/host_table.c
-    search/iteration.c search/params.c search/ranking.c search/root.c search/searcher.c
-    search/time_plan.c
+    search/iteration.c search/params.c search/racer.c search/ranking.c search/root.c
+    search/searcher.c search/time_plan.c
     support/memory.c)
 target_link_libraries(rookery_engine PUBLIC rookery_board Threads::Threads m)
 set_source_files_properties(eval/kernels.c PROPERTIES COMPILE_OPTIONS -funroll-loops)

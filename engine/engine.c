@@ -101,9 +101,9 @@ static void reset_device(Engine *engine, bool another_device) {
     close_device(engine);
 }
 
-/* The simulated device's threads are the ones that would otherwise help. */
+/* A simulated device takes the greater half of the threads. */
 static int helper_count(const EngineConfig *config) {
-    return config->device == DEVICE_SIM ? 0 : config->threads - 1;
+    return config->device == DEVICE_SIM ? (config->threads - 1) / 2 : config->threads - 1;
 }
 
 bool engine_configure(Engine *engine, const EngineConfig *config, Error *error) {
@@ -162,16 +162,19 @@ static Hybrid *open_device(Engine *engine, Error *error) {
                             .gpu_index = config->gpu_index,
                             .hash_mb = config->gpu_hash_mb,
                             .slots = config->batch_size};
-    SimConfig sim = sim_default_config(config->threads);
+    SimConfig sim = sim_default_config(config->threads - helper_count(config));
     LaunchListener listener = {engine->listener.on_launch, engine->listener.context};
     Backend *backend = config->device == DEVICE_SIM ? sim_open(&wanted, &sim, error)
                                                     : engine->open_gpu(&wanted, error);
-    if (backend && config->gpu_plies < MAX_GPU_PLIES)
+    bool relayed = config->gpu_plies < MAX_GPU_PLIES;
+    if (backend && relayed)
         backend = relay_open(backend, config->gpu_plies, engine->network, &engine->table, listener,
                              error);
     if (!backend) return NULL;
     if (backend->remark.text[0]) notify(engine, backend->remark.text);
-    return hybrid_create(backend, DEFAULT_LEAF_DEPTH, listener, error);
+    /* A relay takes all the time that the host has. */
+    HostShare share = {.leaf_depth = DEFAULT_LEAF_DEPTH, .races = !relayed};
+    return hybrid_create(backend, share, listener, error);
 }
 
 bool engine_prepare(Engine *engine, Error *error) {

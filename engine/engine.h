@@ -10,7 +10,6 @@
 typedef enum Device { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU, DEVICE_SIM } Device;
 
 enum {
-    MAX_THREADS = 1024,
     MAX_HASH_MB = 32768,
     MAX_GPU_INDEX = 63,
     MAX_GPU_PLIES = MAX_DEPTH,

@@ -20,6 +20,7 @@ static void measure(void *owner, Report *report) {
     Effort effort = engine->finished;
     searcher_add_to(&engine->searcher, &effort);
     helpers_add_to(&engine->helpers, &effort);
+    if (engine->device_searching) hybrid_add_to(engine->hybrid, &effort);
     report->nodes = effort.nodes + report->device_nodes;
     report->tablebase_hits = effort.tablebase_hits;
     report->selective_depth = engine->searcher.search.board.deepest_ply;
@@ -32,19 +33,18 @@ static void publish(void *owner, Report *report) {
     if (engine->listener.on_report) engine->listener.on_report(engine->listener.context, report);
 }
 
-/* The helpers read the device's memory, so they have to start again without it. */
 static void drop_device(Engine *engine, const Error *cause) {
-    helpers_stop(&engine->helpers, &engine->finished);
-    engine->searcher.search.histories = &engine->searcher.histories;
-    liaison_begin(searcher_liaison(&engine->searcher), (Table){0});
+    searcher_go_alone(&engine->searcher);
     engine_lose_device(engine, cause);
-    if (root_wants_more(&engine->root))
-        helpers_start(&engine->helpers, &engine->searcher, &engine->root);
+}
+
+static bool device_is_to_come(const Engine *engine) {
+    return engine->hybrid && engine->root.depth + 1 < FIRST_DEVICE_DEPTH;
 }
 
 /* Not while it is still winding down from the last search, which a silent one never finishes. */
 static bool device_is_ready(Engine *engine) {
-    if (!engine->hybrid || engine->root.depth + 1 < FIRST_DEVICE_DEPTH) return false;
+    if (!engine->hybrid || device_is_to_come(engine)) return false;
     if (root_is_rushed(&engine->root, LEAST_DEVICE_MICROSECONDS)) return false;
     Error error;
     Backend *backend = hybrid_backend(engine->hybrid);
@@ -58,12 +58,23 @@ static bool device_is_ready(Engine *engine) {
 
 static void deepen_with_device(Engine *engine) {
     Error error;
+    helpers_stop(&engine->helpers, &engine->finished);
+    helpers_start_racing(&engine->helpers, &engine->searcher);
     engine->device_searching = true;
     bool working =
         hybrid_deepen(engine->hybrid, &engine->searcher, &engine->helpers, &engine->root, &error);
     engine->device_searching = false;
+    helpers_stop(&engine->helpers, &engine->finished);
+    hybrid_add_to(engine->hybrid, &engine->finished);
     engine->earlier_device_nodes += hybrid_nodes(engine->hybrid);
     if (!working) drop_device(engine, &error);
+}
+
+/* Helpers that are about to race would only be started twice. */
+static bool deepen_on_cpu(Engine *engine) {
+    if (!device_is_to_come(engine))
+        helpers_start(&engine->helpers, &engine->searcher, &engine->root);
+    return deepen_once(&engine->searcher, &engine->root, &engine->iteration);
 }
 
 /* The CPU carries on from wherever a device that failed or fell silent left the root. */
@@ -71,7 +82,7 @@ static void deepen(Engine *engine) {
     while (root_wants_more(&engine->root)) {
         if (device_is_ready(engine))
             deepen_with_device(engine);
-        else if (!deepen_once(&engine->searcher, &engine->root, &engine->iteration))
+        else if (!deepen_on_cpu(engine))
             return;
     }
 }
@@ -105,7 +116,6 @@ static void search_at_full_strength(Engine *engine) {
     if (engine->hybrid) learn_from_device(&engine->searcher, hybrid_backend(engine->hybrid));
     /* Before anything else can use up the nodes that depth 1 is always allowed. */
     if (root_wants_more(root)) deepen_once(&engine->searcher, root, &engine->iteration);
-    helpers_start(&engine->helpers, &engine->searcher, root);
     look_for_mate(engine, &engine->limits);
     deepen(engine);
     helpers_stop(&engine->helpers, &engine->finished);

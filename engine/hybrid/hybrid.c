@@ -17,11 +17,11 @@ enum {
 struct Hybrid {
     Link link;
     PvContext context;
-    const Helpers *helpers;
+    Race race;
     PvStack stacks[DEPTHS_IN_FLIGHT]; /* depth d is in [d % DEPTHS_IN_FLIGHT] */
 };
 
-Hybrid *hybrid_create(Backend *backend, int leaf_depth, LaunchListener listener, Error *error) {
+Hybrid *hybrid_create(Backend *backend, HostShare share, LaunchListener listener, Error *error) {
     Hybrid *hybrid = allocate_zeroed(sizeof *hybrid);
     if (!hybrid) {
         backend->destroy(backend);
@@ -31,7 +31,10 @@ Hybrid *hybrid_create(Backend *backend, int leaf_depth, LaunchListener listener,
     hybrid->link.backend = backend;
     hybrid->link.listener = listener;
     hybrid->context.link = &hybrid->link;
-    hybrid->context.leaf_depth = leaf_depth;
+    hybrid->context.race = &hybrid->race;
+    hybrid->context.leaf_depth = share.leaf_depth;
+    hybrid->race.link = &hybrid->link;
+    hybrid->race.host_races = share.races;
     return hybrid;
 }
 
@@ -48,6 +51,10 @@ Backend *hybrid_backend(const Hybrid *hybrid) {
 
 uint64_t hybrid_nodes(const Hybrid *hybrid) {
     return link_nodes(&hybrid->link);
+}
+
+void hybrid_add_to(const Hybrid *hybrid, Effort *effort) {
+    searcher_add_to(&hybrid->race.host_searcher, effort);
 }
 
 static const SearchParams *params_of(const Hybrid *hybrid) {
@@ -90,17 +97,11 @@ static void merge_results(Hybrid *hybrid) {
     int slot = 0, score = 0;
     for (int i = 0; i < RESULTS_PER_POLL && link_collect(&hybrid->link, &slot, &score); i++)
         pv_stack_merge(context, slot, score);
+    link_flush(&hybrid->link);
+    if (race_advance(&hybrid->race, &slot, &score)) pv_stack_merge(context, slot, score);
     if (!context->starved || link_jobs_out(&hybrid->link) == JOB_SLOTS) return;
     context->starved = false;
     for (int i = 0; i < DEPTHS_IN_FLIGHT; i++) pv_stack_feed(&hybrid->stacks[i], context);
-}
-
-/* One helper a turn, so that results are merged as promptly however many there are. */
-static void teach_device(Hybrid *hybrid, unsigned turn) {
-    const Helpers *helpers = hybrid->helpers;
-    link_teach(&hybrid->link, searcher_liaison(hybrid->context.searcher));
-    if (!helpers->running) return;
-    link_teach(&hybrid->link, helpers_liaison(helpers, (int)(turn % (unsigned)helpers->running)));
 }
 
 /* Leaves the CPU most of the move's time, should the device fall silent at the start. */
@@ -112,9 +113,8 @@ static int64_t patience_for(const TimePlan *plan) {
 static bool run(Hybrid *hybrid, Error *error) {
     int64_t patience = patience_for(&hybrid->context.root->plan);
     start_iterations(hybrid);
-    for (unsigned turn = 0; !hybrid->context.cut_short && root_nodes_left(hybrid->context.root);
-         turn++) {
-        teach_device(hybrid, turn);
+    while (!hybrid->context.cut_short && root_nodes_left(hybrid->context.root)) {
+        link_teach(&hybrid->link, searcher_liaison(hybrid->context.searcher));
         if (!link_poll(&hybrid->link, error)) return false;
         if (hybrid->link.backend->silence >= patience) return true;
         merge_results(hybrid);
@@ -135,7 +135,7 @@ static bool wind_down(Link *link, Error *error) {
 
 bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, const Helpers *helpers, Root *root,
                    Error *error) {
-    hybrid->helpers = helpers;
+    race_begin(&hybrid->race, searcher, helpers);
     PvContext *context = &hybrid->context;
     context->searcher = searcher;
     context->root = root;

@@ -9,16 +9,26 @@ enum { DEFAULT_LEAF_DEPTH = 5 };
 
 typedef struct Hybrid Hybrid;
 
+/* How much of the searching the thread that talks to the device does itself. */
+typedef struct HostShare {
+    int leaf_depth; /* PV nodes no deeper are searched in one go */
+    bool races;
+} HostShare;
+
 /* Takes over `backend`, even on failure. */
-Hybrid *hybrid_create(Backend *backend, int leaf_depth, LaunchListener listener, Error *error);
+Hybrid *hybrid_create(Backend *backend, HostShare share, LaunchListener listener, Error *error);
 void hybrid_destroy(Hybrid *hybrid);
 
 Backend *hybrid_backend(const Hybrid *hybrid);
 
 /* Deepens the root until its limits say no more, or the device falls silent. The back end must not
- * be active. False when the device fails; the root then holds all that was completed. */
+ * be active, and any helpers must be racing. False when the device fails; the root then holds all
+ * that was completed. */
 bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, const Helpers *helpers, Root *root,
                    Error *error);
 
 /* The device's nodes since `hybrid_deepen` last began. */
 uint64_t hybrid_nodes(const Hybrid *hybrid);
+
+/* Adds what the host did in races over the same time. */
+void hybrid_add_to(const Hybrid *hybrid, Effort *effort);

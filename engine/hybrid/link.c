@@ -14,7 +14,7 @@ bool link_begin(Link *link, const SearchParams *params, uint32_t age, Error *err
     memset(backend->mailbox, 0, offsetof(Mailbox, letters));
     memset(link->stamps, 0, sizeof link->stamps);
     memset(link->reported_counters, 0, sizeof link->reported_counters);
-    link->letters = link->replies = 0;
+    link->letters = link->replies = link->jobs = 0;
     link->launch = (LaunchReport){0};
     link->reported_launches = backend->launches;
     link->now = clock_microseconds();
@@ -78,11 +78,13 @@ int link_post(Link *link, const Situation *situation, const Frame *frame) {
     int slot = link->free_slots[--link->free_count];
     situation_to_job(situation, frame, &link->backend->mailbox->jobs[slot]);
     link->posted_at[slot] = link->now;
+    link->serials[slot] = ++link->jobs;
     send_next_stamp(link, slot, is_wanted(link, slot) ? 2 : 1);
     return slot;
 }
 
 void link_cancel(Link *link, int slot) {
+    link->serials[slot] = 0;
     send_next_stamp(link, slot, 1);
 }
 
@@ -111,6 +113,7 @@ bool link_collect(Link *link, int *slot, int *score) {
         *score = reply_score(reply);
         link->free_slots[link->free_count++] = (uint16_t)*slot;
         if (!is_wanted(link, *slot)) continue;
+        link->serials[*slot] = 0;
         count_result(link, *slot);
         return true;
     }

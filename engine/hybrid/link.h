@@ -12,17 +12,24 @@ typedef struct LaunchListener {
     void *context;
 } LaunchListener;
 
+/* Slots are used again and again, but no two jobs of a search share a serial number. */
+typedef struct JobId {
+    uint64_t serial; /* zero for no job */
+    int slot;
+} JobId;
+
 typedef struct Link {
     Backend *backend;
     LaunchListener listener;
-    uint64_t letters, replies;
+    uint64_t letters, replies, jobs;
     int free_count;
     uint16_t free_slots[JOB_SLOTS];
     uint32_t stamps[JOB_SLOTS];
+    uint64_t serials[JOB_SLOTS]; /* of the jobs that are out and wanted; otherwise zero */
+    int64_t now;                 /* in microseconds, as of the last poll */
+    int64_t posted_at[JOB_SLOTS];
 
     /* For the report on the running launch. */
-    int64_t now; /* as of the last poll */
-    int64_t posted_at[JOB_SLOTS];
     LaunchReport launch;
     uint64_t reported_launches, reported_counters[COUNTERS];
 } Link;
@@ -42,6 +49,24 @@ static inline int link_jobs_out(const Link *link) {
 
 /* Returns the job's slot, or NO_SLOT while all are taken. */
 int link_post(Link *link, const Situation *situation, const Frame *frame);
+
+static inline JobId link_job_in(const Link *link, int slot) {
+    return (JobId){link->serials[slot], slot};
+}
+
+/* Has it been neither cancelled nor collected? */
+static inline bool link_is_out(const Link *link, JobId job) {
+    return link->serials[job.slot] == job.serial;
+}
+
+/* These two are for a job that is out. */
+static inline const Job *link_job(const Link *link, JobId job) {
+    return &link->backend->mailbox->jobs[job.slot];
+}
+
+static inline int64_t link_age(const Link *link, JobId job) {
+    return link->now - link->posted_at[job.slot];
+}
 
 /* Its reply will not be passed on. */
 void link_cancel(Link *link, int slot);

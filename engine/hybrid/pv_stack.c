@@ -25,12 +25,18 @@ static void post(PvStack *stack, PvContext *context, int height, int index) {
     Situation situation;
     Frame child;
     branch_child(context, node, branch, &situation, &child);
+    bool urgent = branch->state == BRANCH_SCOUTED;
     branch->slot = link_post(context->link, &situation, &child);
     branch->state = branch->slot == NO_SLOT ? BRANCH_WAITING : BRANCH_SCOUTING;
-    if (branch->slot == NO_SLOT)
+    if (branch->slot == NO_SLOT) {
         context->starved = true;
-    else
-        context->owners[branch->slot] = (JobOwner){stack, (uint16_t)height, (uint16_t)index};
+        return;
+    }
+    context->owners[branch->slot] = (JobOwner){stack, (uint16_t)height, (uint16_t)index};
+    if (child.is_singular_test) return; /* nothing waits for it */
+    race_offer(context->race,
+               (Heat){link_job_in(context->link, branch->slot), (int16_t)stack->iteration.depth,
+                      (int16_t)child.depth, (int16_t)height, urgent});
 }
 
 static void plan_branch(PvContext *context, PvNode *node, int index, int alpha) {

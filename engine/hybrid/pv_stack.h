@@ -3,7 +3,7 @@
  * as it arrives. */
 #pragma once
 
-#include "engine/hybrid/link.h"
+#include "engine/hybrid/race.h"
 #include "engine/search/iteration.h"
 #include "engine/search/searcher.h"
 
@@ -54,6 +54,7 @@ typedef struct PvContext {
     Searcher *searcher;
     Root *root;
     Link *link;
+    Race *race;
     int leaf_depth; /* PV nodes no deeper are searched on the CPU alone, all in one go */
     bool starved;   /* a job could not be posted for want of a slot */
     bool cut_short; /* the limits ended the search */

@@ -4,10 +4,13 @@
 #include "engine/support/memory.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 
 struct Helper {
     Searcher searcher;
+    Racer racer;
+    const Signals *signals;
     Root root;
     Iteration iteration;
     pthread_t thread;
@@ -56,26 +59,52 @@ static void *help(void *argument) {
     return NULL;
 }
 
+static void *race(void *argument) {
+    Helper *helper = argument;
+    while (!atomic_load(&helper->signals->stop))
+        if (!racer_step(&helper->racer)) sched_yield();
+    return NULL;
+}
+
+/* The next that is not running, ready to search beside the leader; or NULL. */
+static Helper *next_helper(Helpers *helpers, const Searcher *leader) {
+    if (helpers->running == helpers->count) return NULL;
+    Helper *helper = helpers->each[helpers->running];
+    helper->signals = &helpers->signals;
+    searcher_join(&helper->searcher, leader);
+    return helper;
+}
+
 /* A thread that the system refuses is simply not there to help. */
+static bool launch(Helpers *helpers, Helper *helper, void *(*work)(void *)) {
+    bool launched = pthread_create(&helper->thread, NULL, work, helper) == 0;
+    helpers->running += launched;
+    return launched;
+}
+
+/* Histories of their own make the threads differ, and they must not read a device that may go. */
 void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
-    const Search *s = &leader->search;
+    if (helpers->running) return;
     helpers->limits = limits_none();
     helpers->limits.root_moves = root->moves;
-    atomic_store(&helpers->signals.stop, false);
-    for (; helpers->running < helpers->count; helpers->running++) {
-        Helper *helper = helpers->each[helpers->running];
-        searcher_begin(&helper->searcher, s->board.network, s->params, s->table);
-        helper->searcher.search.board.tablebases = s->board.tablebases;
-        liaison_begin(searcher_liaison(&helper->searcher), s->board.liaison.echo);
+    for (Helper *helper; (helper = next_helper(helpers, leader));) {
+        searcher_go_alone(&helper->searcher);
         helper->root.measure = measure;
         helper->root.owner = &helper->searcher;
-        root_begin(&helper->root, &root->game, &helpers->limits, &helpers->signals, SCORE_DRAW);
-        if (pthread_create(&helper->thread, NULL, help, helper) != 0) return;
+        root_begin(&helper->root, &root->game, &helpers->limits, helper->signals, SCORE_DRAW);
+        if (!launch(helpers, helper, help)) return;
     }
 }
 
-Liaison *helpers_liaison(const Helpers *helpers, int index) {
-    return searcher_liaison(&helpers->each[index]->searcher);
+void helpers_start_racing(Helpers *helpers, const Searcher *leader) {
+    for (Helper *helper; (helper = next_helper(helpers, leader));) {
+        racer_begin(&helper->racer, &helper->searcher);
+        if (!launch(helpers, helper, race)) return;
+    }
+}
+
+Racer *helpers_racer(const Helpers *helpers, int index) {
+    return &helpers->each[index]->racer;
 }
 
 void helpers_add_to(const Helpers *helpers, Effort *effort) {
@@ -87,4 +116,5 @@ void helpers_stop(Helpers *helpers, Effort *effort) {
     for (int i = 0; i < helpers->running; i++) pthread_join(helpers->each[i]->thread, NULL);
     helpers_add_to(helpers, effort);
     helpers->running = 0;
+    atomic_store(&helpers->signals.stop, false);
 }

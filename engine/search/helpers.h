@@ -1,9 +1,9 @@
-/* Lazy SMP: more threads search the same root, and help only through the tables: the host's and,
- * by their liaisons, a device's. */
+/* The threads beyond the first. Without a device they search the same root, and help only through
+ * the table (Lazy SMP). With one, they race it for jobs. */
 #pragma once
 
+#include "engine/search/racer.h"
 #include "engine/search/root.h"
-#include "engine/search/searcher.h"
 
 typedef struct Helper Helper;
 
@@ -19,11 +19,14 @@ typedef struct Helpers {
 bool helpers_resize(Helpers *helpers, int count, Error *error);
 void helpers_clear(Helpers *helpers);
 
-/* They search as `leader` is set up to, until stopped. */
+/* They search as `leader` is set up to, until stopped. Those that are running already carry on. */
 void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root);
 
-/* Of one that is running. */
-Liaison *helpers_liaison(const Helpers *helpers, int index);
+/* None may be running. */
+void helpers_start_racing(Helpers *helpers, const Searcher *leader);
+
+/* Of one that is racing. */
+Racer *helpers_racer(const Helpers *helpers, int index);
 
 /* Adds what those that are running have done so far. */
 void helpers_add_to(const Helpers *helpers, Effort *effort);

@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-enum { MAX_MULTIPV = 256 };
+enum { MAX_MULTIPV = 256, MAX_THREADS = 1024 };
 enum { FULL_STRENGTH = 0, MIN_ELO = 500, MAX_ELO = 2500 };
 
 /* Zero is a limit like any other, so an absent one is NO_LIMIT. */

@@ -8,12 +8,16 @@ Searcher *searcher_create(void) {
     return allocate_zeroed(sizeof(Searcher));
 }
 
+void searcher_go_alone(Searcher *searcher) {
+    searcher->search.histories = &searcher->histories;
+    liaison_begin(searcher_liaison(searcher), (Table){0});
+}
+
 void searcher_begin(Searcher *searcher, const Network *network, const SearchParams *params,
                     const Table *table) {
     Search *s = &searcher->search;
     s->params = params;
     s->table = table;
-    s->histories = &searcher->histories;
     s->floor = FIRST_HEIGHT;
     s->serial_depth = NEVER_SPLIT;
     s->board.network = network;
@@ -21,10 +25,18 @@ void searcher_begin(Searcher *searcher, const Network *network, const SearchPara
     s->board.root_moves = NULL;
     s->board.deepest_ply = 0;
     s->board.tablebases = NULL;
-    liaison_begin(searcher_liaison(searcher), (Table){0});
+    searcher_go_alone(searcher);
     long_store(&s->board.tablebase_hits, 0);
     memset(s->board.killers, 0, sizeof s->board.killers);
     long_store(&searcher->nodes, 0);
+}
+
+void searcher_join(Searcher *searcher, const Searcher *leader) {
+    const Search *s = &leader->search;
+    searcher_begin(searcher, s->board.network, s->params, s->table);
+    searcher->search.histories = s->histories;
+    searcher->search.board.tablebases = s->board.tablebases;
+    liaison_begin(searcher_liaison(searcher), s->board.liaison.echo);
 }
 
 /* Flattened so that the steps become one loop, as they do in a kernel. */

@@ -18,6 +18,12 @@ Searcher *searcher_create(void);
 void searcher_begin(Searcher *searcher, const Network *network, const SearchParams *params,
                     const Table *table);
 
+/* The same, to search beside `leader` with all that it has: tables, histories and device. */
+void searcher_join(Searcher *searcher, const Searcher *leader);
+
+/* Goes back to its own histories, and stops swapping results with a device. */
+void searcher_go_alone(Searcher *searcher);
+
 /* `search_run` for at most `nodes` nodes, which it counts. */
 Phase searcher_run(Searcher *searcher, Phase phase, int nodes);
 

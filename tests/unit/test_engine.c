@@ -9,7 +9,7 @@
 #define MIDDLEGAME "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 #define CAUSE "the card fell out"
 
-enum { DEPTH = 8, MILLISECOND = 1000 };
+enum { DEPTH = 8, MILLISECOND = 1000, SILENT_POLL = 40 * MILLISECOND };
 
 /* The second puts a relay in front of the device. */
 static const int CUTS[] = {MAX_GPU_PLIES, 2};
@@ -32,7 +32,8 @@ static struct {
     bool failed;
     int opened, destroyed, notices;
     Error notice;
-    /* A silent device's clock moves on a millisecond at each poll, so no test waits for it. */
+    /* A silent device's clock leaps at each poll, so no test waits for it, and the host's racer
+     * does not finish the search first. */
     int64_t silence, silence_at_stop;
     int64_t user_stops_at; /* such a silence, or zero */
     Signals signals;
@@ -59,7 +60,7 @@ static bool fake_begin(Backend *self, const SearchParams *params, uint32_t age, 
 
 static bool stay_silent(Backend *self, bool stopping) {
     if (stopping && !fake.silence_at_stop) fake.silence_at_stop = fake.silence;
-    self->silence = fake.silence += MILLISECOND;
+    self->silence = fake.silence += SILENT_POLL;
     if (fake.silence == fake.user_stops_at) fake.signals.stop = true;
     return true;
 }
@@ -207,7 +208,7 @@ START_TEST(a_rushed_search_leaves_the_device_alone_unless_it_ponders) {
     engine_destroy(engine);
 }
 
-/* They read the device's echo, which goes with it. */
+/* As racers they read the device's echo, which goes with it. */
 START_TEST(helpers_work_beside_a_device_and_outlive_one_that_fails) {
     Error error;
     Engine *engine = start_engine(DEVICE_AUTO, _i ? FAIL_IN_MID_SEARCH : FAIL_NEVER);
@@ -288,7 +289,7 @@ START_TEST(a_silent_device_that_answers_again_is_used_again) {
 /* Stops a search before the engine has noticed the silence, and sets the device's clock back. */
 static Engine *stop_during_silence(int cut) {
     Engine *engine = start_device(FALL_SILENT, cut);
-    fake.user_stops_at = 5 * MILLISECOND;
+    fake.user_stops_at = 2 * SILENT_POLL;
     search(engine, MIDDLEGAME);
     ck_assert_int_eq(fake.silence_at_stop, fake.user_stops_at);
     ck_assert_int_eq(fake.notices, 0);

@@ -14,7 +14,7 @@
 
 #include <stdlib.h>
 
-enum { NO_CUT = MAX_DEPTH, CUT_COUNT = 4 };
+enum { NO_CUT = MAX_DEPTH, CUT_COUNT = 4, RACER_KINDS = 3 };
 static const int CUTS[CUT_COUNT] = {1, 2, 3, NO_CUT};
 
 typedef struct Rig {
@@ -24,7 +24,10 @@ typedef struct Rig {
     SearchParams params;
     Table table;
     Hybrid *hybrid;
+    Helpers helpers;
+    bool host_races;
     uint64_t device_nodes;
+    Effort raced;
 } Rig;
 
 static Rig *rig_create(void) {
@@ -41,13 +44,15 @@ static void rig_attach(Rig *rig, Backend *backend, Error *error, int cut, int le
         backend =
             relay_open(backend, cut, default_network(), &rig->table, (LaunchListener){0}, error);
     hybrid_destroy(rig->hybrid);
-    rig->hybrid = hybrid_create(backend, leaf_depth, (LaunchListener){0}, error);
+    rig->hybrid = hybrid_create(backend, (HostShare){leaf_depth, rig->host_races},
+                                (LaunchListener){0}, error);
     ck_assert_msg(rig->hybrid, "%s", error->text);
 }
 
 static void rig_destroy(Rig *rig) {
     ck_assert(!rig->hybrid || rig->device_nodes > 0);
     hybrid_destroy(rig->hybrid);
+    helpers_resize(&rig->helpers, 0, &(Error){""});
     table_release(&rig->table);
     free(rig);
 }
@@ -64,10 +69,12 @@ static void deepen(Rig *rig) {
     }
     Error error = {""};
     Backend *backend = hybrid_backend(rig->hybrid);
-    const Helpers none = {0};
     liaison_begin(searcher_liaison(&rig->searcher), backend->echo);
-    ck_assert_msg(hybrid_deepen(rig->hybrid, &rig->searcher, &none, &rig->root, &error), "%s",
-                  error.text);
+    helpers_start_racing(&rig->helpers, &rig->searcher);
+    ck_assert_msg(hybrid_deepen(rig->hybrid, &rig->searcher, &rig->helpers, &rig->root, &error),
+                  "%s", error.text);
+    helpers_stop(&rig->helpers, &rig->raced);
+    hybrid_add_to(rig->hybrid, &rig->raced);
     while (backend->active)
         if (!backend->poll(backend, &error)) ck_abort_msg("%s", error.text);
     rig->device_nodes += hybrid_nodes(rig->hybrid);
@@ -150,7 +157,7 @@ START_TEST(every_order_of_results_gives_the_reference_score) {
     rig_destroy(rig);
 }
 
-START_TEST(racing_threads_give_the_reference_score) {
+START_TEST(a_device_of_several_threads_gives_the_reference_score) {
     Philox random = philox_start(22, (uint64_t)_i);
     Rig *rig = rig_create();
     Error error = {""};
@@ -159,6 +166,57 @@ START_TEST(racing_threads_give_the_reference_score) {
     sim.serial_depth = 1;
     rig_attach(rig, sim_open(&config, &sim, &error), &error, CUTS[_i], 1);
     for (int i = 0; i < rounds(30); i++) check_random_search(rig, &random, 4 + i % 2);
+    rig_destroy(rig);
+}
+
+/* The host alone, helpers alone, and both. */
+static Rig *rig_with_racers(int kind) {
+    Rig *rig = rig_create();
+    rig->host_races = kind != 1;
+    ck_assert(helpers_resize(&rig->helpers, kind, &(Error){""}));
+    return rig;
+}
+
+START_TEST(racers_beside_a_device_give_the_reference_score) {
+    Philox random = philox_start(25, (uint64_t)_i);
+    Rig *rig = rig_with_racers(_i);
+    Error error = {""};
+    SimConfig sim = sim_default_config(1);
+    BackendConfig config = backend_config(64);
+    rig_attach(rig, sim_open(&config, &sim, &error), &error, NO_CUT, 1);
+    for (int i = 0; i < rounds(30); i++) check_random_search(rig, &random, 4 + i % 2);
+    ck_assert_uint_gt(rig->raced.nodes, 0);
+    rig_destroy(rig);
+}
+
+static bool begin_nothing(Backend *self, const SearchParams *params, uint32_t age, Error *error) {
+    (void)self, (void)params, (void)age, (void)error;
+    return true;
+}
+
+static void destroy_nothing(Backend *self) {
+    (void)self;
+}
+
+static bool poll_nothing(Backend *self, Error *error) {
+    (void)self, (void)error;
+    return true;
+}
+
+/* Slots are never given back, so the searches are small. */
+START_TEST(racers_win_every_job_from_a_device_that_never_answers) {
+    static Mailbox mailbox;
+    Backend idle = {.mailbox = &mailbox,
+                    .begin = begin_nothing,
+                    .poll = poll_nothing,
+                    .destroy = destroy_nothing};
+    Philox random = philox_start(26, (uint64_t)_i);
+    Rig *rig = rig_with_racers(_i);
+    rig_attach(rig, &idle, &(Error){""}, NO_CUT, 1);
+    for (int i = 0; i < 3; i++) check_random_search(rig, &random, 3);
+    ck_assert_uint_gt(rig->raced.nodes, 0);
+    hybrid_destroy(rig->hybrid);
+    rig->hybrid = NULL;
     rig_destroy(rig);
 }
 
@@ -196,10 +254,10 @@ START_TEST(emulated_warps_give_the_reference_score) {
 /* The variable shortens the run for compute-sanitizer. */
 START_TEST(gpu_gives_the_reference_score) {
     Philox random = philox_start(24, (uint64_t)_i);
-    Rig *rig = rig_create();
+    Rig *rig = _i < CUT_COUNT ? rig_create() : rig_with_racers(_i - CUT_COUNT);
     Error error = {""};
     BackendConfig config = backend_config(_i == 1 ? 64 : 4096);
-    rig_attach(rig, gpu_open(&config, &error), &error, CUTS[_i], _i % 2);
+    rig_attach(rig, gpu_open(&config, &error), &error, _i < CUT_COUNT ? CUTS[_i] : NO_CUT, _i % 2);
     int count = getenv("ROOKERY_FEW_POSITIONS") ? 2 : 100;
     for (int i = 0; i < count; i++) check_random_search(rig, &random, 3 + i % 3);
     rig_destroy(rig);
@@ -207,12 +265,15 @@ START_TEST(gpu_gives_the_reference_score) {
 
 void add_tests(TCase *tests, bool on_gpu) {
     if (on_gpu) {
-        tcase_add_loop_test(tests, gpu_gives_the_reference_score, 0, CUT_COUNT);
+        tcase_add_loop_test(tests, gpu_gives_the_reference_score, 0, CUT_COUNT + RACER_KINDS);
         return;
     }
     tcase_add_test(tests, one_thread_gives_the_reference_score);
     tcase_add_loop_test(tests, every_order_of_results_gives_the_reference_score, 0, CUT_COUNT);
-    tcase_add_loop_test(tests, racing_threads_give_the_reference_score, 0, CUT_COUNT);
+    tcase_add_loop_test(tests, a_device_of_several_threads_gives_the_reference_score, 0, CUT_COUNT);
+    tcase_add_loop_test(tests, racers_beside_a_device_give_the_reference_score, 0, RACER_KINDS);
+    tcase_add_loop_test(tests, racers_win_every_job_from_a_device_that_never_answers, 0,
+                        RACER_KINDS);
     tcase_add_test(tests, a_split_counts_the_moves_that_it_skips_in_its_bound);
     if (is_sanitized()) return;
     tcase_add_test(tests, emulated_warps_give_the_reference_score);
