@@ -1,15 +1,18 @@
 #include "engine/hybrid/race.h"
 
 enum {
-    DEEPEST_JOB = 9,               /* the device wins nearly all that are deeper */
-    HEAD_START_MICROSECONDS = 100, /* in which it finishes most jobs that are not urgent */
+    DEEPEST_SPRINT = 12,           /* a deeper job must not keep a racer from shallow ones */
+    HEAD_START_MICROSECONDS = 100, /* in which the device finishes most jobs that are not urgent */
     RACERS_PER_ADVANCE = 16,       /* so that results are merged as promptly however many race */
-    URGENT_PRIORITY = 1 << 16,
+    TIER_PRIORITY = 1 << 16,
     ITERATION_PRIORITY = 16,
     DEPTH_PRIORITY = 8,
     HOST = 0,
-    NO_HEAT = -1,
+    NOBODY = -1,
 };
+
+/* A racer drops its job only for one of a higher tier. */
+typedef enum Tier { TIER_DEEP, TIER_SPRINT, TIER_URGENT } Tier;
 
 static int racer_count(const Race *race) {
     return 1 + race->helpers->running;
@@ -17,6 +20,10 @@ static int racer_count(const Race *race) {
 
 static Racer *racer_at(Race *race, int index) {
     return index == HOST ? &race->host : helpers_racer(race->helpers, index - 1);
+}
+
+static bool is_resting(const Race *race, int index) {
+    return !race->running[index].job.serial;
 }
 
 void race_begin(Race *race, const Searcher *leader, const Helpers *helpers) {
@@ -35,15 +42,19 @@ static void forget_finished_heats(Race *race) {
 }
 
 void race_offer(Race *race, Heat heat) {
-    if (heat.depth > DEEPEST_JOB) return;
     if (race->waiting_count == JOB_SLOTS) forget_finished_heats(race);
     race->waiting[race->waiting_count++] = heat;
+}
+
+static Tier tier_of(const Heat *heat) {
+    if (heat->depth > DEEPEST_SPRINT) return TIER_DEEP;
+    return heat->urgent ? TIER_URGENT : TIER_SPRINT;
 }
 
 /* A core's lead is greatest in a shallow job, and the search waits for its first iteration first.
  */
 static int priority_of(const Heat *heat) {
-    return heat->urgent * URGENT_PRIORITY - heat->iteration * ITERATION_PRIORITY -
+    return (int)tier_of(heat) * TIER_PRIORITY - heat->iteration * ITERATION_PRIORITY -
            heat->depth * DEPTH_PRIORITY + heat->ply;
 }
 
@@ -51,49 +62,64 @@ static bool is_due(const Race *race, const Heat *heat) {
     return heat->urgent || link_age(race->link, heat->job) >= HEAD_START_MICROSECONDS;
 }
 
-static int best_waiting(Race *race) {
+/* NULL if none is due. */
+static Heat *best_waiting(Race *race) {
     forget_finished_heats(race);
-    int best = NO_HEAT;
-    for (int i = 0; i < race->waiting_count; i++)
-        if (is_due(race, &race->waiting[i]) &&
-            (best == NO_HEAT || priority_of(&race->waiting[i]) > priority_of(&race->waiting[best])))
-            best = i;
+    Heat *best = NULL;
+    for (Heat *heat = race->waiting; heat < race->waiting + race->waiting_count; heat++)
+        if (is_due(race, heat) && (!best || priority_of(heat) > priority_of(best))) best = heat;
     return best;
 }
 
 /* False if no job is due. */
 static bool start_heat(Race *race, int index) {
-    int best = best_waiting(race);
-    if (best == NO_HEAT) return false;
-    race->running[index] = race->waiting[best];
-    race->waiting[best] = race->waiting[--race->waiting_count];
-    racer_start(racer_at(race, index), link_job(race->link, race->running[index].job));
+    Heat *best = best_waiting(race);
+    if (!best) return false;
+    racer_start(racer_at(race, index), link_job(race->link, best->job));
+    race->running[index] = *best;
+    *best = race->waiting[--race->waiting_count];
     return true;
 }
 
-/* A lone racer drops what it has for an urgent job. */
-static bool is_needed_elsewhere(Race *race, const Heat *heat) {
-    if (racer_count(race) > 1 || heat->urgent) return false;
-    int best = best_waiting(race);
-    return best != NO_HEAT && race->waiting[best].urgent;
+static void end_heat(Race *race, int index) {
+    racer_rest(racer_at(race, index));
+    race->running[index] = (Heat){0};
 }
 
 /* Lets the racer rest if its heat is over. True if it won. */
 static bool judge_heat(Race *race, int index, int *slot, int *score) {
-    Heat *heat = &race->running[index];
-    if (!heat->job.serial) return false;
-    Racer *racer = racer_at(race, index);
-    bool open = link_is_out(race->link, heat->job), won = open && racer_has_finished(racer, score);
-    if (open && !won && !is_needed_elsewhere(race, heat)) return false;
-    if (won) link_cancel(race->link, *slot = heat->job.slot);
-    racer_rest(racer);
-    *heat = (Heat){0};
-    return won;
+    if (is_resting(race, index)) return false;
+    JobId job = race->running[index].job;
+    bool lost = !link_is_out(race->link, job);
+    if (!lost && !racer_has_finished(racer_at(race, index), score)) return false;
+    end_heat(race, index);
+    if (lost) return false;
+    link_cancel(race->link, job.slot);
+    *slot = job.slot;
+    return true;
+}
+
+/* The job that is dropped waits again, and the table keeps most of what was done on it. */
+static void make_room(Race *race, int index) {
+    const Heat *best = best_waiting(race), dropped = race->running[index];
+    if (!best || tier_of(best) <= tier_of(&dropped)) return;
+    end_heat(race, index);
+    race_offer(race, dropped);
+}
+
+/* Which of two racers can better be spared: one that rests already, or else the one on the lesser
+ * job. */
+static int more_dispensable(const Race *race, int first, int second) {
+    if (first == NOBODY || is_resting(race, second)) return second;
+    if (is_resting(race, first)) return first;
+    return priority_of(&race->running[second]) < priority_of(&race->running[first]) ? second
+                                                                                    : first;
 }
 
 bool race_advance(Race *race, int *slot, int *score) {
     if (race->host_races) racer_step(&race->host);
     bool jobs_are_due = true;
+    int spare = NOBODY;
     for (int i = min_int(racer_count(race), RACERS_PER_ADVANCE); i > 0; i--) {
         int index = race->turn = (race->turn + 1) % racer_count(race);
         if (index == HOST && !race->host_races) continue;
@@ -101,6 +127,8 @@ bool race_advance(Race *race, int *slot, int *score) {
         link_teach(race->link, searcher_liaison(racer->searcher));
         if (judge_heat(race, index, slot, score)) return true;
         if (jobs_are_due && racer_is_free(racer)) jobs_are_due = start_heat(race, index);
+        spare = more_dispensable(race, spare, index);
     }
+    if (spare != NOBODY && !is_resting(race, spare)) make_room(race, spare);
     return false;
 }

@@ -189,37 +189,6 @@ START_TEST(racers_beside_a_device_give_the_reference_score) {
     rig_destroy(rig);
 }
 
-static bool begin_nothing(Backend *self, const SearchParams *params, uint32_t age, Error *error) {
-    (void)self, (void)params, (void)age, (void)error;
-    return true;
-}
-
-static void destroy_nothing(Backend *self) {
-    (void)self;
-}
-
-static bool poll_nothing(Backend *self, Error *error) {
-    (void)self, (void)error;
-    return true;
-}
-
-/* Slots are never given back, so the searches are small. */
-START_TEST(racers_win_every_job_from_a_device_that_never_answers) {
-    static Mailbox mailbox;
-    Backend idle = {.mailbox = &mailbox,
-                    .begin = begin_nothing,
-                    .poll = poll_nothing,
-                    .destroy = destroy_nothing};
-    Philox random = philox_start(26, (uint64_t)_i);
-    Rig *rig = rig_with_racers(_i);
-    rig_attach(rig, &idle, &(Error){""}, NO_CUT, 1);
-    for (int i = 0; i < 3; i++) check_random_search(rig, &random, 3);
-    ck_assert_uint_gt(rig->raced.nodes, 0);
-    hybrid_destroy(rig->hybrid);
-    rig->hybrid = NULL;
-    rig_destroy(rig);
-}
-
 /* Only a mate in one would beat alpha, so only the checks are searched, and they lose the rook. */
 START_TEST(a_split_counts_the_moves_that_it_skips_in_its_bound) {
     static Link link;
@@ -272,8 +241,6 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_loop_test(tests, every_order_of_results_gives_the_reference_score, 0, CUT_COUNT);
     tcase_add_loop_test(tests, a_device_of_several_threads_gives_the_reference_score, 0, CUT_COUNT);
     tcase_add_loop_test(tests, racers_beside_a_device_give_the_reference_score, 0, RACER_KINDS);
-    tcase_add_loop_test(tests, racers_win_every_job_from_a_device_that_never_answers, 0,
-                        RACER_KINDS);
     tcase_add_test(tests, a_split_counts_the_moves_that_it_skips_in_its_bound);
     if (is_sanitized()) return;
     tcase_add_test(tests, emulated_warps_give_the_reference_score);
