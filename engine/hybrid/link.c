@@ -14,7 +14,7 @@ bool link_begin(Link *link, const SearchParams *params, uint32_t age, Error *err
     memset(backend->mailbox, 0, offsetof(Mailbox, letters));
     memset(link->stamps, 0, sizeof link->stamps);
     memset(link->reported_counters, 0, sizeof link->reported_counters);
-    link->letters = link->replies = link->jobs = 0;
+    link->letters = link->replies = 0;
     link->launch = (LaunchReport){0};
     link->reported_launches = backend->launches;
     link->now = clock_microseconds();
@@ -64,8 +64,8 @@ static void send(Link *link, uint64_t subject, Entry entry) {
     link->backend->mailbox->letters[link->letters++ % LETTER_RING] = (Letter){subject, entry};
 }
 
-static void send_next_stamp(Link *link, int slot, uint32_t step) {
-    link->stamps[slot] += step;
+static void send_next_stamp(Link *link, int slot) {
+    link->stamps[slot]++;
     send(link, (uint64_t)link->stamps[slot] << 32 | (uint32_t)slot, 0);
 }
 
@@ -78,14 +78,12 @@ int link_post(Link *link, const Situation *situation, const Frame *frame) {
     int slot = link->free_slots[--link->free_count];
     situation_to_job(situation, frame, &link->backend->mailbox->jobs[slot]);
     link->posted_at[slot] = link->now;
-    link->serials[slot] = ++link->jobs;
-    send_next_stamp(link, slot, is_wanted(link, slot) ? 2 : 1);
+    send_next_stamp(link, slot);
     return slot;
 }
 
 void link_cancel(Link *link, int slot) {
-    link->serials[slot] = 0;
-    send_next_stamp(link, slot, 1);
+    send_next_stamp(link, slot);
 }
 
 void link_teach(Link *link, Liaison *liaison) {
@@ -113,7 +111,7 @@ bool link_collect(Link *link, int *slot, int *score) {
         *score = reply_score(reply);
         link->free_slots[link->free_count++] = (uint16_t)*slot;
         if (!is_wanted(link, *slot)) continue;
-        link->serials[*slot] = 0;
+        link->stamps[*slot]++; /* the device has finished with it, and need not be told */
         count_result(link, *slot);
         return true;
     }

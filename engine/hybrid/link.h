@@ -12,21 +12,20 @@ typedef struct LaunchListener {
     void *context;
 } LaunchListener;
 
-/* Slots are used again and again, but no two jobs of a search share a serial number. */
+/* Slots are used again and again, but each job of a search has a new stamp in its own. */
 typedef struct JobId {
-    uint64_t serial; /* zero for no job */
+    uint32_t stamp; /* zero for no job */
     int slot;
 } JobId;
 
 typedef struct Link {
     Backend *backend;
     LaunchListener listener;
-    uint64_t letters, replies, jobs;
+    uint64_t letters, replies;
     int free_count;
     uint16_t free_slots[JOB_SLOTS];
-    uint32_t stamps[JOB_SLOTS];
-    uint64_t serials[JOB_SLOTS]; /* of the jobs that are out and wanted; otherwise zero */
-    int64_t now;                 /* in microseconds, as of the last poll */
+    uint32_t stamps[JOB_SLOTS]; /* odd from posting until the job is cancelled or collected */
+    int64_t now;                /* in microseconds, as of the last poll */
     int64_t posted_at[JOB_SLOTS];
 
     /* For the report on the running launch. */
@@ -51,12 +50,12 @@ static inline int link_jobs_out(const Link *link) {
 int link_post(Link *link, const Situation *situation, const Frame *frame);
 
 static inline JobId link_job_in(const Link *link, int slot) {
-    return (JobId){link->serials[slot], slot};
+    return (JobId){link->stamps[slot], slot};
 }
 
 /* Has it been neither cancelled nor collected? */
 static inline bool link_is_out(const Link *link, JobId job) {
-    return link->serials[job.slot] == job.serial;
+    return link->stamps[job.slot] == job.stamp;
 }
 
 /* These two are for a job that is out. */
@@ -68,7 +67,7 @@ static inline int64_t link_age(const Link *link, JobId job) {
     return link->now - link->posted_at[job.slot];
 }
 
-/* Its reply will not be passed on. */
+/* Of a job that is out. Its reply will not be passed on. */
 void link_cancel(Link *link, int slot);
 
 /* Sends the device as many of a searcher's lessons as it has time for. */

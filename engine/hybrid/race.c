@@ -23,7 +23,7 @@ static Racer *racer_at(Race *race, int index) {
 }
 
 static bool is_resting(const Race *race, int index) {
-    return !race->running[index].job.serial;
+    return !race->running[index].job.stamp;
 }
 
 void race_begin(Race *race, const Searcher *leader, const Helpers *helpers) {

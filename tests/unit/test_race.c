@@ -114,7 +114,8 @@ START_TEST(a_racer_drops_its_job_for_a_more_pressing_one_and_then_returns) {
     track->link.now += LONG_AFTER;
     ck_assert_int_eq(next_winner(track), pressing.slot);
     ck_assert_int_eq(next_winner(track), NO_SLOT);
-    ck_assert_uint_eq(track->race.running[0].job.serial, endless.serial);
+    ck_assert_int_eq(track->race.running[0].job.slot, endless.slot);
+    ck_assert_uint_eq(track->race.running[0].job.stamp, endless.stamp);
     track_destroy(track);
 }
 
