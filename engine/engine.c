@@ -173,7 +173,9 @@ static Hybrid *open_device(Engine *engine, Error *error) {
     if (!backend) return NULL;
     if (backend->remark.text[0]) notify(engine, backend->remark.text);
     /* A relay takes all the time that the host has. */
-    HostShare share = {.leaf_depth = DEFAULT_LEAF_DEPTH, .races = !relayed};
+    HostShare share = {.leaf_depth = DEFAULT_LEAF_DEPTH,
+                       .races = !relayed,
+                       .early_depths = relayed ? FEWEST_DEPTHS_IN_FLIGHT : MOST_DEPTHS_IN_FLIGHT};
     return hybrid_create(backend, share, listener, error);
 }
 

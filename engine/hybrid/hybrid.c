@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    /* One iteration leaves most of a device idle, so the next starts beside it. */
-    DEPTHS_IN_FLIGHT = 2,
+    /* About a fifth of a second. Later trees are wide enough to compete for the device. */
+    EARLY_NODES_PER_SLOT = 4096,
     RESULTS_PER_POLL = 32,
     WIND_DOWN_MICROSECONDS = 2000,
     PATIENCES_IN_A_MOVE = 4,
@@ -18,7 +18,8 @@ struct Hybrid {
     Link link;
     PvContext context;
     Race race;
-    PvStack stacks[DEPTHS_IN_FLIGHT]; /* depth d is in [d % DEPTHS_IN_FLIGHT] */
+    int early_depths;
+    PvStack stacks[MOST_DEPTHS_IN_FLIGHT]; /* depth d is in [d % MOST_DEPTHS_IN_FLIGHT] */
 };
 
 Hybrid *hybrid_create(Backend *backend, HostShare share, LaunchListener listener, Error *error) {
@@ -33,6 +34,7 @@ Hybrid *hybrid_create(Backend *backend, HostShare share, LaunchListener listener
     hybrid->context.link = &hybrid->link;
     hybrid->context.race = &hybrid->race;
     hybrid->context.leaf_depth = share.leaf_depth;
+    hybrid->early_depths = share.early_depths;
     hybrid->race.link = &hybrid->link;
     hybrid->race.host_races = share.races;
     return hybrid;
@@ -61,16 +63,23 @@ static const SearchParams *params_of(const Hybrid *hybrid) {
     return hybrid->context.searcher->search.params;
 }
 
-/* Has a stack for each of the next depths at work, on the move that is now thought best. */
+static int depths_in_flight(const Hybrid *hybrid) {
+    uint64_t early_nodes = (uint64_t)hybrid->link.backend->slots * EARLY_NODES_PER_SLOT;
+    return hybrid_nodes(hybrid) < early_nodes ? hybrid->early_depths : FEWEST_DEPTHS_IN_FLIGHT;
+}
+
+/* Has a stack for each of the next depths at work, on the move that is now thought best, and none
+ * on a depth that has been overtaken. */
 static void start_iterations(Hybrid *hybrid) {
     PvContext *context = &hybrid->context;
     const Root *root = context->root;
-    int last = min_int(root->depth + DEPTHS_IN_FLIGHT, root_max_depth(root));
-    for (int depth = root->depth + 1; depth <= last; depth++) {
-        PvStack *stack = &hybrid->stacks[depth % DEPTHS_IN_FLIGHT];
+    int last = min_int(root->depth + depths_in_flight(hybrid), root_max_depth(root));
+    for (int depth = root->depth + 1; depth <= root->depth + MOST_DEPTHS_IN_FLIGHT; depth++) {
+        PvStack *stack = &hybrid->stacks[depth % MOST_DEPTHS_IN_FLIGHT];
         if (stack->iteration.depth == depth && !iteration_is_outdated(&stack->iteration, root))
             continue;
         pv_stack_abandon(stack, context);
+        if (depth > last) continue;
         iteration_begin(&stack->iteration, root, params_of(hybrid), depth);
         pv_stack_start(stack, context);
     }
@@ -101,7 +110,7 @@ static void merge_results(Hybrid *hybrid) {
     if (race_advance(&hybrid->race, &slot, &score)) pv_stack_merge(context, slot, score);
     if (!context->starved || link_jobs_out(&hybrid->link) == JOB_SLOTS) return;
     context->starved = false;
-    for (int i = 0; i < DEPTHS_IN_FLIGHT; i++) pv_stack_feed(&hybrid->stacks[i], context);
+    for (int i = 0; i < MOST_DEPTHS_IN_FLIGHT; i++) pv_stack_feed(&hybrid->stacks[i], context);
 }
 
 /* Leaves the CPU most of the move's time, should the device fall silent at the start. */
@@ -118,8 +127,9 @@ static bool run(Hybrid *hybrid, Error *error) {
         if (!link_poll(&hybrid->link, error)) return false;
         if (hybrid->link.backend->silence >= patience) return true;
         merge_results(hybrid);
-        for (PvStack *stack = hybrid->stacks; stack < hybrid->stacks + DEPTHS_IN_FLIGHT; stack++)
-            if (stack->finished && !advance_iteration(hybrid, stack)) return true;
+        for (int i = 0; i < MOST_DEPTHS_IN_FLIGHT; i++)
+            if (hybrid->stacks[i].finished && !advance_iteration(hybrid, &hybrid->stacks[i]))
+                return true;
     }
     return true;
 }
@@ -141,7 +151,7 @@ bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, const Helpers *helpers, R
     context->root = root;
     memset(context->verdicts, 0, sizeof context->verdicts);
     context->starved = context->cut_short = false;
-    for (PvStack *stack = hybrid->stacks; stack < hybrid->stacks + DEPTHS_IN_FLIGHT; stack++) {
+    for (PvStack *stack = hybrid->stacks; stack < hybrid->stacks + MOST_DEPTHS_IN_FLIGHT; stack++) {
         stack->height = stack->iteration.depth = 0;
         stack->finished = false;
     }

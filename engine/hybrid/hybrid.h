@@ -7,12 +7,17 @@
 /* A core finishes so small a tree before the device has passed a result up twice. */
 enum { DEFAULT_LEAF_DEPTH = 5 };
 
+/* One iteration leaves most of a device idle, so the next ones start beside it. They seldom finish
+ * first, but it finds their deeper results in the tables. */
+enum { FEWEST_DEPTHS_IN_FLIGHT = 2, MOST_DEPTHS_IN_FLIGHT = 3 };
+
 typedef struct Hybrid Hybrid;
 
 /* How much of the searching the thread that talks to the device does itself. */
 typedef struct HostShare {
     int leaf_depth; /* PV nodes no deeper are searched in one go */
     bool races;
+    int early_depths; /* in flight while the search is young */
 } HostShare;
 
 /* Takes over `backend`, even on failure. */

@@ -3,8 +3,8 @@
 #include "engine/search/deepen.h"
 
 enum {
-    GUESS_SLACK = 3,     /* how far under a guessed alpha siblings are aimed */
-    TIE_TOLERANCE = 120, /* at depth 1; it falls in proportion to depth */
+    GUESS_SLACK = 3,    /* how far under a guessed alpha siblings are aimed */
+    TIE_TOLERANCE = 70, /* at depth 1; it falls in proportion to depth */
     NO_HEIGHT = -1,
 };
 
@@ -332,5 +332,6 @@ void pv_stack_feed(PvStack *stack, PvContext *context) {
 
 void pv_stack_abandon(PvStack *stack, PvContext *context) {
     pop_nodes(stack, context, 0);
+    stack->iteration.depth = 0;
     stack->finished = false;
 }

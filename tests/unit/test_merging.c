@@ -28,6 +28,7 @@ typedef struct Rig {
     bool host_races;
     uint64_t device_nodes;
     Effort raced;
+    int reported_depth;
 } Rig;
 
 static Rig *rig_create(void) {
@@ -44,8 +45,8 @@ static void rig_attach(Rig *rig, Backend *backend, Error *error, int cut, int le
         backend =
             relay_open(backend, cut, default_network(), &rig->table, (LaunchListener){0}, error);
     hybrid_destroy(rig->hybrid);
-    rig->hybrid = hybrid_create(backend, (HostShare){leaf_depth, rig->host_races},
-                                (LaunchListener){0}, error);
+    HostShare share = {leaf_depth, rig->host_races, MOST_DEPTHS_IN_FLIGHT};
+    rig->hybrid = hybrid_create(backend, share, (LaunchListener){0}, error);
     ck_assert_msg(rig->hybrid, "%s", error->text);
 }
 
@@ -58,7 +59,16 @@ static void rig_destroy(Rig *rig) {
 }
 
 static void measure(void *owner, Report *report) {
-    report->nodes = searcher_nodes(owner);
+    const Rig *rig = owner;
+    report->nodes = searcher_nodes(&rig->searcher);
+}
+
+/* An iteration that a deeper one has overtaken must not finish after it. */
+static void publish(void *owner, Report *report) {
+    Rig *rig = owner;
+    if (report->depth < rig->reported_depth)
+        ck_abort_msg("depth %d came after depth %d", report->depth, rig->reported_depth);
+    rig->reported_depth = report->depth;
 }
 
 static void deepen(Rig *rig) {
@@ -104,7 +114,9 @@ static void check_search(Rig *rig, const Game *game, int depth, int multipv, int
     limits.multipv = multipv;
     searcher_begin(&rig->searcher, default_network(), &rig->params, &rig->table);
     rig->root.measure = measure;
-    rig->root.owner = &rig->searcher;
+    rig->root.publish = publish;
+    rig->root.owner = rig;
+    rig->reported_depth = 0;
     root_begin(&rig->root, game, &limits, &signals, SCORE_DRAW);
     deepen(rig);
     Report report = root_end(&rig->root);
