@@ -59,18 +59,20 @@ static bool device_is_ready(Engine *engine) {
 static void deepen_with_device(Engine *engine) {
     Error error;
     helpers_stop(&engine->helpers, &engine->finished);
-    helpers_start_racing(&engine->helpers, &engine->searcher);
+    helpers_start_beside_device(&engine->helpers, &engine->searcher, &engine->root);
     engine->device_searching = true;
     bool working =
         hybrid_deepen(engine->hybrid, &engine->searcher, &engine->helpers, &engine->root, &error);
     engine->device_searching = false;
-    helpers_stop(&engine->helpers, &engine->finished);
+    /* A helper calls no move a tie, so at the same depth its choice is the sounder. */
+    const Root *helpers_root = helpers_stop(&engine->helpers, &engine->finished);
+    if (helpers_root) root_defer_to(&engine->root, helpers_root);
     hybrid_add_to(engine->hybrid, &engine->finished);
     engine->earlier_device_nodes += hybrid_nodes(engine->hybrid);
     if (!working) drop_device(engine, &error);
 }
 
-/* Helpers that are about to race would only be started twice. */
+/* Helpers that are about to join a device would only be started twice. */
 static bool deepen_on_cpu(Engine *engine) {
     if (!device_is_to_come(engine))
         helpers_start(&engine->helpers, &engine->searcher, &engine->root);

@@ -10,6 +10,7 @@ enum {
     /* About a fifth of a second. Later trees are wide enough to compete for the device. */
     EARLY_NODES_PER_SLOT = 4096,
     RESULTS_PER_POLL = 32,
+    TEACHERS_PER_POLL = 16,
     WIND_DOWN_MICROSECONDS = 2000,
     PATIENCES_IN_A_MOVE = 4,
 };
@@ -19,6 +20,7 @@ struct Hybrid {
     PvContext context;
     Race race;
     int early_depths;
+    int teacher; /* the last to be heard, of the helpers that do not race */
     PvStack stacks[MOST_DEPTHS_IN_FLIGHT]; /* depth d is in [d % MOST_DEPTHS_IN_FLIGHT] */
 };
 
@@ -119,11 +121,22 @@ static int64_t patience_for(const TimePlan *plan) {
     return share > MOST_PATIENCE ? MOST_PATIENCE : max_int((int)share, LEAST_PATIENCE);
 }
 
+/* The race sees to those of its own threads. */
+static void pass_on_lessons(Hybrid *hybrid) {
+    link_teach(&hybrid->link, searcher_liaison(hybrid->context.searcher));
+    const Helpers *helpers = hybrid->race.helpers;
+    int teachers = helpers->running - helpers->racing;
+    for (int i = min_int(teachers, TEACHERS_PER_POLL); i > 0; i--) {
+        hybrid->teacher = (hybrid->teacher + 1) % teachers;
+        link_teach(&hybrid->link, helpers_liaison(helpers, helpers->racing + hybrid->teacher));
+    }
+}
+
 static bool run(Hybrid *hybrid, Error *error) {
     int64_t patience = patience_for(&hybrid->context.root->plan);
     start_iterations(hybrid);
     while (!hybrid->context.cut_short && root_nodes_left(hybrid->context.root)) {
-        link_teach(&hybrid->link, searcher_liaison(hybrid->context.searcher));
+        pass_on_lessons(hybrid);
         if (!link_poll(&hybrid->link, error)) return false;
         if (hybrid->link.backend->silence >= patience) return true;
         merge_results(hybrid);

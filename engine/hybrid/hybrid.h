@@ -27,8 +27,8 @@ void hybrid_destroy(Hybrid *hybrid);
 Backend *hybrid_backend(const Hybrid *hybrid);
 
 /* Deepens the root until its limits say no more, or the device falls silent. The back end must not
- * be active, and any helpers must be racing. False when the device fails; the root then holds all
- * that was completed. */
+ * be active, and any helpers must have been started beside it. False when the device fails; the
+ * root then holds all that was completed. */
 bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, const Helpers *helpers, Root *root,
                    Error *error);
 

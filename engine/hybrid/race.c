@@ -15,7 +15,7 @@ enum {
 typedef enum Tier { TIER_DEEP, TIER_SPRINT, TIER_URGENT } Tier;
 
 static int racer_count(const Race *race) {
-    return 1 + race->helpers->running;
+    return 1 + race->helpers->racing;
 }
 
 static Racer *racer_at(Race *race, int index) {

@@ -25,7 +25,6 @@ typedef struct Race {
     Searcher host_searcher;
 } Race;
 
-/* The helpers that are running must be racers. */
 void race_begin(Race *race, const Searcher *leader, const Helpers *helpers);
 
 void race_offer(Race *race, Heat heat);

@@ -7,6 +7,9 @@
 #include <sched.h>
 #include <stdlib.h>
 
+/* The device seldom has more jobs that hold the search up. */
+enum { HELPERS_PER_RACER = 4 };
+
 struct Helper {
     Searcher searcher;
     Racer racer;
@@ -82,13 +85,13 @@ static bool launch(Helpers *helpers, Helper *helper, void *(*work)(void *)) {
     return launched;
 }
 
-/* Histories of their own make the threads differ, and they must not read a device that may go. */
-void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
-    if (helpers->running) return;
+/* Histories of their own make the threads differ. `echo` is empty without a device. */
+static void start_on_root(Helpers *helpers, const Searcher *leader, const Root *root, Table echo) {
     helpers->limits = limits_none();
     helpers->limits.root_moves = root->moves;
     for (Helper *helper; (helper = next_helper(helpers, leader));) {
         searcher_go_alone(&helper->searcher);
+        liaison_begin(searcher_liaison(&helper->searcher), echo);
         helper->root.measure = measure;
         helper->root.owner = &helper->searcher;
         root_begin(&helper->root, &root->game, &helpers->limits, helper->signals, SCORE_DRAW);
@@ -96,25 +99,55 @@ void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
     }
 }
 
-void helpers_start_racing(Helpers *helpers, const Searcher *leader) {
-    for (Helper *helper; (helper = next_helper(helpers, leader));) {
+/* They must not read a device, which may go while they run. */
+void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
+    if (!helpers->running) start_on_root(helpers, leader, root, (Table){0});
+}
+
+static void start_racing(Helpers *helpers, const Searcher *leader) {
+    for (; helpers->racing * HELPERS_PER_RACER < helpers->count; helpers->racing++) {
+        Helper *helper = next_helper(helpers, leader);
         racer_begin(&helper->racer, &helper->searcher);
         if (!launch(helpers, helper, race)) return;
     }
+}
+
+void helpers_start_beside_device(Helpers *helpers, const Searcher *leader, const Root *root) {
+    start_racing(helpers, leader);
+    start_on_root(helpers, leader, root, leader->search.board.liaison.echo);
 }
 
 Racer *helpers_racer(const Helpers *helpers, int index) {
     return &helpers->each[index]->racer;
 }
 
+Liaison *helpers_liaison(const Helpers *helpers, int index) {
+    return searcher_liaison(&helpers->each[index]->searcher);
+}
+
 void helpers_add_to(const Helpers *helpers, Effort *effort) {
     for (int i = 0; i < helpers->running; i++) searcher_add_to(&helpers->each[i]->searcher, effort);
 }
 
-void helpers_stop(Helpers *helpers, Effort *effort) {
+static bool outranks(const Root *root, const Root *other) {
+    if (root->depth != other->depth) return root->depth > other->depth;
+    return root->lines[0].score > other->lines[0].score;
+}
+
+static const Root *deepest_root(const Helpers *helpers) {
+    const Root *deepest = NULL;
+    for (int i = helpers->racing; i < helpers->running; i++)
+        if (!deepest || outranks(&helpers->each[i]->root, deepest))
+            deepest = &helpers->each[i]->root;
+    return deepest;
+}
+
+const Root *helpers_stop(Helpers *helpers, Effort *effort) {
     atomic_store(&helpers->signals.stop, true);
     for (int i = 0; i < helpers->running; i++) pthread_join(helpers->each[i]->thread, NULL);
     helpers_add_to(helpers, effort);
-    helpers->running = 0;
+    const Root *deepest = deepest_root(helpers);
+    helpers->running = helpers->racing = 0;
     atomic_store(&helpers->signals.stop, false);
+    return deepest;
 }

@@ -104,6 +104,15 @@ int root_max_depth(const Root *root) {
     return root->limits->depth < 1 ? 1 : (int)root->limits->depth;
 }
 
+void root_defer_to(Root *root, const Root *other) {
+    if (root->line_count > 1 || score_is_decided(root->lines[0].score)) return;
+    bool is_as_deep = other->depth >= max_int(root->depth, root->challenger_depth);
+    if (!is_as_deep || other->depth > root_max_depth(root)) return;
+    if (plays_best_move(root, &other->lines[0].line)) return;
+    root->depth = other->depth;
+    root->lines[0] = other->lines[0];
+}
+
 static bool is_pondering(const Root *root) {
     return atomic_load(&root->signals->pondering);
 }

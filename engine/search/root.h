@@ -39,6 +39,10 @@ void root_complete(Root *root, int depth, const ScoredLine *lines);
 
 void root_challenge(Root *root, int depth, int score, Bound bound, const Line *line);
 
+/* Takes the best line of another search of the same root, if that prefers another move at no less
+ * a depth. A known result stands, and so do several lines. */
+void root_defer_to(Root *root, const Root *other);
+
 /* Fills in the score as users see it. */
 void interpret_line(const Game *game, ScoredLine *scored);
 

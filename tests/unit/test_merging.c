@@ -80,7 +80,7 @@ static void deepen(Rig *rig) {
     Error error = {""};
     Backend *backend = hybrid_backend(rig->hybrid);
     liaison_begin(searcher_liaison(&rig->searcher), backend->echo);
-    helpers_start_racing(&rig->helpers, &rig->searcher);
+    helpers_start_beside_device(&rig->helpers, &rig->searcher, &rig->root);
     ck_assert_msg(hybrid_deepen(rig->hybrid, &rig->searcher, &rig->helpers, &rig->root, &error),
                   "%s", error.text);
     helpers_stop(&rig->helpers, &rig->raced);
@@ -181,7 +181,7 @@ START_TEST(a_device_of_several_threads_gives_the_reference_score) {
     rig_destroy(rig);
 }
 
-/* The host alone, helpers alone, and both. */
+/* The host alone, a helper alone, and both, beside a helper that searches the root. */
 static Rig *rig_with_racers(int kind) {
     Rig *rig = rig_create();
     rig->host_races = kind != 1;

@@ -1,0 +1,69 @@
+/* Which move a search ends on, when a helper has a mind of its own. */
+#include "engine/board/fen.h"
+#include "engine/board/notation.h"
+#include "engine/search/root.h"
+#include "tests/unit/cases.h"
+#include "tests/unit/support.h"
+
+enum { OWN_DEPTH = 10, OWN_SCORE = 20, HELPER_SCORE = -5 };
+
+static const Signals NO_SIGNALS;
+
+static void measure_nothing(void *owner, Report *report) {
+    (void)owner, (void)report;
+}
+
+static ScoredLine line_of(const Root *root, const char *move, int score) {
+    Line line = {.length = 1, .moves = {move_from_uci(&root->game.position, move)}};
+    return (ScoredLine){.score = score, .bound = BOUND_EXACT, .line = line};
+}
+
+static void complete(Root *root, const Limits *limits, int depth, const char *move, int score) {
+    Game game = game_from(START_FEN, "");
+    root->measure = measure_nothing;
+    root_begin(root, &game, limits, &NO_SIGNALS, SCORE_DRAW);
+    ScoredLine lines[] = {line_of(root, move, score), line_of(root, "a2a3", HELPER_SCORE)};
+    root_complete(root, depth, lines);
+}
+
+/* The search itself has 1. e4 at OWN_DEPTH, and its challenger is 1. c4. */
+static const struct {
+    const char *helper_move, *played;
+    int helper_depth, own_score, challenger_depth, depth_limit, multipv;
+    int depth, score;
+} OPINIONS[] = {
+    {"d2d4", "d2d4", 10, OWN_SCORE, 0, 99, 1, 10, HELPER_SCORE},
+    {"d2d4", "d2d4", 11, OWN_SCORE, 0, 99, 1, 11, HELPER_SCORE},
+    {"d2d4", "e2e4", 9, OWN_SCORE, 0, 99, 1, 10, OWN_SCORE},
+    {"e2e4", "e2e4", 11, OWN_SCORE, 0, 99, 1, 10, OWN_SCORE},
+    {"d2d4", "c2c4", 10, OWN_SCORE, 11, 99, 1, 11, OWN_SCORE},
+    {"d2d4", "d2d4", 11, OWN_SCORE, 11, 99, 1, 11, HELPER_SCORE},
+    {"d2d4", "e2e4", 11, OWN_SCORE, 0, 10, 1, 10, OWN_SCORE},
+    {"d2d4", "e2e4", 11, OWN_SCORE, 0, 99, 2, 10, OWN_SCORE},
+    {"d2d4", "e2e4", 11, SCORE_MATE - 9, 0, 99, 1, 10, SCORE_MATE - 9},
+};
+
+START_TEST(a_helper_as_deep_overrules_all_but_limits_and_known_results) {
+    static Root own, helper;
+    Limits limits = limits_none(), helper_limits = limits_none();
+    limits.depth = OPINIONS[_i].depth_limit;
+    limits.multipv = OPINIONS[_i].multipv;
+    complete(&own, &limits, OWN_DEPTH, "e2e4", OPINIONS[_i].own_score);
+    ScoredLine challenger = line_of(&own, "c2c4", OWN_SCORE);
+    root_challenge(&own, OPINIONS[_i].challenger_depth, OWN_SCORE, BOUND_EXACT, &challenger.line);
+    complete(&helper, &helper_limits, OPINIONS[_i].helper_depth, OPINIONS[_i].helper_move,
+             HELPER_SCORE);
+
+    root_defer_to(&own, &helper);
+    Report report = root_end(&own);
+    ck_assert_uint_eq(report.lines[0].line.moves[0],
+                      move_from_uci(&own.game.position, OPINIONS[_i].played));
+    ck_assert_int_eq(report.depth, OPINIONS[_i].depth);
+    ck_assert_int_eq(report.lines[0].score, OPINIONS[_i].score);
+}
+
+void add_tests(TCase *tests, bool on_gpu) {
+    (void)on_gpu;
+    tcase_add_loop_test(tests, a_helper_as_deep_overrules_all_but_limits_and_known_results, 0,
+                        CASES(OPINIONS));
+}
