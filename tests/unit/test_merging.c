@@ -181,11 +181,12 @@ START_TEST(a_device_of_several_threads_gives_the_reference_score) {
     rig_destroy(rig);
 }
 
-/* The host alone, a helper alone, and both, beside a helper that searches the root. */
+/* The host alone, a helper alone, and the host with two, whose three fellows search the root. */
 static Rig *rig_with_racers(int kind) {
+    static const int helpers[RACER_KINDS] = {0, 1, 5};
     Rig *rig = rig_create();
     rig->host_races = kind != 1;
-    ck_assert(helpers_resize(&rig->helpers, kind, &(Error){""}));
+    ck_assert(helpers_resize(&rig->helpers, helpers[kind], &(Error){""}));
     return rig;
 }
 
