@@ -79,12 +79,12 @@ static void adopt_line(const Root *root, const ScoredLine *found, ScoredLine *ke
     }
 }
 
-static bool plays_best_move(const Root *root, const Line *line) {
-    return move_short(line->moves[0]) == move_short(root->lines[0].line.moves[0]);
+static bool start_alike(const ScoredLine *one, const ScoredLine *other) {
+    return move_short(one->line.moves[0]) == move_short(other->line.moves[0]);
 }
 
 void root_complete(Root *root, int depth, const ScoredLine *lines) {
-    bool stable = plays_best_move(root, &lines[0].line);
+    bool stable = start_alike(&lines[0], &root->lines[0]);
     root->stable_iterations = stable ? root->stable_iterations + 1 : 0;
     root->score_drop = root->lines[0].score - lines[0].score;
     root->depth = depth;
@@ -104,11 +104,16 @@ int root_max_depth(const Root *root) {
     return root->limits->depth < 1 ? 1 : (int)root->limits->depth;
 }
 
+static bool challenger_leads(const Root *root) {
+    return root->challenger_depth > root->depth && !start_alike(&root->challenger, &root->lines[0]);
+}
+
 void root_defer_to(Root *root, const Root *other) {
-    if (root->line_count > 1 || score_is_decided(root->lines[0].score)) return;
+    const ScoredLine *choice = challenger_leads(root) ? &root->challenger : &root->lines[0];
+    if (root->line_count > 1 || score_is_decided(choice->score)) return;
     bool is_as_deep = other->depth >= max_int(root->depth, root->challenger_depth);
     if (!is_as_deep || other->depth > root_max_depth(root)) return;
-    if (plays_best_move(root, &other->lines[0].line)) return;
+    if (start_alike(choice, &other->lines[0])) return;
     root->depth = other->depth;
     root->lines[0] = other->lines[0];
 }
@@ -152,7 +157,7 @@ bool root_wants_more(const Root *root) {
 }
 
 Report root_end(Root *root) {
-    if (root->challenger_depth > root->depth && !plays_best_move(root, &root->challenger.line)) {
+    if (challenger_leads(root)) {
         root->depth = root->challenger_depth;
         adopt_line(root, &root->challenger, &root->lines[0]);
     }

@@ -5,7 +5,13 @@
 #include "tests/unit/cases.h"
 #include "tests/unit/support.h"
 
-enum { OWN_DEPTH = 10, OWN_SCORE = 20, HELPER_SCORE = -5 };
+enum {
+    OWN_DEPTH = 10,
+    OWN_SCORE = 20,
+    BETTER_SCORE = 35,
+    HELPER_SCORE = -5,
+    MATE_IN_FIVE = SCORE_MATE - 9,
+};
 
 static const Signals NO_SIGNALS;
 
@@ -29,18 +35,21 @@ static void complete(Root *root, const Limits *limits, int depth, const char *mo
 /* The search itself has 1. e4 at OWN_DEPTH, and its challenger is 1. c4. */
 static const struct {
     const char *helper_move, *played;
-    int helper_depth, own_score, challenger_depth, depth_limit, multipv;
+    int helper_depth, own_score, challenger_depth, challenger_score, depth_limit, multipv;
     int depth, score;
 } OPINIONS[] = {
-    {"d2d4", "d2d4", 10, OWN_SCORE, 0, 99, 1, 10, HELPER_SCORE},
-    {"d2d4", "d2d4", 11, OWN_SCORE, 0, 99, 1, 11, HELPER_SCORE},
-    {"d2d4", "e2e4", 9, OWN_SCORE, 0, 99, 1, 10, OWN_SCORE},
-    {"e2e4", "e2e4", 11, OWN_SCORE, 0, 99, 1, 10, OWN_SCORE},
-    {"d2d4", "c2c4", 10, OWN_SCORE, 11, 99, 1, 11, OWN_SCORE},
-    {"d2d4", "d2d4", 11, OWN_SCORE, 11, 99, 1, 11, HELPER_SCORE},
-    {"d2d4", "e2e4", 11, OWN_SCORE, 0, 10, 1, 10, OWN_SCORE},
-    {"d2d4", "e2e4", 11, OWN_SCORE, 0, 99, 2, 10, OWN_SCORE},
-    {"d2d4", "e2e4", 11, SCORE_MATE - 9, 0, 99, 1, 10, SCORE_MATE - 9},
+    {"d2d4", "d2d4", 10, OWN_SCORE, 0, 0, 99, 1, 10, HELPER_SCORE},
+    {"d2d4", "d2d4", 11, OWN_SCORE, 0, 0, 99, 1, 11, HELPER_SCORE},
+    {"d2d4", "e2e4", 9, OWN_SCORE, 0, 0, 99, 1, 10, OWN_SCORE},
+    {"e2e4", "e2e4", 11, OWN_SCORE, 0, 0, 99, 1, 10, OWN_SCORE},
+    {"d2d4", "c2c4", 10, OWN_SCORE, 11, BETTER_SCORE, 99, 1, 11, BETTER_SCORE},
+    {"d2d4", "d2d4", 11, OWN_SCORE, 11, BETTER_SCORE, 99, 1, 11, HELPER_SCORE},
+    {"e2e4", "e2e4", 11, OWN_SCORE, 11, BETTER_SCORE, 99, 1, 11, HELPER_SCORE},
+    {"c2c4", "c2c4", 11, OWN_SCORE, 11, BETTER_SCORE, 99, 1, 11, BETTER_SCORE},
+    {"d2d4", "c2c4", 11, OWN_SCORE, 11, MATE_IN_FIVE, 99, 1, 11, MATE_IN_FIVE},
+    {"d2d4", "e2e4", 11, OWN_SCORE, 0, 0, 10, 1, 10, OWN_SCORE},
+    {"d2d4", "e2e4", 11, OWN_SCORE, 0, 0, 99, 2, 10, OWN_SCORE},
+    {"d2d4", "e2e4", 11, MATE_IN_FIVE, 0, 0, 99, 1, 10, MATE_IN_FIVE},
 };
 
 START_TEST(a_helper_as_deep_overrules_all_but_limits_and_known_results) {
@@ -49,8 +58,9 @@ START_TEST(a_helper_as_deep_overrules_all_but_limits_and_known_results) {
     limits.depth = OPINIONS[_i].depth_limit;
     limits.multipv = OPINIONS[_i].multipv;
     complete(&own, &limits, OWN_DEPTH, "e2e4", OPINIONS[_i].own_score);
-    ScoredLine challenger = line_of(&own, "c2c4", OWN_SCORE);
-    root_challenge(&own, OPINIONS[_i].challenger_depth, OWN_SCORE, BOUND_EXACT, &challenger.line);
+    ScoredLine challenger = line_of(&own, "c2c4", OPINIONS[_i].challenger_score);
+    root_challenge(&own, OPINIONS[_i].challenger_depth, challenger.score, BOUND_EXACT,
+                   &challenger.line);
     complete(&helper, &helper_limits, OPINIONS[_i].helper_depth, OPINIONS[_i].helper_move,
              HELPER_SCORE);
 
