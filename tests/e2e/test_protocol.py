@@ -5,7 +5,7 @@ from pathlib import Path
 
 import chess
 import pytest
-from driver import HANG_SECONDS, Search, run, starting_with
+from driver import HANG_SECONDS, Engine, Search, run, starting_with
 
 MATE_IN_ONE = "6k1/5ppp/8/8/8/8/8/R5K1 w - - 0 1"
 MATED = "R5k1/5ppp/8/8/8/8/8/6K1 b - - 0 1"
@@ -125,3 +125,18 @@ def test_debug_gives_a_line_for_each_launch(engine, device):
         assert {"jobs", "nodes", "gpu_us", "latency_us", "longest_job_us", "nps"} <= fields.keys()
     engine.send("debug off")
     assert engine.search(chess.STARTING_FEN, "depth 6", "e2e4").notes == []
+
+
+@pytest.mark.parametrize("lines", [1, 4])
+@pytest.mark.parametrize("mode", ["infinite", "ponder wtime 1 btime 1"])
+def test_open_ended_searches_keep_the_sim_device_at_work(mode, lines):
+    with Engine() as engine:
+        engine.set("Device", "sim")
+        engine.set("MultiPV", lines)
+        engine.send("debug on", f"go {mode}")
+        launches_with_jobs = 0
+        while launches_with_jobs < 3:
+            line = engine.read_until("info ")[-1]
+            assert not line.startswith("info depth 20 "), "the CPU is searching alone"
+            if line.startswith("info string launch jobs "):
+                launches_with_jobs += int(line.split()[4]) > 0
