@@ -35,6 +35,7 @@ add_library(rookery_commands OBJECT
     protocol/go_arguments.c
     protocol/inbox.c
     protocol/info.c
+    protocol/interruptible.c
     protocol/options.c
     protocol/position.c
     support/diagram.c
@@ -44,6 +45,7 @@ add_library(rookery_commands OBJECT
     support/interruption.c
     support/lines.c
     support/messages.c
+    support/resemblance.c
     support/text.c)
 target_compile_definitions(rookery_commands PRIVATE ROOKERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rookery_commands PUBLIC

@@ -1,13 +1,15 @@
 """What bots, match runners and GUIs do, through python-chess."""
 
 import logging
+import os
 import time
 
 import chess
 import chess.engine
 import pytest
 from chess.engine import Limit
-from driver import HANG_SECONDS, PROGRAM
+from driver import HANG_SECONDS, NO_GPU, PROGRAM
+from test_tablebases import constant_table
 
 MIDDLEGAME = "r4rk1/1pp1qp1p/6p1/p1b1n3/2P1B1b1/2P1PN2/PBQ2PPP/3R1RK1 b - - 3 17"
 
@@ -60,15 +62,29 @@ def play_game(players, seconds, increment):
     return results
 
 
-def test_a_whole_game_against_a_lichess_bot_that_ponders(client, device, caplog):
+def test_a_whole_game_against_a_lichess_bot_that_ponders(client, device):
     with chess.engine.SimpleEngine.popen_uci(PROGRAM, timeout=HANG_SECONDS) as bot:
         bot.configure({"Device": device} | LICHESS_BOT_OPTIONS)
         bot.ping()
-        assert all("Syzygy" in message for message in caplog.messages)
-        caplog.clear()
         results = play_game({chess.WHITE: bot, chess.BLACK: client}, seconds=1.0, increment=0.005)
     assert len(results) > 10
     assert all(result.info["wdl"].relative.total() == 1000 for result in results[::2])
+
+
+@pytest.mark.parametrize("tables", ["no folder", "an empty folder", "a table"])
+def test_lichess_bots_defaults_log_no_warning(tmp_path, caplog, tables):
+    if tables != "no folder":
+        (tmp_path / "syzygy").mkdir()
+    if tables == "a table":
+        (tmp_path / "syzygy" / "KQvK.rtbw").write_bytes(constant_table(chess.QUEEN))
+    start = {"timeout": HANG_SECONDS, "cwd": tmp_path, "env": os.environ | NO_GPU}
+    with chess.engine.SimpleEngine.popen_uci(PROGRAM, **start) as bot:
+        bot.configure(LICHESS_BOT_OPTIONS)
+        bot.ping()
+        bot.play(chess.Board(), Limit(depth=4), info=chess.engine.INFO_ALL, ponder=True)
+        bot.ping()
+        bot.quit()
+    assert caplog.messages == []
 
 
 @pytest.mark.parametrize("guessed_right", [True, False])

@@ -17,6 +17,16 @@ REJECTED = {
     "illegal_move": ("startpos moves e2e4 e7e5 e1g1 b8c6", "e1g1 at ply 3"),
     "move_in_another_alphabet": ("startpos moves \u04352\u04354", "at ply 1"),
     "moves_without_the_word": ("startpos e2e4", "expected 'moves'"),
+    "moves_without_the_word_after_a_fen": (f"fen {chess.STARTING_FEN} e2e4", "expected 'moves'"),
+    "move_off_the_board": ("startpos moves e2e4 joho e7e9", "e7e9 at ply 2"),
+    "moves_run_together": ("startpos moves e2e4,e7e5,g1f3", "at ply 1"),
+    "move_in_san": ("startpos moves e2e4 Nf6", "Nf6 at ply 2"),
+    "castling_in_san": ("startpos moves O-O", "O-O at ply 1"),
+    "null_move": ("startpos moves e2e4 0000", "0000 at ply 2"),
+    "mistyped_rights": ("fen r3k2r/8/8/8/8/8/8/R3K2R w KQxq -", "castling rights"),
+    "mistyped_clock": ("fen r3k2r/8/8/8/8/8/8/R3K2R w - - 9O 1", "half-move clock"),
+    "no_board": ("fen joho", "not a FEN: 'joho'"),
+    "two_starts": ("startpos fen 4k3/8/8/8/8/8/8/4K3 w - -", "either"),
     "empty_fen": ("fen", "empty"),
     "nothing": ("", "'startpos' or 'fen'"),
 }
@@ -35,6 +45,16 @@ def test_a_rejected_position_stays_rejected_until_a_good_one(engine, position, r
         ]
     assert starting_with("info string error", engine.ask("d"))
     engine.search(chess.STARTING_FEN, "depth 2")
+
+
+@pytest.mark.parametrize("start", ["startpos", f"fen {chess.STARTING_FEN}"])
+@pytest.mark.parametrize("unknown", ["joho", "xyzzy42"])
+def test_an_unknown_word_is_skipped_wherever_it_stands(cpu_engine, start, unknown):
+    words = f"{start} moves e2e4 e7e5".split()
+    for place in range(len(words) + 1):
+        line = " ".join(["position", *words[:place], unknown, *words[place:]])
+        assert cpu_engine.ask(line) == [f"info string warning: position: ignored '{unknown}'"]
+        assert cpu_engine.fen() == "rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2"
 
 
 def test_impossible_castling_rights_are_dropped_aloud(engine):

@@ -18,8 +18,8 @@ def test_without_a_card_the_engine_says_why_once_and_plays(tmp_path):
     with Engine(NO_GPU, folder=tmp_path) as engine:
         engine.send("uci")
         assert not starting_with("info", engine.read_until("uciok"))
-        (notice,) = engine.ask()
-        assert notice.startswith("info string ")
+        assert engine.ask() == []
+        (notice,) = engine.search(chess.STARTING_FEN, "depth 2").notes
         assert re.search("GPU|driver|CUDA", notice)
         assert engine.search(chess.STARTING_FEN, "movetime 100").notes == []
         assert engine.ask("ucinewgame") == []

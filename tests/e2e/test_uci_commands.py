@@ -2,7 +2,7 @@
 
 import chess
 import pytest
-from driver import run, starting_with
+from driver import HANG_SECONDS, run, starting_with
 
 
 def test_the_options_that_clients_look_for_are_declared(cpu_engine):
@@ -141,8 +141,40 @@ def test_perft_and_bench_finish_before_quit():
 
 @pytest.mark.parametrize("command", ["go perft 14", "bench 60"])
 def test_stop_ends_perft_and_bench(cpu_engine, command):
-    (line,) = cpu_engine.ask(command, "stop")
+    assert cpu_engine.ask(command) == []
+    (line,) = cpu_engine.ask("stop")
     assert line.endswith("was stopped")
+
+
+@pytest.mark.parametrize("command", ["go perft 14", "bench 60"])
+@pytest.mark.parametrize("once_begun", [False, True])
+def test_quit_ends_perft_and_bench(cpu_engine, command, once_begun):
+    cpu_engine.send(command, command)
+    if once_begun:
+        assert cpu_engine.ask() == []
+    cpu_engine.send("quit")
+    if once_begun:
+        cpu_engine.process.stdin.close()
+    assert cpu_engine.process.wait(HANG_SECONDS) == 0
+
+
+def test_a_script_gets_a_long_count_before_its_quit():
+    script = "setoption name Device value cpu\ngo perft 7\nquit\n"
+    assert run(stdin=script).stdout.endswith("Nodes searched: 3195901860\n")
+
+
+@pytest.mark.parametrize("release", ["go depth 1", "quit"])
+def test_notices_to_a_client_wait_for_a_search_or_the_end(cpu_engine, release):
+    cpu_engine.declared_options()
+    assert cpu_engine.set("SyzygyPath", "/no/such") == []
+    cpu_engine.send(release)
+    assert "Syzygy" in cpu_engine.read_until("info")[0]
+
+
+def test_unknown_words_before_a_value_are_skipped(cpu_engine):
+    assert cpu_engine.ask("debug joho off") == []
+    search = cpu_engine.search(chess.STARTING_FEN, "depth joho 3")
+    assert (search.best.depth, search.notes) == (3, ["info string warning: go: ignored 'joho'"])
 
 
 @pytest.mark.parametrize("command", ["go perft 65", "go perft -1", "bench 0", "bench deep"])

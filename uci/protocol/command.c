@@ -23,6 +23,7 @@ struct UciCommand {
 
 static void uci_identify(Session *session, Message *message) {
     (void)message;
+    session->greeted = true;
     console_send(&session->console, "id name Rookery " ROOKERY_VERSION);
     console_send(&session->console, "id author the Rookery project");
     declare_options(&session->console);
@@ -40,20 +41,28 @@ static void uci_newgame(Session *session, Message *message) {
     engine_clear(session->engine);
 }
 
-static void uci_bench(Session *session, Message *message) {
-    const char *argument = trim(message->arguments);
+static void bench(const Count *count) {
+    Console *console = &count->session->console;
     EngineConfig config = bench_config();
-    int64_t depth = BENCH_DEPTH;
     Error error;
     Engine *engine = engine_create(gpu_open, (Listener){0}, &error);
     BenchResult result;
-    if (engine && (!*argument || parse_integer(argument, 1, MAX_DEPTH, &depth, &error)) &&
-        engine_configure(engine, &config, &error) &&
-        bench_cpu(engine, (int)depth, &message->signals, &result, &error))
-        console_send(&session->console, BENCH_FORMAT, result.nodes, result.nodes_per_second);
+    if (engine && engine_configure(engine, &config, &error) &&
+        bench_cpu(engine, (int)count->depth, count->signals, &result, &error))
+        console_send(console, BENCH_FORMAT, result.nodes, result.nodes_per_second);
+    else
+        console_error(console, error.text);
+    if (engine) engine_destroy(engine);
+}
+
+static void uci_bench(Session *session, Message *message) {
+    const char *argument = trim(message->arguments);
+    int64_t depth = BENCH_DEPTH;
+    Error error;
+    if (!*argument || parse_integer(argument, 1, MAX_DEPTH, &depth, &error))
+        run_interruptibly((Count){bench, session, &message->signals, depth});
     else
         console_error(&session->console, error.text);
-    if (engine) engine_destroy(engine);
 }
 
 static void post(Session *session, const UciCommand *command, char *arguments) {
@@ -69,8 +78,11 @@ static void receive_debug(Session *session, const UciCommand *command, char *arg
     (void)command;
     static const char *const STATES[] = {"off", "on", NULL};
     int state = 0;
-    Error error;
-    if (parse_choice(trim(arguments), STATES, &state, &error))
+    Error error = {"write debug on or debug off"};
+    bool read = false;
+    for (const char *word; !read && (word = next_word(&arguments));)
+        read = parse_choice(word, STATES, &state, &error);
+    if (read)
         session->debug = state;
     else
         console_send(&session->console, "info string warning: debug: %s", error.text);
@@ -153,6 +165,7 @@ static bool converse(Session *session, Error *error) {
         inbox_drop_first(&session->inbox);
     }
     pthread_join(reader, NULL);
+    send_held_notices(session);
     return true;
 }
 

@@ -13,6 +13,10 @@ bool prepare_device(Session *session) {
     return ready;
 }
 
+void answer_pings(Session *session, int count) {
+    for (; count > 0; count--) console_send(&session->console, "readyok");
+}
+
 static bool ends_by_itself(const Go *go) {
     const Limits *limits = &go->limits;
     return !go->infinite &&
@@ -53,8 +57,7 @@ static void search(Session *session, Message *message, Go *go) {
     go->limits.start_microseconds = start_time(session, message, &go->limits);
     if (!go->ponder) message->signals.pondering = false;
 
-    for (int pings = inbox_begin_search(&session->inbox, ends_by_itself(go)); pings > 0; pings--)
-        console_send(&session->console, "readyok");
+    answer_pings(session, inbox_begin_search(&session->inbox, ends_by_itself(go)));
     Report report = {0};
     if (possible)
         report = engine_search(session->engine, &session->game, &go->limits, &message->signals);
@@ -64,22 +67,23 @@ static void search(Session *session, Message *message, Go *go) {
     send_best_move(session, possible ? &report.lines[0].line : NULL);
 }
 
-static PerftOptions perft_options(Session *session, const Message *message) {
+static PerftOptions perft_options(Session *session, const Signals *signals) {
     const EngineConfig *config = &session->settings.engine;
     Listener listener = info_listener(session);
     return (PerftOptions){.device = perft_device(config->device),
                           .gpu_index = config->gpu_index,
                           .threads = config->threads,
-                          .stop = &message->signals.stop,
+                          .stop = &signals->stop,
                           .on_notice = listener.on_notice,
                           .context = listener.context};
 }
 
-static bool count_leaves(Session *session, const Message *message, int64_t depth,
-                         PerftResult *result, Error *error) {
+static bool count_leaves(const Count *count, PerftResult *result, Error *error) {
+    Session *session = count->session;
+    int64_t depth = count->depth;
     if (depth < 0 || depth > PERFT_MAX_DEPTH)
         return fail(error, "the perft depth is not between 0 and %d", PERFT_MAX_DEPTH);
-    PerftOptions options = perft_options(session, message);
+    PerftOptions options = perft_options(session, count->signals);
     Perft *perft = perft_open(&options);
     if (!perft) return fail(error, "out of memory");
     PerftRequest request = {.position = session->game.position, .depth = (int)depth};
@@ -89,28 +93,32 @@ static bool count_leaves(Session *session, const Message *message, int64_t depth
     return status == PERFT_DONE;
 }
 
-static void perft(Session *session, const Message *message, int64_t depth) {
+static void perft(const Count *count) {
+    Session *session = count->session;
     PerftResult result = {0};
     Error error;
-    if (!count_leaves(session, message, depth, &result, &error)) {
+    if (!count_leaves(count, &result, &error)) {
         console_error(&session->console, error.text);
         return;
     }
-    char move[MOVE_TEXT_SIZE], count[PERFT_COUNT_SIZE];
+    char move[MOVE_TEXT_SIZE], leaves[PERFT_COUNT_SIZE];
     for (int i = 0; i < result.moves.count; i++)
         console_send(&session->console, "%s: %s",
                      move_to_uci(result.moves.moves[i], session->settings.chess960, move),
-                     perft_count_text(result.by_move[i], count));
+                     perft_count_text(result.by_move[i], leaves));
     console_send(&session->console, "%s", "");
-    console_send(&session->console, "Nodes searched: %s", perft_count_text(result.nodes, count));
+    console_send(&session->console, "Nodes searched: %s", perft_count_text(result.nodes, leaves));
 }
 
 void uci_go(Session *session, Message *message) {
+    session->in_go = true;
+    send_held_notices(session);
     const Position *position = session->position_rejected ? NULL : &session->game.position;
     Go go = read_go_arguments(message->arguments, position, &session->console);
     if (position && go.perft_depth != NO_LIMIT)
-        perft(session, message, go.perft_depth);
+        run_interruptibly((Count){perft, session, &message->signals, go.perft_depth});
     else
         search(session, message, &go);
+    session->in_go = false;
     session->idle_since_microseconds = clock_microseconds();
 }

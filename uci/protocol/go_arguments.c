@@ -69,13 +69,21 @@ static bool value_follows(const Reader *reader) {
     return reader->word && find_keyword(reader->word) == NO_KEYWORD;
 }
 
+static void warn_of_ignored(Console *console, const char *word) {
+    console_send(console, "info string warning: go: ignored '%.40s'", word);
+}
+
 /* An unreadable limit counts as zero: dropping it would leave the client waiting for ever. */
 static int64_t read_number(Reader *reader, Keyword keyword) {
-    const char *text = value_follows(reader) ? take_word(reader) : "";
-    char *end = NULL;
-    double number = strtod(text, &end);
-    if (end != text && !*end && !isnan(number))
-        return (int64_t)fmin(fmax(number, KEYWORDS[keyword].low), KEYWORDS[keyword].high);
+    const char *text = "";
+    while (value_follows(reader)) {
+        if (*text) warn_of_ignored(reader->console, text);
+        text = take_word(reader);
+        char *end = NULL;
+        double number = strtod(text, &end);
+        if (!*end && !isnan(number))
+            return (int64_t)fmin(fmax(number, KEYWORDS[keyword].low), KEYWORDS[keyword].high);
+    }
     console_send(reader->console, "info string warning: %s needs a number, not '%.40s'; using 0",
                  KEYWORDS[keyword].name, text);
     return 0;
@@ -123,9 +131,7 @@ Go read_go_arguments(char *words, const Position *position, Console *console) {
         case INFINITE: go.infinite = true; break;
         case PONDER: go.ponder = true; break;
         case SEARCHMOVES: read_moves(&reader, position, &go.limits.root_moves); break;
-        case NO_KEYWORD:
-            console_send(console, "info string warning: go: ignored '%.40s'", word);
-            break;
+        case NO_KEYWORD: warn_of_ignored(console, word); break;
         default: numbers[keyword] = read_number(&reader, keyword); break;
         }
     }

@@ -39,7 +39,7 @@ void inbox_post(Inbox *inbox, const UciCommand *command, const char *arguments) 
 
 /* A stopped search is about to end, so a ping can wait for it and for the options behind it. */
 static bool search_blocks_pings(const Inbox *inbox) {
-    return inbox->searching && !inbox->first->signals.stop;
+    return (inbox->searching || inbox->counting) && !inbox->first->signals.stop;
 }
 
 bool inbox_post_ping(Inbox *inbox, const UciCommand *command) {
@@ -50,10 +50,14 @@ bool inbox_post_ping(Inbox *inbox, const UciCommand *command) {
     return posted;
 }
 
-void inbox_stop(Inbox *inbox) {
-    pthread_mutex_lock(&inbox->lock);
+static void stop_all(Inbox *inbox) {
     for (Message *message = inbox->first; message; message = message->next)
         message->signals.stop = true;
+}
+
+void inbox_stop(Inbox *inbox) {
+    pthread_mutex_lock(&inbox->lock);
+    stop_all(inbox);
     unlock_and_wake(inbox);
 }
 
@@ -74,6 +78,7 @@ void inbox_close(Inbox *inbox, bool quitting) {
     pthread_mutex_lock(&inbox->lock);
     inbox->closed = true;
     inbox->quitting = quitting;
+    if (quitting && inbox->counting) stop_all(inbox);
     stop_if_abandoned(inbox);
     unlock_and_wake(inbox);
 }
@@ -99,7 +104,8 @@ void inbox_drop_first(Inbox *inbox) {
     pthread_mutex_unlock(&inbox->lock);
 }
 
-static int remove_pings(Inbox *inbox) {
+static int remove_blocked_pings(Inbox *inbox) {
+    if (!search_blocks_pings(inbox)) return 0;
     int count = inbox->pings;
     Message *kept = inbox->first;
     while (inbox->pings && kept->next) {
@@ -117,7 +123,7 @@ int inbox_begin_search(Inbox *inbox, bool has_limit) {
     inbox->searching = true;
     inbox->has_limit = has_limit;
     stop_if_abandoned(inbox);
-    int pings = search_blocks_pings(inbox) ? remove_pings(inbox) : 0;
+    int pings = remove_blocked_pings(inbox);
     pthread_mutex_unlock(&inbox->lock);
     return pings;
 }
@@ -128,5 +134,20 @@ void inbox_end_search(Inbox *inbox, bool infinite) {
     while (!signals->stop && (infinite || signals->pondering))
         pthread_cond_wait(&inbox->changed, &inbox->lock);
     inbox->searching = false;
+    pthread_mutex_unlock(&inbox->lock);
+}
+
+int inbox_begin_count(Inbox *inbox, bool scripted) {
+    pthread_mutex_lock(&inbox->lock);
+    inbox->counting = true;
+    if (inbox->quitting && !scripted) stop_all(inbox);
+    int pings = remove_blocked_pings(inbox);
+    pthread_mutex_unlock(&inbox->lock);
+    return pings;
+}
+
+void inbox_end_count(Inbox *inbox) {
+    pthread_mutex_lock(&inbox->lock);
+    inbox->counting = false;
     pthread_mutex_unlock(&inbox->lock);
 }

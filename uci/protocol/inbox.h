@@ -24,7 +24,7 @@ typedef struct Inbox {
     pthread_cond_t changed;
     Message *first, *last; /* the first stays here while it is carried out */
     int pings;
-    bool searching, has_limit; /* of the first message */
+    bool searching, has_limit, counting; /* of the first message */
     bool closed, quitting;
 } Inbox;
 
@@ -42,7 +42,8 @@ bool inbox_post_ping(Inbox *inbox, const UciCommand *command);
 void inbox_stop(Inbox *inbox);
 void inbox_ponderhit(Inbox *inbox);
 
-/* No more will come. Searches that only `stop` could end are stopped; all are when `quitting`. */
+/* No more will come. Searches that only `stop` could end are stopped; when `quitting`, all are,
+ * and so is a count that has begun. */
 void inbox_close(Inbox *inbox, bool quitting);
 
 /* The engine thread's side. */
@@ -56,3 +57,8 @@ int inbox_begin_search(Inbox *inbox, bool has_limit);
 
 /* Sleeps until the protocol allows `bestmove`. */
 void inbox_end_search(Inbox *inbox, bool infinite);
+
+/* The same for a perft or a benchmark. A `quit` that has come already ends it, unless `scripted`.
+ */
+int inbox_begin_count(Inbox *inbox, bool scripted);
+void inbox_end_count(Inbox *inbox);

@@ -4,6 +4,8 @@
 #include "uci/support/speed.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { SCORE_TEXT_SIZE = 64, LINE_TEXT_SIZE = MAX_PLY * MOVE_TEXT_SIZE };
 
@@ -58,8 +60,27 @@ static void on_launch(void *context, const LaunchReport *launch) {
                  nodes_per_second(launch->nodes, launch->device_seconds));
 }
 
+void send_held_notices(Session *session) {
+    for (char *rest = session->held_notices, *line; rest && (line = strtok_r(rest, "\n", &rest));)
+        console_send(&session->console, "info string %s", line);
+    free(session->held_notices);
+    session->held_notices = NULL;
+}
+
+static bool hold_notice(Session *session, const char *text) {
+    char *held = session->held_notices, *longer = NULL;
+    if (asprintf(&longer, "%s%s\n", held ? held : "", text) < 0) return false;
+    free(held);
+    session->held_notices = longer;
+    return true;
+}
+
+/* python-chess, and so lichess-bot, warns of any `info` line that comes outside a search. */
 static void on_notice(void *context, const char *text) {
     Session *session = context;
+    if (session->greeted && !session->in_go && !session->debug && hold_notice(session, text))
+        return;
+    send_held_notices(session);
     console_send(&session->console, "info string %s", text);
 }
 

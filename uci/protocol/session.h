@@ -23,6 +23,9 @@ typedef struct Session {
     Settings settings;
     Game game;
     bool position_rejected;
+    bool greeted; /* with `uci`, as a program does and a person seldom bothers to */
+    bool in_go;
+    char *held_notices;              /* lines, or NULL */
     int64_t idle_since_microseconds; /* when the last search ended */
 } Session;
 
@@ -46,5 +49,21 @@ UciHandler uci_go;
 /* False, after saying why, when the device that the options insist on is not usable. */
 bool prepare_device(Session *session);
 
+void answer_pings(Session *session, int count);
+
 /* info.c: the engine's reports as `info` lines */
 Listener info_listener(Session *session);
+void send_held_notices(Session *session);
+
+/* interruptible.c */
+
+/* A perft or a benchmark. */
+typedef struct Count {
+    void (*run)(const struct Count *count);
+    Session *session;
+    Signals *signals;
+    int64_t depth;
+} Count;
+
+/* Returns when it has run, on another thread. */
+void run_interruptibly(Count count);
