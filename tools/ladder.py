@@ -15,6 +15,7 @@ from common.arguments import count
 from common.ending import exit_with
 from common.files import InputError
 from common.machine import BUILT_PROGRAM
+from common.own_output import refuse_redirection_into
 
 MATCH = Path(__file__).with_name("match.py")
 # Levels, with the games that each plays in a round: fewer where they take long.
@@ -72,6 +73,7 @@ def table_row(args: argparse.Namespace, first: list[str], second: list[str], gam
 
 def main() -> int:
     args = parse_arguments()
+    refuse_redirection_into(args.book, args.pgn)
     # Its games come last, which is too late to find it missing.
     if args.up_to >= min(ANCHORS) and not shutil.which(args.stockfish):
         raise InputError(f"{args.stockfish}: no such program; install it, or give --stockfish")

@@ -4,7 +4,6 @@
 import argparse
 import json
 import math
-import os
 import sys
 import time
 from contextlib import closing
@@ -17,9 +16,12 @@ import chess
 
 from common.arguments import count, non_negative, positive
 from common.ending import EXIT_INTERRUPTED, catch_interrupts, exit_with
+from common.files import InputError
+from common.own_output import is_same_file, refuse_redirection_into
 from matches.adjudication import FAULTS
 from matches.book import read_openings
 from matches.elo import MAX_ELO, Sprt
+from matches.pgn import open_for_games
 from matches.settings import DrawRule, Player, ResignRule, Rules, parse_player
 from matches.standings import Standings
 from matches.turns import turn_file
@@ -119,7 +121,7 @@ def run_match(match: Match, standings: Standings, pgn: TextIO, max_seconds: floa
 
 
 def play_and_report(match: Match, standings: Standings, args: argparse.Namespace) -> bool:
-    with Path(args.pgn or os.devnull).open("a", encoding="utf-8") as pgn:
+    with open_for_games(args.pgn) as pgn:
         try:
             return run_match(match, standings, pgn, args.max_seconds)
         finally:
@@ -128,6 +130,9 @@ def play_and_report(match: Match, standings: Standings, args: argparse.Namespace
 
 def main() -> int:
     args = parse_arguments()
+    refuse_redirection_into(args.book, args.pgn)
+    if args.book and is_same_file(args.pgn, args.book):
+        raise InputError(f"{args.pgn} is the book; give --pgn another file")
     names = [player.name for player in args.players]
     standings = Standings(names, Sprt(*args.sprt) if args.sprt else None)
     with turn_file(args.turns) as turns:

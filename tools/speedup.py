@@ -12,10 +12,12 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from common.ending import exit_with
 from common.files import InputError, replacing
+from common.own_output import refuse_redirection_into
 from time_to_depth import FORMAT_VERSION
 
 FIRST_DEPTH = 6  # before it, the pipes take as long as the search
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+PLOT_TITLE = "Rookery speed-up"  # in the metadata, by which a later run knows its own plot
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,11 @@ def print_table(base: Run, runs: list[Run]) -> None:
         print(f"| {depth} | {base.milliseconds[depth]:.1f} | " + " | ".join(cells) + " |")
 
 
+def check_replaceable(path: Path) -> None:
+    if path.is_file() and path.stat().st_size and PLOT_TITLE.encode() not in path.read_bytes():
+        raise InputError(f"{path} is not known as this tool's plot; remove it, or name another")
+
+
 def plot(base: Run, runs: list[Run], path: Path) -> None:
     figure = Figure(figsize=(10, 4), layout="constrained")
     by_time, by_run = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
@@ -75,8 +82,10 @@ def plot(base: Run, runs: list[Run], path: Path) -> None:
     by_time.legend()
     by_run.set_xticks(range(len(runs)), [run.name.replace(" ", "\n") for run in runs])
     by_run.set(xlabel=f"to depth {depth}")
-    with replacing(path) as file:
-        figure.savefig(file, format=path.suffix.removeprefix("."), dpi=100)
+    with replacing(path.resolve()) as file:
+        figure.savefig(
+            file, format=path.suffix.removeprefix("."), dpi=100, metadata={"Title": PLOT_TITLE}
+        )
 
 
 def main() -> int:
@@ -87,6 +96,9 @@ def main() -> int:
     arguments = parser.parse_args()
     if arguments.plot and arguments.plot.suffix not in PLOT_SUFFIXES:
         parser.error(f"--plot needs a name that ends in one of {', '.join(PLOT_SUFFIXES)}")
+    refuse_redirection_into(arguments.base, *arguments.runs, arguments.plot)
+    if arguments.plot:
+        check_replaceable(arguments.plot)
     base, runs = read_run(arguments.base), [read_run(path) for path in arguments.runs]
     print_table(base, runs)
     if arguments.plot:

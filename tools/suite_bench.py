@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import re
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -18,6 +19,10 @@ from common.bare_engine import bare_engine
 from common.ending import exit_with
 from common.files import InputError
 from common.machine import BUILT_PROGRAM
+from common.own_output import refuse_redirection_into
+from common.positions import from_board_on, position_lines
+
+SCORED_OPCODE = re.compile(r"(?<=[ ;])(?:bm|c8|c9)(?= )", re.I)
 
 
 @dataclass
@@ -28,7 +33,8 @@ class Problem:
 
 def read_problem(line: str) -> Problem:
     """Points as the Strategic Test Suite gives them, or else one for a best move."""
-    board, operations = chess.Board.from_epd(line)
+    epd = SCORED_OPCODE.sub(lambda opcode: opcode[0].lower(), from_board_on(line))
+    board, operations = chess.Board.from_epd(epd)
     if "c8" in operations and "c9" in operations:
         values = map(int, str(operations["c8"]).split())
         return Problem(board.fen(), dict(zip(str(operations["c9"]).split(), values, strict=True)))
@@ -40,15 +46,11 @@ def read_problem(line: str) -> Problem:
 
 def read_suite(path: Path) -> list[Problem]:
     problems = []
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    for number, line in enumerate(map(str.strip, lines), 1):
+    for number, line in position_lines(path):
         try:
-            if line and not line.startswith("#"):
-                problems.append(read_problem(line))
+            problems.append(read_problem(line))
         except ValueError as error:
             raise InputError(f"{path}:{number}: {error}") from error
-    if not problems:
-        raise InputError(f"{path} has no positions")
     return problems
 
 
@@ -110,6 +112,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_arguments()
+    refuse_redirection_into(options.suite)
     problems = read_suite(options.suite)
     print("| Engine | Nodes a position | Seconds | Positions/s | Points |\n|---|--:|--:|--:|--:|")
     rookery = partial(ask_rookery, [options.engine, "analyse", "--device", options.device])

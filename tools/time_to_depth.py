@@ -13,6 +13,7 @@ from common.bare_engine import BareEngine, bare_engine
 from common.ending import exit_with
 from common.files import InputError
 from common.machine import BUILT_PROGRAM
+from common.own_output import refuse_redirection_into
 from matches.book import read_openings
 
 FORMAT_VERSION = 1
@@ -47,6 +48,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
+    refuse_redirection_into(arguments.book)
     fens = read_openings(arguments.book, chess960=False, wanted=arguments.positions, seed=1)
     with bare_engine(arguments.program) as engine:
         engine.spoilers += ("info string searching on the CPU",)

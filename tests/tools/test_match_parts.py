@@ -52,10 +52,31 @@ def test_a_book_as_people_save_it(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "form",
+    ["{n}. {fen}", "#{n} {fen}", '"{fen}",', "a{n},{fen},1500", "{fen}\t1500", '[FEN "{fen}"]'],
+)
+def test_a_book_with_a_title_numbers_and_a_total_gives_the_same_openings(tmp_path, form):
+    fens = [f"4k3/8/8/8/8/8/{rank}/4K3 w - -" for rank in ("P7", "1P6", "2P5", "3P4", "4P3")]
+    clean, saved = tmp_path / "clean.epd", tmp_path / "saved.epd"
+    clean.write_text("\n".join(fens))
+    lines = [form.format(n=n, fen=fen.replace("-", "\u2013")) for n, fen in enumerate(fens, 1)]
+    saved.write_text("\n".join(["My book", "Name,FEN", *lines, f"#{fens[0]}", ",,", "Total,,5"]))
+    assert read_openings(saved, False, 9, 1) == read_openings(clean, False, 9, 1)
+
+
+def test_the_moves_of_an_opening_are_played(tmp_path):
+    path = tmp_path / "book.epd"
+    path.write_text("4k3/8/8/8/8/8/4P3/4K3 w - - 0 1 moves e2e4 Kd7")
+    assert read_openings(path, False, 1, 1) == ["8/3k4/8/8/4P3/8/8/4K3 w - - 1 2"]
+
+
+@pytest.mark.parametrize(
     ("line", "message"),
     [
         ("", "no positions"),
-        ("1. e4 e5", "book.epd:2: "),
+        ("1. e4 e5", "book.epd:2: this is PGN"),
+        ("8/8/8/4P3/4K3 w - -\n4k3/8/8/8/8/8/4P3/4K3 w - -", "book.epd:2: "),
+        ("4\0k\0", "not UTF-8"),
         ("8/8/8/8/8/8/4P3/4K3 w - -", "book.epd:2: illegal position"),
         ("R5k1/5ppp/8/8/8/8/8/6K1 b - -", "already over"),
         ("bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq -", "--chess960"),

@@ -50,6 +50,18 @@ def test_runs_are_compared_at_the_depths_that_they_share_with_the_base(tmp_path)
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("name", ["plot.png", "plot.svg", "plot.pdf"])
+def test_a_plot_replaces_only_an_earlier_one(tmp_path, name):
+    run, plot = write_run(tmp_path / "a.json", "a", [1] * 6), tmp_path / name
+    assert [call_tool("speedup.py", run, run, "--plot", plot).returncode for _ in range(2)] == [
+        0,
+        0,
+    ]
+    plot.write_text("my drawing")
+    result = call_tool("speedup.py", run, run, "--plot", plot)
+    assert (result.returncode, plot.read_text()) == (1, "my drawing")
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [

@@ -7,7 +7,7 @@ BACK_RANK = "6k1/5ppp/8/8/8/8/8/R5K1 w - -"
 
 def test_both_sides_get_the_points_of_their_moves(program, tmp_path):
     suite = tmp_path / "suite.epd"
-    suite.write_text(f'# two\n{BACK_RANK} c8 "9 4"; c9 "g1f1 a1a8";\n\n{BACK_RANK} bm Ra8#;\n')
+    suite.write_text(f'Two\n{BACK_RANK} c8 "9 4"; c9 "g1f1 a1a8";\n#\n2. {BACK_RANK} BM Ra8#;\n')
     engines = ["--engine", program, "--device", "cpu", "--stockfish", program, "--processes", 2]
     result = run_tool("suite_bench.py", suite, *engines, "--nodes", "1k")
     rows = [line.strip("| ").split(" | ") for line in result.stdout.splitlines()[2:]]

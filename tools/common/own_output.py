@@ -1,0 +1,25 @@
+"""Keeps a tool from writing over, or into, the files that it works on."""
+
+import os
+import sys
+from pathlib import Path
+
+from common.files import InputError
+
+STANDARD_OUTPUT, STANDARD_ERROR = 1, 2
+
+
+def is_same_file(path: Path | None, other: Path | int) -> bool:
+    """`other` may be a descriptor. Only ordinary files count, so a terminal can serve for both."""
+    try:
+        return bool(path and path.is_file() and os.path.samestat(path.stat(), os.stat(other)))
+    except OSError:
+        return False
+
+
+def refuse_redirection_into(*paths: Path | None) -> None:
+    for path in paths:
+        if is_same_file(path, STANDARD_ERROR):
+            sys.exit(1)  # a message would go into the file too
+        if is_same_file(path, STANDARD_OUTPUT):
+            raise InputError(f"{path}: standard output goes there too; send it to another file")
