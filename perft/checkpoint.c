@@ -13,6 +13,7 @@
 
 #define FORMAT_NAME "rookery perft checkpoint"
 enum { FORMAT_VERSION = 1, MAX_FILE_SIZE = 1 << 20 };
+enum { DRAFT_SIZE = PATH_MAX + sizeof ".2147483647.new" };
 
 /* Counts are strings, because JSON readers round or refuse wide numbers. */
 static json_t *count_to_json(PerftCount count) {
@@ -115,24 +116,36 @@ bool checkpoint_load(const Checkpoint *checkpoint, Tally *tally, Error *error) {
     return loaded;
 }
 
-static bool write_durably(const json_t *json, const char *path) {
-    FILE *file = fopen(path, "w");
-    if (!file) return false;
+static bool write_durably(const json_t *json, FILE *file) {
     bool written = json_dumpf(json, file, JSON_INDENT(1)) == 0 && fputc('\n', file) != EOF &&
                    fflush(file) == 0 && fsync(fileno(file)) == 0;
     return fclose(file) == 0 && written;
 }
 
-bool checkpoint_save(const Checkpoint *checkpoint, const Tally *tally, Error *error) {
-    const char *path = checkpoint->request->checkpoint;
-    char draft[PATH_MAX + sizeof ".new"];
-    snprintf(draft, sizeof draft, "%s.new", path);
-    json_t *json = to_json(checkpoint, tally);
-    bool saved = write_durably(json, draft) && rename(draft, path) == 0;
-    if (!saved) {
-        fail(error, "cannot write %.150s: %s", path, strerror(errno));
-        unlink(draft);
+/* Under a name that no file has, so that none is overwritten. */
+static FILE *create_draft(const char *path, char draft[DRAFT_SIZE]) {
+    for (int number = 0;; number++) {
+        snprintf(draft, DRAFT_SIZE, "%s.%d.new", path, number);
+        FILE *file = fopen(draft, "wx");
+        if (file || errno != EEXIST) return file;
     }
+}
+
+static bool replace_file(const json_t *json, const char *path, Error *error) {
+    char resolved[PATH_MAX], draft[DRAFT_SIZE];
+    const char *target = realpath(path, resolved) ? resolved : path; /* a link stays one */
+    FILE *file = create_draft(target, draft);
+    if (file && write_durably(json, file) && rename(draft, target) == 0) return true;
+    fail(error, "cannot write %.150s: %s", path, strerror(errno));
+    if (file) unlink(draft);
+    return false;
+}
+
+bool checkpoint_save(const Checkpoint *checkpoint, const Tally *tally, Error *error) {
+    Tally stored = {0}; /* another file may have taken the name since the count began */
+    if (!checkpoint_load(checkpoint, &stored, error)) return false;
+    json_t *json = to_json(checkpoint, tally);
+    bool saved = replace_file(json, checkpoint->request->checkpoint, error);
     json_decref(json);
     return saved;
 }

@@ -1,5 +1,6 @@
 # All of the program but `main`, which the fuzzers bring themselves.
 add_library(rookery_commands OBJECT
+    analysis/column_names.c
     analysis/columns.c
     analysis/command.c
     analysis/format_csv.c
@@ -45,8 +46,10 @@ add_library(rookery_commands OBJECT
     support/interruption.c
     support/lines.c
     support/messages.c
+    support/own_output.c
     support/resemblance.c
-    support/text.c)
+    support/text.c
+    support/unwrap.c)
 target_compile_definitions(rookery_commands PRIVATE ROOKERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rookery_commands PUBLIC
     rookery_playout rookery_perft rookery_gpu rookery_engine Jansson Threads::Threads m)

@@ -164,6 +164,19 @@ SAME_TWO_POSITIONS = {
     "one column": f"fen\n{A}\n{B}\n",
     "no header": f"{A},0.3\n{B[:-4]}\t250\n",
     "a cell called fen": f"kind,FEN\nfen,{A}\nfen,{B}\n",
+    "title": f"My puzzles, 1/2/2024\n=====\nFrom https://example.org/a/b/c/d\n\n{A}\n{B}\n",
+    "numbered title": f"1. Openings\n{A}\n{B}\n2 positions\n",
+    "title like a header": f"Name, date\nby Tom\n{A}\n{B} ; a, b\n",
+    "title above a table": f"Report,,\nName,Tom\nDate,2024\n,,\nid,FEN,Elo\n,,-\na,{A},1\nb,{B},2",
+    "totals": f"id;FEN;Elo\na;{A};1\nSubtotal;;1\nb;{B};2\nGrand Total;2;3\n;;3\n(2 rows)\n",
+    "position as a rank": f"Position,Stellung\n1,{A}\n2,{B}\n",
+    "repeated header": f"Name,Position\na,{A}\nName,Position\nb,{B}\n",
+    "markdown": f"| Name | FEN |\n|:--|---|\n| a | `{A}` |\n| b | {B} |\n",
+    "numbered": f"1. {A}\n2.{B}\n",
+    "numbered with signs": f"#1 {A}\n#2r{B[1:]}\n(2) - FEN: {B}\n",
+    "bullets": f"- {A}\n// {A}\n\u2022 {B}\n",
+    "named": f"Position 1: {A}\nBack rank - {B}\n",
+    "note of two lines": f'{A},"a\nb"\n2,{B},"c\nd"\n',
     "utf-16-le": f"\ufeff# \u0a0d\r\n{A}\r\n{B}".encode("utf-16-le"),
     "utf-16-be": f"\ufeff{A}\n{B}\n".encode("utf-16-be"),
     "longest line": f"{A:{MAX_LINE_BYTES}}\n{B}",
@@ -175,6 +188,79 @@ def test_files_as_people_have_them(name):
     status, rows, errors = analyse(SAME_TWO_POSITIONS[name])
     assert (status, [row.get("fen") for row in rows]) == (0, [A, B])
     assert "rookery:" not in errors
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "id,FEN",
+        "Name,FEN",
+        "Puzzle ID,FEN",
+        "Name,Position",
+        "id,FEN string",
+        "Title,start_fen",
+        "Name,Stellung",
+        '"Puzzle\nID",FEN',
+        "Nom,Diagramme",
+        "",
+    ],
+)
+@pytest.mark.parametrize(
+    ("cell", "name"), [("#1 mate", "#1 mate"), ('"a\nb"', "a b"), ('"a""\r\n\nb"', 'a"  b')]
+)
+def test_every_row_keeps_its_id(header, cell, name):
+    status, rows, _ = analyse(f"{header}\n{cell},{A}\nfoo,{B}\n")
+    assert (status, [(row["id"], row["fen"]) for row in rows]) == (0, [(name, A), ("foo", B)])
+
+
+def test_the_plainest_names_choose_the_columns():
+    _, (row,), _ = analyse(f"No.,Position,Name,FEN,Puzzle ID\n1,{A},mate,{B},007\n")
+    assert (row["id"], row["fen"]) == ("007", B)
+    status, (row,), errors = analyse(f"Description,FEN\n{'x' * 300},{B}\n")
+    assert (status, row["fen"], "id" in row) == (0, B, False)
+    assert "the id is longer" in errors
+
+
+@pytest.mark.parametrize(
+    ("text", "bad_lines"),
+    [
+        (f"Title\n{A[:20]} w - - 0 1\n{B}", [2]),
+        (f"Title\nstartpos moves e5\n{B}", [2]),
+        (f"Title\nName,Position\na,oops\nb,\nc,{B}", [3, 4]),
+        (f"Name,Stellung\na,oops\nc,{B}", [2]),
+        (f"Name,FEN\nc,{B}\nstart position,oops\nTotal recall,\n#3,8/8 w - -", [3, 4, 5]),
+        ("Dear Tom,\nthis is a letter.", [1, 2]),
+        ("text\n" * 40 + B, list(range(1, 41))),
+    ],
+    ids=["board", "moves", "table", "unnamed column", "totals", "no position", "no title"],
+)
+def test_a_bad_row_is_not_taken_for_a_title_a_header_or_a_total(text, bad_lines):
+    status, rows, _ = analyse(text)
+    assert (status, [row["line"] for row in rows if "error" in row]) == (1, bad_lines)
+    assert [row["fen"] for row in rows if "fen" in row] == [B] * text.count(B)
+
+
+def test_a_sender_that_waits_gets_an_error_for_what_might_be_a_title():
+    with started() as process:
+        process.stdin.write("oops\n")
+        assert json.loads(process.stdout.readline()) == {"line": 1, "error": "not a FEN: 'oops'"}
+
+
+@pytest.mark.parametrize(
+    "operations",
+    ['BM Ra8#; ID "x";', 'Id "x"; Dm 1;', 'AM Kf1; id "x"', '; bm: Ra8; id="x";'],
+)
+def test_operations_in_any_case_are_scored(operations):
+    _, (row,), _ = analyse(f"{BACK_RANK_EPD} {operations}", "--depth", 2)
+    assert (row["id"], row["solved"]) == ("x", True)
+
+
+def test_castling_files_are_not_taken_for_operations():
+    board = "2rkr3/8/8/8/8/8/8/2RKR3 w"
+    _, rows, _ = analyse(
+        f"{board} CE - 0 1\n{board} ce -\n{board} CE -35;", "--chess960", "--depth=1"
+    )
+    assert [row["fen"].split()[2] for row in rows] == ["KQ", "kq", "-"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
@@ -224,9 +310,10 @@ def test_a_stray_quote_in_a_table_costs_one_row():
     [
         (f'[Event "?"]\n[FEN "{A}"]\n\n4. c3 *\n', "rookery-annotate"),
         ("1. e4 e5\n2. Nf3 *\n", "rookery-annotate"),
+        ('My games\n\n[Event "?"]\n\n1. e4 *\n', "rookery-annotate"),
         (gzip.compress(f"{A}\n".encode()), "unpack"),
     ],
-    ids=["tags", "moves", "gzip"],
+    ids=["tags", "moves", "title", "gzip"],
 )
 def test_another_kind_of_file_is_refused_once(data, hint):
     status, (row,), errors = analyse(data, "--shard", "2/2")

@@ -184,6 +184,25 @@ def test_suite_as_people_save_it(tmp_path, encoding, newline):
     assert (done.returncode, done.stdout, done.stderr) == (0, "6 right, 0 wrong, 0 rejected\n", "")
 
 
+@pytest.mark.parametrize("form", ["{0}. {1}", "#{0} {1}", '"{1}"', 'Test {0}: {1} ;id "x"'])
+def test_suite_with_a_title_numbers_and_a_total(form):
+    lines = [form.format(*each) for each in enumerate(SUITE.strip().splitlines(), 1)]
+    text = "\n".join(["My counts", "FEN;D1;D2", "-----", *lines, "Total: 3 positions"])
+    done = run("perft", "--suite", "-", "--max-depth", 2, stdin=text.replace(" ", "\u00a0"))
+    assert (done.returncode, done.stdout) == (0, "6 right, 0 wrong, 0 rejected\n")
+
+
+@pytest.mark.parametrize("separator", [",", ", ", "\t"])
+def test_suite_with_a_spreadsheets_separators(separator):
+    done = run("perft", "--suite", "-", "--max-depth", 2, stdin=SUITE.replace(" ;", separator))
+    assert (done.returncode, done.stdout) == (0, "6 right, 0 wrong, 0 rejected\n")
+
+
+def test_a_bad_first_line_of_a_suite_is_no_title():
+    done = run("perft", "--suite", "-", "--max-depth", 2, stdin="oops ;D1 5\n" + SUITE)
+    assert (done.returncode, done.stdout) == (1, "6 right, 0 wrong, 1 rejected\n")
+
+
 def test_suite_refuses_an_overlong_line_and_checks_the_rest():
     done = run("perft", "--suite", "-", "--max-depth", 2, stdin="x" * 70000 + "\n" + SUITE)
     assert (done.returncode, done.stdout) == (1, "6 right, 0 wrong, 1 rejected\n")

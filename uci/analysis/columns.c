@@ -1,12 +1,11 @@
 #include "uci/analysis/columns.h"
 
-#include "uci/analysis/row.h"
+#include "uci/support/resemblance.h"
 #include "uci/support/text.h"
 
 #include <string.h>
-#include <strings.h>
 
-#define SEPARATORS ",;\t"
+#define SEPARATORS ",;\t|"
 
 typedef struct CellCutter {
     const char *next; /* NULL after the last cell */
@@ -34,57 +33,58 @@ static char *next_cell(CellCutter *cutter) {
     return trim(cell);
 }
 
-static bool is_id_name(const char *name) {
-    static const char *const NAMES[] = {"id", "PuzzleId", "puzzle_id", "position_id", NULL};
-    int index = 0;
-    Error ignored;
-    return parse_choice(name, NAMES, &index, &ignored);
+static Columns name_columns(CellCutter cutter) {
+    Columns columns = {cutter.separator, .fen = NO_COLUMN, .id = NO_COLUMN, .moves = NO_COLUMN};
+    int count = 0;
+    for (const char *cell; (cell = next_cell(&cutter)); count++) {
+        ColumnName name = read_column_name(cell);
+        if (name.fen > columns.fen_rank) columns.fen = count, columns.fen_rank = name.fen;
+        if (name.id > columns.id_rank) columns.id = count, columns.id_rank = name.id;
+        if (name.moves) columns.moves = count;
+        columns.puzzles |= name.puzzle_id;
+    }
+    columns.puzzles &= columns.moves != NO_COLUMN;
+    return count > 1 ? columns : (Columns){.fen_rank = columns.fen_rank};
 }
 
-static Columns name_columns(CellCutter cutter) {
-    Columns columns = {cutter.separator, NO_COLUMN, NO_COLUMN, NO_COLUMN, false};
-    const char *name;
-    for (int i = 0; (name = next_cell(&cutter)); i++) {
-        if (columns.fen == NO_COLUMN && strcasecmp(name, "FEN") == 0) columns.fen = i;
-        if (columns.id == NO_COLUMN && is_id_name(name)) columns.id = i;
-        if (strcasecmp(name, "Moves") == 0) columns.moves = i;
-        if (strcasecmp(name, "PuzzleId") == 0) columns.puzzles = true;
+bool columns_from_header(const char *line, char *scratch, Columns *columns) {
+    if (resembles_position(line)) return false; /* a record may have a cell that says "fen" too */
+    *columns = (Columns){0};
+    for (const char *separator = SEPARATORS; *separator; separator++) {
+        Columns found = name_columns((CellCutter){line, scratch, *separator, false});
+        /* With no separator in the line, its signs would be taken for part of one name. */
+        if (!found.separator && strpbrk(line, SEPARATORS)) continue;
+        if (found.fen_rank > columns->fen_rank || (!columns->fen_rank && found.id_rank))
+            *columns = found;
     }
-    return columns;
+    return columns->fen_rank || columns->id_rank;
+}
+
+static int board_column(const char *record, char *scratch, char separator) {
+    CellCutter cutter = {record, scratch, separator, false};
+    const char *cell;
+    for (int i = 0; (cell = next_cell(&cutter)); i++)
+        if (begins_with_board(cell)) return i;
+    return NO_COLUMN;
 }
 
 /* The Lichess puzzles keep this order, and lose their header to grep or split. */
-static Columns guess_columns(CellCutter cutter) {
-    const char *cell;
-    for (int i = 0; (cell = next_cell(&cutter)); i++)
-        if (begins_with_board(cell))
-            return (Columns){cutter.separator, i ? i : NO_COLUMN, 0, i + 1, false};
-    return (Columns){.fen = NO_COLUMN};
-}
-
-static bool find_columns(Columns (*find)(CellCutter), const char *line, char *scratch,
-                         Columns *columns) {
+bool columns_from_record(const char *line, char *scratch, Columns *columns) {
     for (const char *separator = SEPARATORS; *separator; separator++) {
-        /* A table of one column has no separator at all. */
-        if (!strchr(line, *separator) && strpbrk(line, SEPARATORS)) continue;
-        Columns found = find((CellCutter){line, scratch, *separator, false});
-        if (found.fen == NO_COLUMN) continue;
-        *columns = found;
+        int fen = board_column(line, scratch, *separator);
+        if (fen <= 0) continue;
+        *columns = (Columns){*separator, .fen = fen, .id = 0, .moves = fen + 1};
         return true;
     }
     return false;
 }
 
-bool columns_from_header(const char *line, char *scratch, Columns *columns) {
-    enum { BOARD_SLASHES = 7 };
-    if (!strcasestr(line, "FEN")) return false;
-    int slashes = 0; /* a record may have a cell that says "fen" too */
-    for (const char *letter = line; *letter; letter++) slashes += *letter == '/';
-    return slashes < BOARD_SLASHES && find_columns(name_columns, line, scratch, columns);
-}
-
-bool columns_from_record(const char *line, char *scratch, Columns *columns) {
-    return find_columns(guess_columns, line, scratch, columns);
+bool columns_confirm(Columns *columns, const char *record, char *scratch) {
+    const char *named = columns_split(columns, record, scratch).fen;
+    if (columns->fen_rank == FEN_EXACT || (named && resembles_position(named))) return true;
+    columns->fen = board_column(record, scratch, columns->separator);
+    if (columns->moves == NO_COLUMN) columns->moves = columns->fen + 1;
+    return columns->fen != NO_COLUMN && columns->fen != columns->id;
 }
 
 Cells columns_split(const Columns *columns, const char *record, char *scratch) {
@@ -99,4 +99,22 @@ Cells columns_split(const Columns *columns, const char *record, char *scratch) {
     }
     cells.open = cutter.open;
     return cells;
+}
+
+/* In EPD a quote opens in the middle of an operation, which rules a table out. */
+bool ends_in_quoted_cell(const char *line, char *scratch) {
+    const char *quote = strchr(line, '"'), *start = quote;
+    if (!quote) return false;
+    while (start > line && start[-1] == ' ') start--;
+    if (start > line && !strchr(begins_with_board(line) ? ",\t" : SEPARATORS, start[-1]))
+        return false;
+    Columns columns = {.separator = start > line ? start[-1] : (char)','};
+    return columns_split(&columns, line, scratch).open;
+}
+
+const char *after_quoted_cell(const char *line) {
+    for (; *line; line++)
+        if (*line == '"' && *++line != '"')
+            return strchr(SEPARATORS, line[strspn(line, " ")]) ? line : NULL;
+    return NULL;
 }

@@ -1,13 +1,15 @@
-/* Tables of comma-, semicolon- or tab-separated cells, and which of their columns matter. */
+/* Tables of cells between commas, semicolons, tabs or bars, and which of their columns matter. */
 #pragma once
 
-#include "engine/support/error.h"
+#include "uci/analysis/column_names.h"
 
 enum { NO_COLUMN = -1 };
 
 typedef struct Columns {
     char separator; /* zero where there is no table */
     int fen, id, moves;
+    FenRank fen_rank;
+    IdRank id_rank;
     bool puzzles; /* the header is that of the Lichess puzzles */
 } Columns;
 
@@ -20,10 +22,19 @@ typedef struct Cells {
 
 /* These work in `scratch`, which has room for a copy of the text, and where the cells then lie. */
 
-/* True, with the columns, if one of the line's cells is "FEN" in any case. */
+/* True, with the columns, if a cell names the position or the id. One cell alone makes no table. */
 bool columns_from_header(const char *line, char *scratch, Columns *columns);
 
 /* For a line that has no header above it. True if a cell after the first holds a board. */
 bool columns_from_record(const char *line, char *scratch, Columns *columns);
 
+/* Lets the first record settle which column the header meant. False if it is not of this table. */
+bool columns_confirm(Columns *columns, const char *record, char *scratch);
+
 Cells columns_split(const Columns *columns, const char *record, char *scratch);
+
+/* For a line that has no header above it: does it end inside a quoted cell? */
+bool ends_in_quoted_cell(const char *line, char *scratch);
+
+/* For a line that begins inside a quoted cell: what follows the cell, or NULL if it has no end. */
+const char *after_quoted_cell(const char *line);

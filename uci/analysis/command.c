@@ -3,6 +3,7 @@
 #include "uci/analysis/stream.h"
 #include "uci/commands.h"
 #include "uci/support/messages.h"
+#include "uci/support/own_output.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -81,6 +82,10 @@ static ExitStatus analyse_file(const Request *request, Output *output) {
     Input *input = input_open(request->path, request->reading, shard, &error);
     if (!input) {
         complain("%s: %s", output->file, error.text);
+        return STATUS_REJECTED;
+    }
+    if (refuse_own_output(input_descriptor(input), output->file)) {
+        input_close(input);
         return STATUS_REJECTED;
     }
     /* Rows are flushed whenever the next is not ready, so a large buffer delays none. */

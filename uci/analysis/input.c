@@ -1,5 +1,7 @@
 #include "uci/analysis/input.h"
 
+#include "uci/support/own_output.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -20,6 +22,7 @@ struct Input {
     int descriptor;
     int failure; /* an errno, or zero */
     int64_t size, rows;
+    int64_t unread; /* bytes */
     Shard shard;
     ErrandQueue *queue;
     pthread_t thread;
@@ -43,6 +46,7 @@ Input *input_open(const char *path, ReaderOptions options, Shard shard, Error *e
         return NULL;
     }
     input->size = S_ISREG(status.st_mode) ? status.st_size : 0;
+    input->unread = bytes_before_own_output(input->descriptor);
     input->shard = shard;
     input->reader.options = options;
     input->bytes = (Bytes){input->buffer, input->buffer, false};
@@ -52,6 +56,10 @@ Input *input_open(const char *path, ReaderOptions options, Shard shard, Error *e
 void input_close(Input *input) {
     if (input->descriptor >= 0) close(input->descriptor);
     free(input);
+}
+
+int input_descriptor(const Input *input) {
+    return input->descriptor;
 }
 
 int64_t input_size(const Input *input) {
@@ -70,9 +78,14 @@ static size_t buffered(const Input *input) {
 /* Appends to the buffer, which must have room. */
 static void read_more(Input *input) {
     size_t used = buffered(input);
-    ssize_t count = read(input->descriptor, input->buffer + used, BUFFER_BYTES - used);
+    size_t wanted = BUFFER_BYTES - used;
+    if (input->unread < (int64_t)wanted) wanted = input->unread > 0 ? (size_t)input->unread : 0;
+    ssize_t count = read(input->descriptor, input->buffer + used, wanted);
     if (count < 0 && errno != EINTR && errno != EAGAIN) input->failure = errno;
-    if (count > 0) input->bytes.end += count;
+    if (count > 0) {
+        input->bytes.end += count;
+        input->unread -= count;
+    }
     input->bytes.last = count == 0;
 }
 
@@ -93,6 +106,10 @@ bool input_is_short(Input *input, int lines) {
 /* False when no more will come, or is wanted. A line that a failure cut short is not used. */
 static bool refill(Input *input) {
     if (input->bytes.last || input->failure || input->reader.refused) return false;
+    if (reader_is_holding_rows(&input->reader) && !is_readable(input, PAUSE_MS)) {
+        reader_release_rows(&input->reader);
+        return true;
+    }
     if (!is_readable(input, 0)) {
         errands_flush(input->queue);
         while (!is_readable(input, STOP_CHECK_MS))

@@ -14,6 +14,8 @@ Input *input_open(const char *path, ReaderOptions options, Shard shard, Error *e
 bool input_finish(Input *input, Error *error);
 void input_close(Input *input);
 
+int input_descriptor(const Input *input);
+
 /* In bytes; zero when it is not known. */
 int64_t input_size(const Input *input);
 

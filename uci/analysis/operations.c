@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_COUNTER = 1000000, MAX_MATE = 1000 };
 
@@ -28,7 +29,7 @@ static const char *const OPCODES[] = {"id", "bm",  "am",  "dm",  "hmvc", "fmvn",
 
 static int find_opcode(const char *word, size_t length) {
     for (int i = 0; i < (int)COUNT_OF(OPCODES); i++)
-        if (strlen(OPCODES[i]) == length && strncmp(OPCODES[i], word, length) == 0) return i;
+        if (strlen(OPCODES[i]) == length && strncasecmp(OPCODES[i], word, length) == 0) return i;
     return -1;
 }
 
@@ -61,8 +62,9 @@ static char *cut_operands(char **cursor) {
 
 static bool split_operations(char *text, char *operands[OP_COUNT], Error *error) {
     while (*(text += strspn(text, " \t;")) && *text != '#') {
-        size_t length = strcspn(text, " \t;\"");
+        size_t length = strcspn(text, " \t;\":=");
         int code = find_opcode(text, length);
+        length += strspn(text + length, ":=");
         text += code < 0 ? strcspn(text, " \t;") : length; /* 00'40" opens no quote */
         char *found = cut_operands(&text);
         if (code < 0 || code >= OP_COUNT) continue; /* free-form notes may hold anything */

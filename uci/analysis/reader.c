@@ -1,33 +1,29 @@
 #include "uci/analysis/reader.h"
 
 #include "engine/board/notation.h"
+#include "uci/support/resemblance.h"
 #include "uci/support/text.h"
+#include "uci/support/unwrap.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MAX_RECORD_LINES = 100 };
-
-static bool starts_with(const char *text, const char *prefix) {
-    return strncasecmp(text, prefix, strlen(prefix)) == 0;
-}
 
 /* A tag other than FEN, or the first move of a game. */
 static bool is_pgn(const char *line) {
     if (line[0] == '[')
-        return isupper((unsigned char)line[1]) && strstr(line, " \"") &&
+        return isalpha((unsigned char)line[1]) && strstr(line, " \"") &&
                !starts_with(line, "[FEN ");
-    if (!starts_with(line, "1.")) return false;
-    const char *move = line + 2 + strspn(line + 2, " ");
-    return isalpha((unsigned char)*move) && !begins_with_board(move);
+    char move[MOVE_TEXT_SIZE];
+    return sscanf(line, "1%*[. ]%7s", move) == 1 && line[1] == '.' && resembles_move(move) &&
+           !resembles_position(line);
 }
 
-/* Blank lines, comments, Excel's note of its separator, the tag that goes with a FEN tag, and
- * Markdown's fences. */
+/* Excel's note of its separator, and the tag that goes with a FEN tag. */
 static bool says_nothing(const char *line) {
-    return !line[strspn(line, " \t,;\"")] || *line == '#' || starts_with(line, "sep=") ||
-           starts_with(line, "[SetUp ") || starts_with(line, "```");
+    return is_filler_line(line) || starts_with(line, "sep=") || starts_with(line, "[SetUp ");
 }
 
 static bool play_puzzle(char *moves, Row *row) {
@@ -43,9 +39,12 @@ static bool play_puzzle(char *moves, Row *row) {
 }
 
 static bool parse_cells(Reader *reader, Cells cells, Row *row) {
-    if (cells.id && !row_set_id(row, cells.id)) return false;
+    bool unnamed = cells.id && !row_set_id(row, cells.id);
+    Error why_unnamed = row->message;
+    if (unnamed && (!reader->columns.id_rank || reader->columns.id_rank == ID_EXACT)) return false;
     if (!cells.fen) return fail(&row->message, "the row ends before its FEN column");
     if (!row_parse(cells.fen, reader->options.chess960, row)) return false;
+    if (unnamed) row->message = why_unnamed; /* a long description must not cost its position */
     if (reader->options.puzzles) return play_puzzle(cells.moves, row);
     if (reader->columns.puzzles && !reader->told_of_puzzles && !row->message.text[0]) {
         reader->told_of_puzzles = true;
@@ -61,31 +60,79 @@ static Yield verdict(bool accepted) {
     return accepted ? YIELD_ACCEPTED : YIELD_REJECTED;
 }
 
-static Yield parse_loose_line(Reader *reader, char *line, Row *row) {
+static Yield parse_loose_record(Reader *reader, Row *row) {
+    char *line = trim(reader->record);
     Columns columns;
     if (!begins_with_board(line) && columns_from_record(line, reader->scratch, &columns))
         return verdict(parse_cells(reader, columns_split(&columns, line, reader->scratch), row));
     return verdict(parse_cells(reader, (Cells){.fen = line}, row));
 }
 
+/* A row with neither an id nor a position holds units, or totals with no word before them. */
+static Yield parse_table_record(Reader *reader, Row *row) {
+    Cells cells = columns_split(&reader->columns, reader->record, reader->scratch);
+    bool nameless = cells.id && !*cells.id && cells.fen && !*cells.fen;
+    if (cells.empty || (nameless && !resembles_position(reader->record))) return YIELD_NOTHING;
+    return verdict(parse_cells(reader, cells, row));
+}
+
+/* In a table, a vaguer header than its own is more likely a row that has lost its position. */
+static bool can_follow(const Reader *reader, const Columns *header) {
+    const Columns *old = &reader->columns;
+    if (!reader->has_positions && header->fen_rank >= old->fen_rank) return true;
+    if (header->fen_rank == FEN_EXACT || !old->separator) return header->fen_rank != FEN_UNNAMED;
+    return header->separator == old->separator && header->fen == old->fen;
+}
+
+static bool take_header(Reader *reader) {
+    Columns header;
+    if (!columns_from_header(reader->record, reader->scratch, &header) ||
+        !can_follow(reader, &header))
+        return false;
+    reader->columns = header;
+    reader->title.count = 0;
+    return true;
+}
+
+static bool record_is_open(Reader *reader) {
+    return reader->columns.separator
+               ? columns_split(&reader->columns, reader->record, reader->scratch).open
+               : ends_in_quoted_cell(reader->record, reader->scratch);
+}
+
+static void note_first_position(Reader *reader) {
+    reader->has_positions = true;
+    if (reader->columns.separator &&
+        !columns_confirm(&reader->columns, reader->record, reader->scratch))
+        reader->columns = (Columns){0};
+}
+
+static Yield parse_record(Reader *reader, int64_t first_line, Row *row) {
+    const char *record = reader->record;
+    row->line = first_line;
+    reader->record_line = record_is_open(reader) ? first_line : 0;
+    if (reader->record_line || take_header(reader) || is_totals_line(record)) return YIELD_NOTHING;
+    if (*record == '#' && !resembles_position(record)) return YIELD_NOTHING;
+    if (!reader->has_positions && resembles_position(record)) note_first_position(reader);
+    return reader->columns.separator ? parse_table_record(reader, row)
+                                     : parse_loose_record(reader, row);
+}
+
 static bool has_position(Reader *reader, const char *line) {
+    if (!reader->columns.separator || reader->columns.fen == NO_COLUMN) return find_board(line);
     const char *fen = columns_split(&reader->columns, line, reader->scratch).fen;
     return fen && begins_with_board(fen);
 }
 
-static Yield parse_record(Reader *reader, int64_t first_line, Row *row) {
-    Cells cells = columns_split(&reader->columns, reader->record, reader->scratch);
-    reader->record_line = cells.open ? first_line : 0;
-    row->line = first_line;
-    return cells.open || cells.empty ? YIELD_NOTHING : verdict(parse_cells(reader, cells, row));
-}
-
-/* A line with a position of its own shows that the open quote was a stray one. */
+/* A position shows that the open quote was a stray one, unless it comes after the cell's end. */
 static bool continues_record(Reader *reader) {
     const char *line = reader->lines.text;
-    return reader->held == LINE_READ &&
-           reader->lines.number - reader->record_line < MAX_RECORD_LINES &&
-           strlen(reader->record) + 1 + strlen(line) < RECORD_SIZE && !has_position(reader, line);
+    if (reader->held != LINE_READ ||
+        reader->lines.number - reader->record_line >= MAX_RECORD_LINES ||
+        strlen(reader->record) + 1 + strlen(line) >= RECORD_SIZE)
+        return false;
+    const char *rest = after_quoted_cell(line);
+    return !has_position(reader, line) || (rest && rest <= find_board(line));
 }
 
 static Yield extend_record(Reader *reader, Row *row) {
@@ -101,23 +148,32 @@ static Yield abandon_record(Reader *reader, Row *row) {
     return verdict(fail(&row->message, "a quote is not closed"));
 }
 
+/* # can also number a position, begin an id, or name the column of numbers. */
+static bool is_comment(Reader *reader, const char *line) {
+    if (starts_with(line, "//") || starts_with(line, "% ")) return !reader->columns.separator;
+    if (*line != '#') return false;
+    if (line[1] && strchr(",;\t", line[1])) return false;
+    if (begins_with_board(line + 1 + strspn(line + 1, " "))) return true;
+    if (reader->columns.separator) {
+        bool numbered = isdigit((unsigned char)line[1 + strspn(line + 1, " ")]);
+        return numbered ? !resembles_position(line) : line[1] == ' ' || !has_position(reader, line);
+    }
+    Columns columns;
+    return !isdigit((unsigned char)line[1]) ||
+           !(begins_with_board(line + list_marker_length(line)) ||
+             columns_from_record(line, reader->scratch, &columns));
+}
+
 static Yield parse_line(Reader *reader, Row *row) {
-    const Columns *columns = &reader->columns;
     stpcpy(reader->record, reader->lines.text); /* with its tabs, which may be empty cells */
-    char *line = trim(reader->lines.text);
-    /* In a table, # can also begin an id, or name the column of numbers. */
-    bool comment = *line == '#' && (!line[1] || !strchr(",;\t", line[1]));
-    if (!comment && columns_from_header(reader->record, reader->scratch, &reader->columns))
-        return YIELD_NOTHING;
-    bool numbered = *line == '#' && line[1] != ' ' && columns->id == 0 && columns->separator &&
-                    has_position(reader, line);
-    if (says_nothing(line) && !numbered) return YIELD_NOTHING;
-    if (is_pgn(line) && !(columns->separator && has_position(reader, line))) {
+    const char *line = trim(reader->lines.text);
+    bool opens_cell = reader->columns.separator && record_is_open(reader);
+    if (is_comment(reader, line) || (says_nothing(line) && !opens_cell)) return YIELD_NOTHING;
+    if (is_pgn(line) && !(reader->columns.separator && has_position(reader, line))) {
         reader->refused = !reader->accepted;
         return verdict(fail(&row->message, "this is PGN: rookery-annotate analyses whole games"));
     }
-    return columns->separator ? parse_record(reader, row->line, row)
-                              : parse_loose_line(reader, line, row);
+    return parse_record(reader, row->line, row);
 }
 
 static Yield use_held_line(Reader *reader, Row *row) {
@@ -128,10 +184,11 @@ static Yield use_held_line(Reader *reader, Row *row) {
     if (result == LINE_READ) return parse_line(reader, row);
     reader->refused = result == LINE_NOT_TEXT;
     row->message = reader->held_error;
+    reader->title.over = true;
     return YIELD_REJECTED;
 }
 
-bool reader_next(Reader *reader, Bytes *bytes, Row *row) {
+static bool next_row(Reader *reader, Bytes *bytes, Row *row) {
     Yield yield = YIELD_NOTHING;
     while (yield == YIELD_NOTHING) {
         if (reader->refused) return false;
@@ -143,5 +200,41 @@ bool reader_next(Reader *reader, Bytes *bytes, Row *row) {
     }
     reader->accepted += yield == YIELD_ACCEPTED;
     row_close(row, yield == YIELD_ACCEPTED);
+    return true;
+}
+
+bool reader_is_holding_rows(const Reader *reader) {
+    return reader->title.count > 0;
+}
+
+void reader_release_rows(Reader *reader) {
+    reader->title.releasing = reader_is_holding_rows(reader);
+}
+
+/* Text above a list is its title, but between a header and its first position it is a bad row. */
+static void hold_row(Reader *reader, const Row *row) {
+    Title *title = &reader->title;
+    title->over |= reader->has_positions || reader->refused;
+    if (title->over && !reader->columns.separator) title->count = 0;
+    title->rows[title->count++] = *row;
+    title->over |= title->count > MAX_TITLE_LINES;
+    title->releasing = title->over;
+}
+
+static Row release_row(Title *title) {
+    Row row = title->rows[title->released++];
+    if (title->released < title->count) return row;
+    title->count = title->released = 0;
+    title->releasing = false;
+    return row;
+}
+
+bool reader_next(Reader *reader, Bytes *bytes, Row *row) {
+    Title *title = &reader->title;
+    if (title->over && !title->count) return next_row(reader, bytes, row);
+    while (!title->releasing && next_row(reader, bytes, row)) hold_row(reader, row);
+    if (bytes->last) reader_release_rows(reader);
+    if (!title->releasing) return false;
+    *row = release_row(title);
     return true;
 }

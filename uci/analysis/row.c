@@ -5,6 +5,7 @@
 #include "uci/analysis/operations.h"
 #include "uci/support/lines.h"
 #include "uci/support/text.h"
+#include "uci/support/unwrap.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -31,68 +32,22 @@ void row_close(Row *row, bool accepted) {
     mask_unprintable(row->message.text);
 }
 
-bool begins_with_board(const char *text) {
-    int ranks = 1;
-    for (; *text == '/' || isalnum((unsigned char)*text); text++) ranks += *text == '/';
-    return ranks >= 8;
-}
-
-static bool skip_prefix(char **text, const char *prefix) {
-    if (strncasecmp(*text, prefix, strlen(prefix)) != 0) return false;
-    *text += strlen(prefix);
-    *text += strspn(*text, SPACES);
-    return true;
-}
-
-/* As a spreadsheet writes the quotes inside a quoted cell. */
-static void undouble_quotes(char *text) {
-    char *out = text;
-    for (; *text; text++)
-        if (text[0] != '"' || text[1] != '"') *out++ = *text;
-    *out = '\0';
-}
-
-/* The last closing quote ends the text. */
-static char *unquote(char *text) {
-    static const char *const QUOTES[][2] = {
-        {"\"", "\""}, {"'", "'"}, {"`", "`"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}};
-    for (size_t i = 0; i < COUNT_OF(QUOTES); i++) {
-        char *inner = text, *close = NULL;
-        if (!skip_prefix(&inner, QUOTES[i][0])) continue;
-        for (char *found = inner; (found = strstr(found, QUOTES[i][1])); found++) close = found;
-        if (!close) break;
-        *close = '\0';
-        undouble_quotes(inner);
-        return inner;
-    }
-    return text;
-}
-
-/* Web pages and word processors put these for spaces and hyphens. An id keeps its own. */
-static void undo_typography(char *text) {
-    static const char *const SIGNS[][2] = {{"\u00a0", "  "}, {"\u2013", "-  "}, {"\u2014", "-  "}};
-    const char *id = strstr(text, "id ");
-    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
-        for (char *sign = text; (sign = strstr(sign, SIGNS[i][0])) && (!id || sign < id);)
-            memcpy(sign, SIGNS[i][1], strlen(SIGNS[i][1]));
-}
-
-static char *unwrap(char *text) {
-    undo_typography(text);
-    text = trim(text);
-    skip_prefix(&text, "position ");
-    if (!skip_prefix(&text, "[FEN ") && !skip_prefix(&text, "FEN:")) skip_prefix(&text, "FEN ");
-    return unquote(text);
-}
-
 static bool is_word(const char *text, size_t length, const char *word) {
-    return length == strlen(word) && strncmp(text, word, length) == 0;
+    return length == strlen(word) && strncasecmp(text, word, length) == 0;
+}
+
+/* Shredder-FEN's `CE` or `ACD` is no opcode: no en-passant field could be the operand of one. */
+static bool are_castling_files(const char *word, size_t length) {
+    const char *next = word + length + strspn(word + length, SPACES);
+    return strspn(word, "ABCDEFGHabcdefgh") == length &&
+           !isdigit((unsigned char)next[strspn(next, "+-")]);
 }
 
 /* EPD stops after four fields, and people after two. */
 static bool can_be_field(int field, const char *word, size_t length) {
     if (field < FIELD_CASTLING) return true;
     if (!length || strchr(REMARK_STARTS, *word) || is_word(word, length, "moves")) return false;
+    if (field == FIELD_CASTLING && are_castling_files(word, length)) return true;
     if (field < FIELD_FIFTY) return !is_opcode(word, length);
     return *word == '-' || isdigit((unsigned char)*word);
 }
@@ -124,7 +79,7 @@ static char *read_fen(char *text, bool chess960, Row *row) {
     }
     char following = *end;
     *end = '\0';
-    const char *fen = strcmp(text, "startpos") == 0 ? START_FEN : text;
+    const char *fen = strcasecmp(text, "startpos") == 0 ? START_FEN : text;
     bool accepted = fen_parse(fen, chess960, &row->game.position, &row->message);
     if (accepted && !chess960) suggest_chess960(fen, &row->message);
     *end = following;
@@ -157,7 +112,9 @@ static char *play_moves(char *text, Row *row) {
 }
 
 bool row_parse(char *text, bool chess960, Row *row) {
-    char *gap = read_fen(unwrap(text), chess960, row);
+    Unwrapped unwrapped = unwrap_position(text);
+    if (unwrapped.label && !row->id[0] && !row_set_id(row, unwrapped.label)) return false;
+    char *gap = read_fen(unwrapped.text, chess960, row);
     if (!gap) return false;
     char *rest = gap + strspn(gap, SPACES);
     size_t length = strcspn(rest, SPACES ";");

@@ -16,8 +16,8 @@ typedef struct Row {
     Goal goal;
 } Row;
 
-/* Reads `FEN [moves MOVE...] [OPERATION;]...`, perhaps in quotes or a FEN tag, into a row that is
- * all zero but for its id. Writes into `text`. On failure the row's message says why. */
+/* Reads `FEN [moves MOVE...] [OPERATION;]...`, perhaps numbered, labelled or quoted, into a row
+ * that is all zero but for its id. Writes into `text`. On failure the row's message says why. */
 bool row_parse(char *text, bool chess960, Row *row);
 
 /* Control characters become spaces. */
@@ -25,6 +25,3 @@ bool row_set_id(Row *row, const char *id);
 
 /* Settles whether the row is rejected, and leaves only printable ASCII in its message. */
 void row_close(Row *row, bool accepted);
-
-/* Does the first word have the eight ranks of a FEN? */
-bool begins_with_board(const char *text);

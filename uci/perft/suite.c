@@ -4,10 +4,14 @@
 #include "uci/support/hardware.h"
 #include "uci/support/lines.h"
 #include "uci/support/messages.h"
+#include "uci/support/own_output.h"
+#include "uci/support/resemblance.h"
 #include "uci/support/text.h"
+#include "uci/support/unwrap.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -23,6 +27,8 @@ typedef struct Suite {
     PerftCommand *command;
     const char *name;
     int max_depth;
+    bool past_title;
+    int64_t unread; /* bytes */
     int64_t line_number, right, wrong, rejected;
 } Suite;
 
@@ -45,11 +51,12 @@ static bool parse_count(char *field, SuiteLine *line, Error *error) {
 
 /* Like `fen_parse`, this may leave a warning in `message` when it succeeds. */
 static bool parse_line(char *text, bool chess960, SuiteLine *line, Error *message) {
-    if (!fen_parse(strsep(&text, ";"), chess960, &line->position, message)) return false;
+    if (!fen_parse(unwrap_position(strsep(&text, ";")).text, chess960, &line->position, message))
+        return false;
     int counts = 0;
     while (text) {
         char *field = trim(strsep(&text, ";"));
-        if (!*field) continue;
+        if (!*field || starts_with(field, "id ")) continue;
         if (!parse_count(field, line, message)) return false;
         counts++;
     }
@@ -85,11 +92,24 @@ static void report_count(Suite *suite, const PerftRequest *request, PerftCount e
     fflush(stdout);
 }
 
+/* Without its number, its comment, and a spreadsheet's quotes and separators. */
+static char *tidy_line(char *text) {
+    undo_typography(text);
+    for (char *quote = text; (quote = strchr(quote, '"'));) *quote = ' ';
+    for (char *gap = text; (gap = strpbrk(gap, ",\t")); gap++)
+        if (fnmatch("D[0-9]*", gap + 1 + (gap[1] == ' '), 0) == 0) *gap = ';';
+    text = trim(text);
+    if (begins_with_board(text + list_marker_length(text))) text += list_marker_length(text);
+    text[strcspn(text, "#")] = '\0';
+    return trim(text);
+}
+
 /* False when the device has failed, which ends the suite. */
 static bool check_line(Suite *suite, char *text) {
-    text[strcspn(text, "#")] = '\0';
-    text = trim(text);
-    if (!*text) return true;
+    text = tidy_line(text);
+    if (is_filler_line(text) || is_totals_line(text)) return true;
+    suite->past_title |= resembles_position(text) || fnmatch("*;*[Dd][0-9]* [0-9]*", text, 0) == 0;
+    if (!suite->past_title) return true;
     SuiteLine line = {0};
     Error message;
     bool accepted = parse_line(text, suite->command->chess960, &line, &message);
@@ -115,10 +135,10 @@ static bool check_line(Suite *suite, char *text) {
 }
 
 /* A byte at a time, so that a line from a pipe is checked as soon as it is whole. */
-static LineResult read_line(FILE *file, Lines *lines, Error *error) {
+static LineResult read_line(Suite *suite, FILE *file, Lines *lines, Error *error) {
     LineResult result = LINE_NONE;
     for (bool last = false; result == LINE_NONE && !last;) {
-        int next = getc(file);
+        int next = suite->unread-- > 0 ? getc(file) : EOF;
         uint8_t byte = (uint8_t)next;
         last = next == EOF;
         result = lines_next(lines, &(Bytes){&byte, last ? &byte : &byte + 1, last}, error);
@@ -131,7 +151,7 @@ static bool check_lines(Suite *suite, FILE *file) {
     Lines lines = {0};
     Error error;
     for (LineResult result;
-         !ferror(stdout) && (result = read_line(file, &lines, &error)) != LINE_NONE;) {
+         !ferror(stdout) && (result = read_line(suite, file, &lines, &error)) != LINE_NONE;) {
         suite->line_number = lines.number;
         if (result != LINE_READ) reject_line(suite, error.text);
         if (result == LINE_NOT_TEXT) break;
@@ -141,6 +161,8 @@ static bool check_lines(Suite *suite, FILE *file) {
 }
 
 static ExitStatus check_file(Suite *suite, FILE *file) {
+    if (refuse_own_output(fileno(file), suite->name)) return STATUS_REJECTED;
+    suite->unread = bytes_before_own_output(fileno(file));
     if (!check_lines(suite, file)) return STATUS_NO_DEVICE;
     if (ferror(file)) {
         complain("cannot read %s: %s", suite->name, strerror(errno));

@@ -7,10 +7,12 @@
 #include "uci/protocol/session.h"
 #include "uci/support/flags.h"
 #include "uci/support/messages.h"
+#include "uci/support/own_output.h"
 #include "uci/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Runs on the reading thread, as soon as the command arrives. */
 typedef void UciReceiver(Session *session, const UciCommand *command, char *arguments);
@@ -145,8 +147,12 @@ static void *read_input(void *context) {
     Session *session = context;
     char *line = NULL;
     size_t capacity = 0;
+    int64_t unread = bytes_before_own_output(STDIN_FILENO);
     /* Only this thread writes `closed`, so it may read it without the lock. */
-    while (!session->inbox.closed && getline(&line, &capacity, stdin) != -1) {
+    while (!session->inbox.closed && unread > 0) {
+        ssize_t length = getline(&line, &capacity, stdin);
+        if (length < 0) break;
+        unread -= length;
         char *text = trim(line);
         console_log_input(&session->console, text);
         receive_line(session, text);
@@ -172,6 +178,7 @@ static bool converse(Session *session, Error *error) {
 ExitStatus command_uci(int argc, char **argv) {
     CommandLine line = {.name = "uci", .about = "Speaks UCI on standard input and output."};
     parse_command_line(&line, argc, argv);
+    if (refuse_own_output(STDIN_FILENO, "standard input")) return STATUS_REJECTED;
 
     Session session = {.console = CONSOLE_INITIALIZER, .inbox = INBOX_INITIALIZER};
     session.settings = default_settings();

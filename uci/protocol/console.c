@@ -1,10 +1,13 @@
 #include "uci/protocol/console.h"
 
+#include "uci/support/own_output.h"
 #include "uci/support/text.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { LINE_SIZE = 2048 }; /* twice the longest `info` line */
 
@@ -44,9 +47,33 @@ void console_log_input(Console *console, const char *line) {
     pthread_mutex_unlock(&console->lock);
 }
 
+/* Such as a network or a tablebase, which lines at its end would ruin. */
+static bool is_binary_file(const char *path) {
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "r") : NULL;
+    if (!file) return false;
+    char start[BUFSIZ];
+    bool binary = memchr(start, '\0', fread(start, 1, sizeof start, file));
+    fclose(file);
+    return binary;
+}
+
+static FILE *open_log(const char *path, Error *error) {
+    if (is_binary_file(path)) {
+        fail(error, "%.160s is not a text file", path);
+        return NULL;
+    }
+    FILE *log = fopen(path, "a");
+    if (!log) fail(error, "cannot write to %.160s: %s", path, strerror(errno));
+    if (!log || !is_same_file(fileno(log), STDIN_FILENO)) return log;
+    fail(error, "the commands come from %.160s", path);
+    fclose(log);
+    return NULL;
+}
+
 bool console_set_log(Console *console, const char *path, Error *error) {
-    FILE *log = path ? fopen(path, "a") : NULL;
-    if (path && !log) return fail(error, "cannot write to %.160s: %s", path, strerror(errno));
+    FILE *log = path ? open_log(path, error) : NULL;
+    if (path && !log) return false;
     pthread_mutex_lock(&console->lock);
     if (console->log) fclose(console->log);
     console->log = log;

@@ -55,6 +55,10 @@ char *trim(char *text) {
     return text;
 }
 
+bool starts_with(const char *text, const char *prefix) {
+    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
 char *next_word(char **cursor) {
     return strtok_r(*cursor, BLANKS, cursor);
 }

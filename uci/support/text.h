@@ -22,6 +22,9 @@ bool parse_shard(const char *text, int most, Shard *shard, Error *error);
 /* The text without the blanks around it or a byte-order mark before it. Writes into `text`. */
 char *trim(char *text);
 
+/* In any case. */
+bool starts_with(const char *text, const char *prefix);
+
 /* Cuts the next word off `*cursor`. NULL when none is left. */
 char *next_word(char **cursor);
 
