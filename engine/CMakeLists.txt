@@ -11,7 +11,7 @@ set_source_files_properties(eval/network.c PROPERTIES
 add_library(rookery_engine STATIC
     engine.c think.c
     bulk/bulk.c bulk/launch.c bulk/mate_line.c bulk/queue.c bulk/sim_warps.c
-    eval/chances.c eval/kernels.c eval/network.c
+    eval/accumulator.c eval/chances.c eval/kernels.c eval/kernels_portable.c eval/network.c
     games/arena.c games/cpu_farm.c games/elo.c games/openings.c games/pairs.c games/record.c
     games/spsa.c
     hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
@@ -21,7 +21,20 @@ add_library(rookery_engine STATIC
     search/searcher.c search/time_plan.c
     support/memory.c)
 target_link_libraries(rookery_engine PUBLIC rookery_board Threads::Threads m)
-set_source_files_properties(eval/kernels.c PROPERTIES COMPILE_OPTIONS -funroll-loops)
+
+# Only a form's own file may use its instructions: eval/kernels.c asks the processor first.
+function(add_kernels form)
+    target_sources(rookery_engine PRIVATE eval/kernels_${form}.c)
+    set_source_files_properties(eval/kernels_${form}.c PROPERTIES
+        COMPILE_OPTIONS "-funroll-loops;${ARGN}")
+endfunction()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_kernels(avx2 -mavx2)
+    add_kernels(avx512 -mavx512bw -mavx512vnni)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    add_kernels(neon)
+    add_kernels(dotprod -march=armv8.2-a+dotprod)
+endif()
 
 # Only Fathom's header is needed here: the library is loaded when tables are first asked for.
 option(ROOKERY_SYZYGY "Read Syzygy tablebases when Fathom is installed" ON)

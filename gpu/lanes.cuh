@@ -66,14 +66,36 @@ template <bool HIGH> WORKER uint32_t halves_dot(uint32_t halves, uint32_t bytes,
     return sum;
 }
 
-/* The square of the low half, when that is below 256. */
-WORKER uint32_t low_half_squared(uint32_t halves) {
-    return __dp2a_lo(halves, halves, 0U);
+/* sum + the product of the two halves, when both are below 256. */
+WORKER uint32_t halves_product(uint32_t halves, uint32_t sum) {
+    return __dp2a_hi(halves, halves, sum);
+}
+
+/* sum + four unsigned bytes times four signed ones. */
+WORKER uint32_t bytes_dot(uint32_t inputs, uint32_t weights, uint32_t sum) {
+    asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(inputs), "r"(weights));
+    return sum;
+}
+
+/* Each hexadecimal digit of `choice` names one of the eight bytes of `low` and `high`. */
+WORKER uint32_t pick_bytes(uint32_t low, uint32_t high, uint32_t choice) {
+    return __byte_perm(low, high, choice);
 }
 
 /* For data that no kernel writes. */
 template <typename T> WORKER T load_constant(const T *place) {
     return __ldg(place);
+}
+
+/* The same, without taking room in the multiprocessor's own cache. Zero if it is not `wanted`,
+ * with no branch that would keep the loads around it apart. */
+WORKER uint4 load_streaming(const uint4 *place, bool wanted) {
+    uint4 value = {};
+    asm("{ .reg .pred wanted; setp.ne.u32 wanted, %5, 0;\n"
+        "@wanted ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4]; }"
+        : "+r"(value.x), "+r"(value.y), "+r"(value.z), "+r"(value.w)
+        : "l"(place), "r"((uint32_t)wanted));
+    return value;
 }
 
 /* Past the multiprocessor's own cache, which does not see what others write. */

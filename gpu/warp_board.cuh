@@ -5,14 +5,12 @@
 
 #include "engine/core/child.h"
 #include "engine/core/job.h"
+#include "gpu/warp_network.cuh"
 #include "gpu/warp_position.cuh"
 
 enum {
     TAG_RING = 128,
     BOARD_HEIGHTS = TAG_RING - FIFTY_MOVE_PLIES,
-    /* Only the last few accumulators are kept. Coming back from deeper is rare enough to pay for a
-     * fresh one, and the driver reserves local memory for every thread that could be resident. */
-    SAVED_SUMS = 8,
     FRAME_WORDS = sizeof(Frame) / 4,
     LEVEL_WORDS = 16,
 };
@@ -28,11 +26,17 @@ static_assert(sizeof(Level) == 4 * LEVEL_WORDS, "a warp copies two levels, a wor
 struct WarpMemory {
     Level levels[BOARD_HEIGHTS];
     uint32_t tags[TAG_RING]; /* of the positions on the way here, by ply */
+    Activations activations;
+};
+
+struct alignas(8) LaneLevel {
+    uint16_t man, slot;
+    uint32_t targets;
 };
 
 struct LaneMemory {
-    LaneSums sums[SAVED_SUMS];
-    uint2 men_and_targets[BOARD_HEIGHTS];
+    LaneAccumulators accumulators;
+    LaneLevel levels[BOARD_HEIGHTS];
     uint32_t deferred[BOARD_HEIGHTS];
     uint32_t best_quiet[BOARD_HEIGHTS];
     TeamWords tried[BOARD_HEIGHTS];
@@ -45,9 +49,7 @@ struct Board {
     uint32_t man;
     uint32_t targets; /* see warp_moves.cuh */
     uint32_t killer;  /* of the plies that leave this lane's number over */
-    LaneSums sums;
-    int sums_height;        /* the node that `sums` belongs to */
-    uint32_t saved_heights; /* the nodes whose sums are in lane memory */
+    uint32_t slot;    /* of the accumulators of the last node evaluated on the way here */
     WarpMemory *shared;
     LaneMemory *own;
     const WarpGeometry *geometry;
@@ -167,56 +169,45 @@ WORKER void tag_top(Board *board) {
     team_sync();
 }
 
-/* Gets the top node's sums into registers, in the view that its next move leads to. Unless that
- * view has turned, a copy is kept for the moves after it. */
-WORKER void ready_sums(Board *board, LaneView view, bool turned) {
-    unsigned height = (unsigned)board->height;
-    LaneSums *copy = &board->own->sums[height % SAVED_SUMS];
-    if (board->sums_height == board->height) {
-        board->saved_heights &= ~(1U << height);
-    } else if (board->saved_heights >> height & !turned) {
-        board->sums = *copy;
-        return;
-    }
-    if (turned || board->sums_height != board->height) sums_refresh(&board->sums, view, board->man);
-    if (turned) return;
-    *copy = board->sums;
-    static_assert(SAVED_SUMS == 8, "the mask marks every eighth height");
-    board->saved_heights &= ~(0x01010101U << height % SAVED_SUMS);
-    board->saved_heights |= 1U << height;
+WORKER void board_empty_slots(Board *board) {
+    board->slot = 0;
+    FOR_EACH (slot, ACCUMULATOR_SLOTS) board->own->accumulators.labels[slot] = EMPTY_LABEL;
 }
 
 WORKER void board_push(Board *board, Move move, const SearchParams *params, const Table *table) {
     MoveEffect effect = move_effect(move);
     store_top_level(board);
-    board->own->men_and_targets[board->height] = uint2{board->man, board->targets};
-    uint32_t man = man_after(board->man, effect);
-    LaneView view = lane_view(board->network, man);
-    ready_sums(board, view, turns_view(effect));
+    board->own->levels[board->height] =
+        LaneLevel{(uint16_t)board->man, (uint16_t)board->slot, board->targets};
 
     const Frame parent = board->frame;
     frame_open_child(params, &parent, &board->frame);
-    board->sums_height = ++board->height;
-    board->man = man;
+    board->height++;
+    board->man = man_after(board->man, effect);
     if (move) place_play(&board->place, board->geometry, board->man, move, effect);
     prefetch(table_bucket(table, board_key(board)));
-    sums_update(&board->sums, view, effect);
     board_set_killer(board, (int)board->frame.ply + 1, MOVE_NONE);
     tag_top(board);
 }
 
 WORKER void board_pop(Board *board) {
-    uint2 own = board->own->men_and_targets[--board->height];
-    board->man = own.x;
-    board->targets = own.y;
+    LaneLevel own = board->own->levels[--board->height];
+    board->man = own.man;
+    board->slot = own.slot;
+    board->targets = own.targets;
     load_top_level(board);
 }
 
 /* Lines are the host's business. */
 WORKER void board_extend_line(Board *) {}
 
-/* Only for a node that has just been entered. */
-WORKER int board_evaluate(const Board *board) {
-    return sums_evaluate(&board->sums, board->network, board_side(board),
-                         output_bucket(board_occupied(board)));
+WORKER int board_evaluate(Board *board) {
+    const WarpLayers *layers =
+        board->network->layers + (uint32_t)output_bucket(board_occupied(board));
+    LaneAccumulators *accumulators = &board->own->accumulators;
+    Update update = plan_update(accumulators, board->network, board->slot, board->man);
+    board->slot = update.target;
+    uint32_t products =
+        run_first_layer(accumulators, board->network, layers, &update, board_side(board));
+    return run_dense_layers(layers, accumulators->inputs, products, &board->shared->activations);
 }

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "engine/core/job.h"
-#include "gpu/warp_network.cuh"
+#include "gpu/warp_tables.h"
+#include "gpu/warp_team.cuh"
 
 /* What every lane knows of the position, beside its own man. */
 struct Place {
@@ -11,6 +12,10 @@ struct Place {
     Bitboard occupied;
     Key key;
 };
+
+WORKER int lane_half() {
+    return team_lane() >> 4;
+}
 
 WORKER uint32_t side_lanes(int colour) {
     return 0xffffU << HALF_WARP * colour;

@@ -21,6 +21,7 @@ WORKER void warp_board_begin(Board *board, const WarpGeometry *geometry, const W
     board->own = own;
     board->geometry = geometry;
     board->network = network;
+    board_empty_slots(board);
 }
 
 /* `s` starts as all zero. */

@@ -14,7 +14,9 @@ struct alignas(128) Snapshot {
     Key key;
     Frame caller;
     alignas(128) uint32_t men[TEAM_SIZE];
-    uint4 sums[LANE_CHUNKS][TEAM_SIZE];
+    /* The accumulators are an ancestor's if the node was not evaluated. */
+    uint32_t labels[TEAM_SIZE];
+    uint4 sums[2 * LANE_CHUNKS][TEAM_SIZE];
     uint32_t earlier[FIFTY_MOVE_PLIES];
 };
 static_assert(offsetof(Snapshot, caller) == sizeof(Level), "the second level is the caller's");
@@ -28,7 +30,7 @@ WORKER uint32_t *level_words(const Board *board) {
 
 /* Takes the top node from words that the first lanes hold. */
 WORKER void unpack_level(Board *board, int height, uint32_t word) {
-    board->sums_height = board->height = height;
+    board->height = height;
     team_sync();
     if (team_lane() < LEVEL_WORDS) level_words(board)[height * LEVEL_WORDS + team_lane()] = word;
     team_sync();
@@ -58,7 +60,7 @@ WORKER void board_start_job(Board *board, const Job *job) {
     board->man = pair >> team_lane() % 2 * 16 & 0xffff;
     board->place = place_of(board->geometry, board->man, board->place.rights);
     restore_tags(board, job->earlier, tag, [](const uint32_t *place) { return load_mail(place); });
-    sums_refresh(&board->sums, lane_view(board->network, board->man), board->man);
+    board_empty_slots(board);
 }
 
 WORKER void board_share(Board *board, Snapshot *snapshot) {
@@ -66,9 +68,12 @@ WORKER void board_share(Board *board, Snapshot *snapshot) {
     team_sync();
     store_fresh((uint32_t *)snapshot + team_lane(), level_words(board)[team_lane() ^ LEVEL_WORDS]);
     store_fresh(&snapshot->men[team_lane()], board->man);
-    FOR_CHUNKS (c) store_fresh(&snapshot->sums[c][team_lane()], board->sums.chunks[c]);
+    const LaneAccumulators *own = &board->own->accumulators;
+    store_fresh(&snapshot->labels[team_lane()], own->labels[board->slot]);
+    FOR_EACH (c, 2 * LANE_CHUNKS)
+        store_fresh(&snapshot->sums[c][team_lane()], own->sums[board->slot][c]);
     FOR_TEAM (i, board_fifty(board)) store_fresh(&snapshot->earlier[i], *tag_at(board, 1 + i));
-    board->sums_height = board->height = SHARED_HEIGHT;
+    board->height = SHARED_HEIGHT;
     team_sync();
 }
 
@@ -77,7 +82,12 @@ WORKER void board_join(Board *board, const Snapshot *snapshot, const Frame *fram
     uint32_t word = load_fresh((const uint32_t *)source + team_lane());
     uint32_t tag = load_fresh(&snapshot->earlier[team_lane()]);
     board->man = load_fresh(&snapshot->men[team_lane()]);
-    FOR_CHUNKS (c) board->sums.chunks[c] = load_fresh(&snapshot->sums[c][team_lane()]);
+    uint32_t label = load_fresh(&snapshot->labels[team_lane()]);
+    uint4 sums[2 * LANE_CHUNKS];
+    FOR_EACH (c, 2 * LANE_CHUNKS) sums[c] = load_fresh(&snapshot->sums[c][team_lane()]);
+    board->slot = 0;
+    board->own->accumulators.labels[0] = label;
+    FOR_EACH (c, 2 * LANE_CHUNKS) board->own->accumulators.sums[0][c] = sums[c];
     unpack_level(board, SHARED_HEIGHT, word);
     restore_tags(board, snapshot->earlier, tag,
                  [](const uint32_t *place) { return load_fresh(place); });

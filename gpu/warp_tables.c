@@ -37,27 +37,51 @@ void warp_geometry_build(WarpGeometry *geometry) {
     }
 }
 
-static void pack_row(const int16_t *row, int offset, uint32_t *words) {
-    for (size_t i = 0; i < ROW_WORDS; i++)
-        words[i] = (uint32_t)(row[2 * i + 1] * 65536 + row[2 * i] + offset);
+static uint32_t pack_pair(const int16_t *row, int pair) {
+    return (uint32_t)(row[NETWORK_PAIRS + pair] * 65536 + row[pair]);
 }
 
-static void pack_output(const int16_t *weights, int8_t packed[][HALF_WARP][16]) {
-    for (int neuron = 0; neuron < NETWORK_WIDTH; neuron++) {
-        int chunk = neuron / (8 * HALF_WARP), lane = neuron / 8 % HALF_WARP;
-        packed[chunk / 2][lane][chunk % 2 * 8 + neuron % 8] = (int8_t)weights[neuron];
+static void pack_row(const Network *network, int row, uint32_t *restrict words) {
+    for (int i = 0; i < NETWORK_PAIRS; i++) words[i] = pack_pair(network->rows[row], i);
+    if (man_piece(row % MAN_CODES) != make_piece(WHITE, KING)) return;
+    for (int i = 0; i < NETWORK_PAIRS; i++)
+        words[i] += pack_pair(network->biases, i) + LOW_SUM_OFFSET;
+}
+
+/* The weights of the inputs that come from one chunk of a lane. */
+static void pack_group(const OutputLayers *layers, int group, WarpLayers *packed) {
+    int lane = group % WHOLE_WARP, chunk = group / WHOLE_WARP, view = chunk / LANE_CHUNKS;
+    for (int i = 0; i < INPUT_GROUP; i++) {
+        int weight = layers->output[view][(group * INPUT_GROUP + i) % NETWORK_PAIRS];
+        packed->output[chunk / PART_CHUNKS][lane][chunk % PART_CHUNKS][i] = (int8_t)weight;
+        packed->scalars[lane].rounding_share += PRODUCT_ROUNDING * weight;
     }
+    for (int step = 0; step < DENSE1_OUTPUTS; step++)
+        memcpy(packed->dense1[step][view][lane][chunk % LANE_CHUNKS],
+               layers->dense1[group][(lane ^ step) % DENSE1_OUTPUTS], INPUT_GROUP);
+}
+
+static void pack_layers(const OutputLayers *layers, WarpLayers *packed) {
+    for (int lane = 0; lane < WHOLE_WARP; lane++) {
+        packed->scalars[lane] =
+            (LaneScalars){layers->dense1_biases[lane % DENSE1_OUTPUTS], layers->dense2_biases[lane],
+                          layers->dense_output[lane], 0};
+        for (int i = 0; i < DENSE2_INPUTS; i++)
+            packed->dense2[i / DENSE1_OUTPUTS][lane][i % DENSE1_OUTPUTS] =
+                layers->dense2[i / INPUT_GROUP][lane][i % INPUT_GROUP];
+    }
+    for (int group = 0; group < DENSE1_INPUTS / INPUT_GROUP; group++)
+        pack_group(layers, group, packed);
+    packed->output_bias = layers->output_bias;
 }
 
 void warp_network_build(const Network *network, WarpNetwork *packed) {
-    for (int man = 0; man < MAN_CODES; man++) pack_row(network->rows[man], 0, packed->rows[man]);
-    pack_row(network->biases, LOW_SUM_OFFSET, packed->biases);
+    for (int row = 0; row < NETWORK_ROWS; row++) pack_row(network, row, packed->rows[row]);
     for (int bucket = 0; bucket < OUTPUT_BUCKETS; bucket++)
-        for (int half = 0; half < 2; half++)
-            pack_output(network->output[bucket][half], packed->output[bucket][half]);
-    memcpy(packed->output_biases, network->output_biases, sizeof packed->output_biases);
+        pack_layers(&network->layers[bucket], &packed->layers[bucket]);
     packed->undo_offset = 0x10000 - LOW_SUM_OFFSET;
-    for (int colour = WHITE; colour <= BLACK; colour++)
-        for (int king = 0; king < 64; king++)
-            packed->views[colour][king] = (uint16_t)network_view(colour, king, network->mirrored);
+    for (int man = 0; man < MAN_CODES; man++) {
+        int view = network_view(man_colour(man), man_square(man), network->mirrored);
+        packed->views[man] = (uint16_t)(man_type(man) == KING ? view : 0);
+    }
 }

@@ -23,20 +23,42 @@ typedef struct WarpGeometry {
 
 enum {
     HALF_WARP = 16,
-    ROW_WORDS = NETWORK_WIDTH / 2,
-    LANE_CHUNKS = ROW_WORDS / HALF_WARP / 4, /* of four words: a lane's part of one row */
+    WHOLE_WARP = 32,
+    CHUNK_WORDS = 4,                                        /* what a lane loads at once */
+    LANE_CHUNKS = NETWORK_PAIRS / WHOLE_WARP / CHUNK_WORDS, /* a lane's share of one row */
+    /* The accumulators pass through a warp's registers in parts: half a view at a time. */
+    PART_CHUNKS = 2,
+    VIEW_PARTS = LANE_CHUNKS / PART_CHUNKS,
     /* Added to the low sum of each word, so that it never borrows from the high one. */
     LOW_SUM_OFFSET = 0x4000,
+    PRODUCT_ROUNDING = (1 << PRODUCT_SHIFT) / 2,
 };
 
-/* A word holds two neurons as high * 65536 + low, so one addition updates both. */
+/* One lane's single numbers in the layers after the first. */
+typedef struct LaneScalars {
+    alignas(16) int32_t dense1_bias;
+    int32_t dense2_bias, dense_output;
+    int32_t rounding_share; /* what PRODUCT_ROUNDING adds to its weighted products */
+} LaneScalars;
+
+/* OutputLayers, with each lane's weights in the order in which it uses them. */
+typedef struct WarpLayers {
+    alignas(128) int8_t output[2 * VIEW_PARTS][WHOLE_WARP][PART_CHUNKS][INPUT_GROUP];
+    /* By step and view. At each step a lane works for the output of lane XOR step. */
+    int8_t dense1[DENSE1_OUTPUTS][2][WHOLE_WARP][LANE_CHUNKS][INPUT_GROUP];
+    int8_t dense2[2][WHOLE_WARP][DENSE2_INPUTS / 2];
+    LaneScalars scalars[WHOLE_WARP];
+    int32_t output_bias;
+} WarpLayers;
+
+/* A word holds a pair of neurons as high * 65536 + low, so one addition updates both. */
 typedef struct WarpNetwork {
-    alignas(128) uint32_t rows[MAN_CODES][ROW_WORDS];
-    uint32_t biases[ROW_WORDS];
-    int8_t output[OUTPUT_BUCKETS][2][LANE_CHUNKS / 2][HALF_WARP][16]; /* two chunks to a load */
-    int32_t output_biases[OUTPUT_BUCKETS];
-    uint32_t undo_offset;  /* as a constant, nvcc would load it afresh for each word */
-    uint16_t views[2][64]; /* by colour and its king's square */
+    WarpLayers layers[OUTPUT_BUCKETS];
+    uint32_t undo_offset;      /* as a constant, nvcc would load it afresh for each word */
+    uint16_t views[MAN_CODES]; /* of a king's side; zero for other men */
+    /* Last, so that all offsets fit an instruction. Those of a view's own king include the biases
+     * and LOW_SUM_OFFSET. */
+    alignas(128) uint32_t rows[NETWORK_ROWS][NETWORK_PAIRS];
 } WarpNetwork;
 
 void warp_geometry_build(WarpGeometry *geometry);

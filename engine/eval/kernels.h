@@ -1,22 +1,30 @@
-/* The network's arithmetic on the CPU, compiled once for each vector level. */
+/* The network's arithmetic on the CPU, compiled once for each kind of vector. */
 #pragma once
 
 #include "engine/eval/network.h"
 
 C_LINKAGE_BEGIN
 
-/* The first layer's sums, as White and as Black see the board. */
+/* The first layer's sums in one view. */
 typedef struct Accumulator {
-    alignas(64) int16_t sums[2][NETWORK_WIDTH];
+    alignas(64) int16_t sums[NETWORK_WIDTH];
 } Accumulator;
+
+typedef struct RowList {
+    int count;
+    const int16_t *rows[2 * MAX_MEN_PER_SIDE];
+} RowList;
 
 typedef struct NetworkKernels {
     const char *name;
-    /* `position` is the one after the move. */
-    void (*update)(const Network *network, const Accumulator *before, MoveEffect effect,
-                   const Position *position, Accumulator *after);
-    int (*evaluate)(const Network *network, const Accumulator *accumulator,
-                    const Position *position);
+    /* For a move that leaves the view as it is. */
+    void (*update)(const Network *network, int view, const MoveEffect *effect,
+                   const Accumulator *before, Accumulator *after);
+    /* Changes `accumulator` by any number of rows, and copies the result. */
+    void (*refresh)(Accumulator *accumulator, const RowList *added, const RowList *removed,
+                    Accumulator *copy);
+    /* `ours` is the side to move's. */
+    int (*evaluate)(const OutputLayers *layers, const Accumulator *ours, const Accumulator *theirs);
 } NetworkKernels;
 
 /* The forms that this CPU can run, fastest first; NULL past the last. */
@@ -24,7 +32,12 @@ const NetworkKernels *network_kernels(int rank);
 
 const char *vector_level_name(void);
 
-void accumulator_refresh(const Network *network, const Position *position,
-                         Accumulator *accumulator);
+/* Eight places among the inputs of a dense layer. */
+typedef uint16_t Offsets __attribute__((vector_size(16)));
+
+/* For a bit to each of eight groups of inputs: where the groups start whose bits are set. */
+extern Offsets group_offsets[256];
+
+int largest_magnitude(const int16_t *weights, int count);
 
 C_LINKAGE_END

@@ -1,4 +1,4 @@
-/* The evaluation network, 768 -> 2 x 512 -> 1 of 8, and its file. See docs/network.md. */
+/* The evaluation network and its file. See docs/network.md. */
 #pragma once
 
 #include "engine/board/position.h"
@@ -7,14 +7,32 @@
 
 C_LINKAGE_BEGIN
 
+/* Every device multiplies and adds this many bytes at once, so the dense layers keep the weights of
+ * so many inputs together. */
+enum { INPUT_GROUP = 4 };
+
+/* All that follows the first layer, for one output bucket. */
+typedef struct OutputLayers {
+    alignas(64) int16_t output[2][NETWORK_PAIRS]; /* the side to move, then the other */
+    int8_t dense1[DENSE1_INPUTS / INPUT_GROUP][DENSE1_OUTPUTS][INPUT_GROUP];
+    int32_t dense1_biases[DENSE1_OUTPUTS];
+    int8_t dense2[DENSE2_INPUTS / INPUT_GROUP][DENSE2_OUTPUTS][INPUT_GROUP];
+    int32_t dense2_biases[DENSE2_OUTPUTS];
+    int8_t dense_output[DENSE2_OUTPUTS];
+    int32_t output_bias;
+} OutputLayers;
+
 typedef struct Network {
-    /* By man, as the half's own side sees it. Rows of codes that no man has are zero. */
-    alignas(64) int16_t rows[MAN_CODES][NETWORK_WIDTH];
+    /* By man XOR view. Rows of codes that no man has are zero. */
+    alignas(64) int16_t rows[NETWORK_ROWS][NETWORK_WIDTH];
     int16_t biases[NETWORK_WIDTH];
-    int16_t output[OUTPUT_BUCKETS][2][NETWORK_WIDTH]; /* the side to move, then the other */
-    int32_t output_biases[OUTPUT_BUCKETS];
+    OutputLayers layers[OUTPUT_BUCKETS];
+    uint64_t serial; /* never zero; unlike its address, no later network has it */
     bool mirrored;
 } Network;
+
+/* A mirrored network whose weights are zero, or NULL without memory. Release it with `free`. */
+Network *network_create(void);
 
 /* Reads the file, or the embedded network when `path` is NULL. Release it with `free`. */
 Network *network_load(const char *path, Error *error);

@@ -9,6 +9,8 @@ static int remembered_plies(const Position *position) {
 static void place(Board *board, int height, const Situation *situation, const Frame *frame) {
     Level *level = board->top = &board->levels[height];
     int ply = (int)frame->ply;
+    board->bottom = level;
+    level->accumulators[WHITE] = level->accumulators[BLACK] = NULL;
     level->frame = *frame;
     level->position = situation->position;
     level->line.length = 0;
@@ -24,7 +26,6 @@ static void place(Board *board, int height, const Situation *situation, const Fr
 
 void board_start(Board *board, const Situation *situation, const Frame *frame) {
     place(board, FIRST_HEIGHT, situation, frame);
-    accumulator_refresh(board->network, &board->top->position, &board->top->accumulator);
 }
 
 void board_start_job(Board *board, const Job *job) {
@@ -45,14 +46,41 @@ void board_start_job(Board *board, const Job *job) {
 void board_share(Board *board, Snapshot *snapshot) {
     snapshot->frame = board->top->frame;
     snapshot->caller = board->levels[SHARED_HEIGHT].frame;
-    snapshot->accumulator = board->top->accumulator;
     board_situation(board, &snapshot->situation);
     board_join(board, snapshot, &snapshot->frame);
 }
 
 void board_join(Board *board, const Snapshot *snapshot, const Frame *frame) {
     place(board, SHARED_HEIGHT, &snapshot->situation, frame);
-    board->top->accumulator = snapshot->accumulator;
+}
+
+/* Brings the levels on the way here up to date too, as their other moves will need them. */
+static const Accumulator *accumulator_at(Board *board, Level *level, int colour, int view) {
+    if (level->accumulators[colour]) return level->accumulators[colour];
+    const Network *network = board->network;
+    Accumulator *own = &level->own_accumulators[colour];
+    bool king_moved = man_piece(level->effect.lifted) == make_piece(colour, KING);
+    if (level == board->bottom ||
+        (king_moved && view_of(network, &level[-1].position, colour) != view)) {
+        accumulator_refresh(network, board->kernels, &board->refresh_cache, &level->position,
+                            colour, own);
+        return level->accumulators[colour] = own;
+    }
+    const Accumulator *before = accumulator_at(board, level - 1, colour, view);
+    if (!level->effect.lifted) return level->accumulators[colour] = before;
+    board->kernels->update(network, view, &level->effect, before, own);
+    return level->accumulators[colour] = own;
+}
+
+static const Accumulator *top_accumulator(Board *board, int colour) {
+    int view = view_of(board->network, &board->top->position, colour);
+    return accumulator_at(board, board->top, colour, view);
+}
+
+int board_evaluate(Board *board) {
+    const Accumulator *ours = top_accumulator(board, board_side(board));
+    const Accumulator *theirs = top_accumulator(board, !board_side(board));
+    return board->kernels->evaluate(layers_of(board->network, &board->top->position), ours, theirs);
 }
 
 /* A table does not tell a mate from any other win, so where that matters the search has to. */

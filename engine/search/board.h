@@ -1,4 +1,4 @@
-/* The search's stack on the CPU: a bitboard position, an accumulator and a frame for each height.
+/* The search's stack on the CPU: a bitboard position, accumulators and a frame for each height.
  * gpu/warp_board.cuh gives a warp the same functions. */
 #pragma once
 
@@ -9,7 +9,7 @@
 #include "engine/core/child.h"
 #include "engine/core/job.h"
 #include "engine/endgame/tablebases.h"
-#include "engine/eval/kernels.h"
+#include "engine/eval/accumulator.h"
 #include "engine/search/liaison.h"
 #include "engine/search/request.h"
 
@@ -29,6 +29,9 @@ typedef struct Level {
     Frame frame;
     Position position;
     Key structure;
+    MoveEffect effect; /* of the move that led here */
+    /* By colour: its own or, with the same men, an earlier level's. NULL until they are needed. */
+    const Accumulator *accumulators[2];
     bool all_moves, quiets_ranked;
     int named_count, deferred_count;
     int named[2]; /* the squares of moves taken by name: the table's and the killer */
@@ -36,11 +39,12 @@ typedef struct Level {
     Line line;
     RankedMoves ranked;
     uint32_t deferred[MAX_MOVES];
-    Accumulator accumulator;
+    Accumulator own_accumulators[2];
 } Level;
 
 typedef struct Board {
     Level *top;
+    const Level *bottom; /* the first level in use */
     const Network *network;
     const NetworkKernels *kernels;
     const MoveList *root_moves; /* the only ones searched at ply 0; NULL for all */
@@ -50,6 +54,7 @@ typedef struct Board {
     uint32_t tags[TAG_RING]; /* of the positions on the way here, by ply */
     uint16_t killers[MAX_PLY + 2];
     Liaison liaison;
+    RefreshCache refresh_cache;
     Level levels[BOARD_HEIGHTS];
 } Board;
 
@@ -161,10 +166,8 @@ static inline void board_push(Board *board, Move move, const SearchParams *param
     else
         level->position = parent->position;
     __builtin_prefetch(table_bucket(table, level->position.key));
-    /* Nearly every node is evaluated, and this work hides the wait for the table. What is not a
-     * move lifts and places no man, whose row is zero. */
-    board->kernels->update(board->network, &parent->accumulator, effect, &level->position,
-                           &level->accumulator);
+    level->effect = effect;
+    level->accumulators[WHITE] = level->accumulators[BLACK] = NULL;
     level->structure = parent->structure ^ man_structure(effect.lifted) ^
                        man_structure(effect.placed) ^ man_structure(effect.removed) ^
                        man_structure(effect.added);
@@ -191,10 +194,7 @@ static inline void board_extend_line(Board *board) {
     line_prepend(&board->top->line, board->top->frame.move, &board->top[1].line);
 }
 
-static inline int board_evaluate(Board *board) {
-    return board->kernels->evaluate(board->network, &board->top->accumulator,
-                                    &board->top->position);
-}
+int board_evaluate(Board *board);
 
 /* A node with its past: all that is needed to search it from an empty stack. */
 typedef struct Situation {
@@ -207,7 +207,6 @@ typedef struct Snapshot {
     Frame frame;
     Frame caller; /* the parent's, with this node's move under way */
     Situation situation;
-    Accumulator accumulator;
 } Snapshot;
 
 /* Empties the stack and puts this node at FIRST_HEIGHT. */

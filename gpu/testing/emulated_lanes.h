@@ -61,8 +61,24 @@ template <bool HIGH> WORKER uint32_t halves_dot(uint32_t halves, uint32_t bytes,
     return sum + (halves & 0xffff) * (int8_t)bytes + (halves >> 16) * (int8_t)(bytes >> 8);
 }
 
-WORKER uint32_t low_half_squared(uint32_t halves) {
-    return (halves & 0xff) * (halves & 0xff);
+WORKER uint32_t halves_product(uint32_t halves, uint32_t sum) {
+    return sum + (halves & 0xffff) * (halves >> 16);
+}
+
+WORKER uint32_t bytes_dot(uint32_t inputs, uint32_t weights, uint32_t sum) {
+    for (int bit = 0; bit < 32; bit += 8) sum += (inputs >> bit & 0xff) * (int8_t)(weights >> bit);
+    return sum;
+}
+
+WORKER uint32_t pick_bytes(uint32_t low, uint32_t high, uint32_t choice) {
+    uint64_t bytes = (uint64_t)high << 32 | low;
+    uint32_t picked = 0;
+    for (int i = 0; i < 4; i++) picked |= (bytes >> 8 * (choice >> 4 * i & 7) & 0xff) << 8 * i;
+    return picked;
+}
+
+WORKER uint4 load_streaming(const uint4 *place, bool wanted) {
+    return wanted ? *place : uint4{};
 }
 
 template <typename T> WORKER T load_constant(const T *place) {

@@ -18,7 +18,35 @@ WORKER SurveyedMove survey_move(Search *s) {
     return found;
 }
 
+/* Plays the first or second move of the picker. False if there is none. */
+WORKER bool survey_descend(Search *s, Move *move) {
+    Frame *f = board_frame(&s->board);
+    frame_open(f, -SCORE_INFINITE, SCORE_INFINITE, 1, 0, f->in_check);
+    for (int picks = 1 + (int)(board_key(&s->board) & 1); picks; picks--)
+        if (!pick_move(s, f)) return false;
+    *move = f->move;
+    step_descend(s, f);
+    return true;
+}
+
+WORKER void survey_line(Search *s, const Job *job, Survey *survey) {
+    Board *board = &s->board;
+    board_start_job(board, job);
+    int length = 0;
+    for (Move move = MOVE_NONE; length < SURVEY_PLIES && survey_descend(s, &move); length++) {
+        if (team_leads()) survey->line[length] = move;
+        if (board_key(board) >> 1 & 3) board_evaluate(board);
+    }
+    if (team_leads()) survey->length = length;
+    while (length--) {
+        board_pop(board);
+        int eval = board_evaluate(board);
+        if (team_leads()) survey->line_evals[length] = eval;
+    }
+}
+
 WORKER void survey_job(Search *s, const Job *job, Survey *survey) {
+    survey_line(s, job, survey);
     board_start_job(&s->board, job);
     Key key = board_key(&s->board);
     int eval = board_evaluate(&s->board), count = 0;

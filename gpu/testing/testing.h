@@ -6,7 +6,7 @@
 
 C_LINKAGE_BEGIN
 
-enum { SURVEY_THRESHOLDS = 5 };
+enum { SURVEY_THRESHOLDS = 5, SURVEY_PLIES = 12 };
 
 SHARED int survey_threshold(int index) {
     return (index - SURVEY_THRESHOLDS / 2) * 200;
@@ -26,6 +26,10 @@ typedef struct Survey {
     int eval;
     int count;
     SurveyedMove moves[MAX_MOVES];
+    /* A line from there. Its positions are evaluated on the way back, and some on the way out. */
+    int length;
+    Move line[SURVEY_PLIES];
+    int line_evals[SURVEY_PLIES]; /* before each move */
 } Survey;
 
 typedef bool SurveyJobs(const Network *network, const Job *jobs, int count, Survey *surveys,

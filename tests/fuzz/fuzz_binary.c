@@ -7,31 +7,35 @@
 
 #include <string.h>
 
-enum { INPUTS = 768, VERSION_AT = 8, ROW_SIZE = 2 * NETWORK_WIDTH, SIZE_SLACK = 128 };
+enum { SIZE_SLACK = 128 };
 
-static const char NETWORK_HEADER[20] = "ROOKNNUE\2\0\0\0\0\3\0\0\0\2\0";
+typedef struct Version {
+    char header[20];
+    size_t size;
+} Version;
 
-static size_t weights_start(int buckets) {
-    return sizeof NETWORK_HEADER + sizeof(int32_t) * (size_t)buckets;
-}
+static const Version VERSIONS[] = {
+    {"ROOKNNUE\1\0\0\0\0\3\0\0\0\2\0", 789528},
+    {"ROOKNNUE\2\0\0\0\0\3\0\0\0\2\0", 803892},
+    {"ROOKNNUE\3\0\0\0\0\30\0\0\0\4\0", 12742452},
+};
 
-static size_t network_size(int buckets) {
-    return weights_start(buckets) + ROW_SIZE * (size_t)(INPUTS + 1 + 2 * buckets);
-}
-
-/* The first byte changes the file's size, the next are XORed into a sound header and biases, and
- * the rest repeat as its weights. So zeros make a sound network. */
+/* The first byte picks a version and the second changes the file's size. The next are XORed into a
+ * sound header and biases, and the rest repeat as its weights. So zeros make a sound network. */
 static const char *network_file(const uint8_t *data, size_t size) {
-    uint8_t *bytes = calloc(1, network_size(OUTPUT_BUCKETS) + SIZE_SLACK);
+    const Version *version = &VERSIONS[data[0] % CASES(VERSIONS)];
+    size_t start = sizeof version->header + OUTPUT_BUCKETS * sizeof(int32_t);
+    size_t end = version->size + (int8_t)data[1], used = 2;
+    uint8_t *bytes = calloc(1, version->size + SIZE_SLACK);
     REQUIRE(bytes);
-    size_t used = 1;
-    memcpy(bytes, NETWORK_HEADER, sizeof NETWORK_HEADER);
-    for (size_t i = 0; i < weights_start(OUTPUT_BUCKETS) && used < size; i++)
-        bytes[i] ^= data[used++];
-    size_t end = network_size(bytes[VERSION_AT] == 1 ? 1 : OUTPUT_BUCKETS) + (int8_t)data[0];
-    size_t period = size - used;
-    for (size_t at = weights_start(OUTPUT_BUCKETS); period && at + period <= end; at += period)
-        memcpy(bytes + at, data + used, period);
+    memcpy(bytes, version->header, sizeof version->header);
+    for (size_t i = 0; i < start && used < size; i++) bytes[i] ^= data[used++];
+    size_t filled = size - used < end - start ? size - used : end - start;
+    memcpy(bytes + start, data + used, filled);
+    for (; filled && start + filled < end; filled *= 2) {
+        size_t rest = end - start - filled;
+        memcpy(bytes + start + filled, bytes + start, rest < filled ? rest : filled);
+    }
     const char *path = file_holding(bytes, end);
     free(bytes);
     return path;
@@ -69,7 +73,7 @@ static void read_tables(const uint8_t *data, size_t size) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     read_network(file_holding(data, size));
-    if (size) read_network(network_file(data, size));
+    if (size >= 2) read_network(network_file(data, size));
 #ifdef HAVE_SYZYGY
     read_tables(data, size);
 #endif

@@ -2,7 +2,6 @@
 
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
-#include "engine/support/memory.h"
 
 #include <stdlib.h>
 
@@ -68,27 +67,54 @@ Game random_sparse_game(Philox *random) {
     }
 }
 
-static void randomise(Philox *random, int16_t *row, int limit) {
-    for (int i = 0; i < NETWORK_WIDTH; i++)
-        row[i] = (int16_t)((int)philox_below(random, 2 * (uint32_t)limit + 1) - limit);
+static int random_within(Philox *random, int limit) {
+    return (int)philox_below(random, 2 * (uint32_t)limit + 1) - limit;
+}
+
+static void randomise(Philox *random, int16_t *weights, size_t size, int limit) {
+    for (size_t i = 0; i < size / sizeof *weights; i++)
+        weights[i] = (int16_t)random_within(random, limit);
+}
+
+static void randomise_bytes(Philox *random, void *weights, size_t size, int limit) {
+    for (size_t i = 0; i < size; i++) ((int8_t *)weights)[i] = (int8_t)random_within(random, limit);
+}
+
+/* Small weights in the first dense layer keep most of its sums from clipping. */
+static void randomise_layers(Philox *random, OutputLayers *layers, int dense1_limit) {
+    for (int view = 0; view < 2; view++)
+        randomise(random, layers->output[view], sizeof layers->output[view], MAX_WEIGHT);
+    randomise_bytes(random, layers->dense1, sizeof layers->dense1, dense1_limit);
+    randomise_bytes(random, layers->dense2, sizeof layers->dense2, MAX_WEIGHT);
+    randomise_bytes(random, layers->dense_output, sizeof layers->dense_output, MAX_WEIGHT);
+    for (int i = 0; i < DENSE1_OUTPUTS; i++) layers->dense1_biases[i] = random_within(random, 4000);
+    for (int i = 0; i < DENSE2_OUTPUTS; i++) layers->dense2_biases[i] = random_within(random, 8000);
+    layers->output_bias = random_within(random, 5000);
+}
+
+/* Rows are stretches of a short list, as six million random numbers would take long to draw. */
+static void randomise_rows(Philox *random, Network *network) {
+    enum { STARTS = 1 << 14 };
+    int16_t small[STARTS + NETWORK_WIDTH], large[STARTS + NETWORK_WIDTH];
+    randomise(random, small, sizeof small, 40);
+    randomise(random, large, sizeof large, MAX_ROW_WEIGHT);
+    for (int index = 0; index < NETWORK_ROWS; index++) {
+        if (man_type(index) < PAWN || man_type(index) > KING) continue;
+        int16_t *row = network->rows[index], *partners = row + NETWORK_PAIRS;
+        memcpy(row, (index % 5 ? small : large) + philox_below(random, STARTS),
+               sizeof network->rows[index]);
+        row[0] = row[1] = partners[0] = partners[2] = MAX_ROW_WEIGHT;
+        row[2] = row[3] = partners[1] = partners[3] = -MAX_ROW_WEIGHT;
+    }
 }
 
 Network *random_network(uint64_t seed) {
     Philox random = philox_start(seed, 0);
-    Network *network = allocate_zeroed(sizeof *network);
-    for (int man = 0; man < MAN_CODES; man++) {
-        if (man_type(man) < PAWN || man_type(man) > KING) continue;
-        randomise(&random, network->rows[man], man % 5 ? 40 : MAX_ROW_WEIGHT);
-        network->rows[man][0] = network->rows[man][3] = MAX_ROW_WEIGHT;
-        network->rows[man][1] = network->rows[man][2] = -MAX_ROW_WEIGHT;
-    }
-    randomise(&random, network->biases, MAX_ROW_WEIGHT);
-    for (int bucket = 0; bucket < OUTPUT_BUCKETS; bucket++) {
-        randomise(&random, network->output[bucket][0], MAX_OUTPUT_WEIGHT);
-        randomise(&random, network->output[bucket][1], MAX_OUTPUT_WEIGHT);
-        network->output_biases[bucket] = 1234 * (bucket - 3);
-    }
-    network->mirrored = true;
+    Network *network = network_create();
+    randomise_rows(&random, network);
+    randomise(&random, network->biases, sizeof network->biases, MAX_ROW_WEIGHT);
+    for (int bucket = 0; bucket < OUTPUT_BUCKETS; bucket++)
+        randomise_layers(&random, &network->layers[bucket], bucket % 3 ? 8 : MAX_WEIGHT);
     return network;
 }
 

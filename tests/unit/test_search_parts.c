@@ -41,7 +41,6 @@ START_TEST(an_exchange_gains_exactly_its_value) {
     static Board board;
     Position position = position_from(EXCHANGES[_i].fen);
     Job job = job_from(&position, 1);
-    board.network = default_network();
     board_start_job(&board, &job);
     Move move = move_from_uci(&position, EXCHANGES[_i].move);
     ck_assert_uint_ne(move, MOVE_NONE);

@@ -27,6 +27,15 @@ static bool move_agrees(const Network *network, const Board *board, Move move,
            found->lacks_material == position_has_insufficient_material(&after);
 }
 
+static void check_line(const Network *network, const Position *start, const Survey *survey) {
+    Position position = *start;
+    for (int ply = 0; ply < survey->length; ply++) {
+        if (survey->line_evals[ply] != network_evaluate(network, &position))
+            ck_abort_msg("%s: ply %d of the line", fen_of(start), ply);
+        position_play(&position, survey->line[ply] & ~(Move)MOVE_GIVES_CHECK, &position);
+    }
+}
+
 static void check_all_moves(Search *s, const Survey *survey) {
     const Board *board = &s->board;
     const Network *network = board->network;
@@ -40,6 +49,7 @@ static void check_all_moves(Search *s, const Survey *survey) {
     for (int i = 0; i < list.count; i++)
         if (!move_agrees(network, board, list.moves[i], find_surveyed(survey, list.moves[i])))
             ck_abort_msg("%s: move %#x", fen_of(position), list.moves[i]);
+    check_line(network, position, survey);
 }
 
 /* Some jobs are in quiescence, and most name a first move: a legal one, or any 15 bits. */
