@@ -56,13 +56,17 @@ SHARED bool entry_is_current(Entry entry, const Table *table) {
     return (entry >> 41 & (ENTRY_AGES - 1)) == table->age % ENTRY_AGES;
 }
 
-/* A win that the fifty-move rule might come before counts as no more than a great advantage. */
-SHARED int entry_score(Entry entry, int ply, int fifty) {
+SHARED int entry_score(Entry entry, int ply) {
     int score = (int16_t)(entry >> 16);
     if (!score_is_decided(score)) return score;
-    if (plies_to_decision(score) > FIFTY_MOVE_PLIES - fifty)
-        return score > 0 ? SCORE_MAX_EVAL : -SCORE_MAX_EVAL;
     return score > 0 ? score - ply : score + ply;
+}
+
+/* A win that the fifty-move rule might come before may be a draw, and so bounds nothing. */
+SHARED Bound entry_bound_at(Entry entry, int fifty) {
+    int score = entry_score(entry, 0);
+    bool too_far = score_is_decided(score) && plies_to_decision(score) > FIFTY_MOVE_PLIES - fifty;
+    return too_far ? BOUND_NONE : entry_bound(entry);
 }
 
 /* A position's structure is three small keys in one word: of the pawns, of White's other men and

@@ -68,7 +68,7 @@ SHARED bool singular_test_applies(const SearchParams *p, const Frame *f) {
     return f->depth >= p->singular_depth && p->selective && move_short(f->move) == f->table_move &&
            f->table_bound & BOUND_LOWER && f->ply > 0 && !f->is_singular_test &&
            (int)f->table_depth + SINGULAR_TABLE_DEPTH_SLACK >= f->depth &&
-           abs_int(f->table_score) < SCORE_MAX_EVAL && f->depth < MAX_DEPTH;
+           !score_is_decided(f->table_score) && f->depth < MAX_DEPTH;
 }
 
 SHARED int singular_bar(const SearchParams *p, const Frame *f) {

@@ -39,8 +39,8 @@ WORKER bool consult_table(Search *s, Frame *f) {
     if (!entry) return false;
     int fifty = board_fifty(&s->board);
     if (!f->table_move) f->table_move = entry_move(entry);
-    f->table_bound = entry_bound(entry);
-    f->table_score = entry_score(entry, (int)f->ply, fifty);
+    f->table_bound = entry_bound_at(entry, fifty);
+    f->table_score = entry_score(entry, (int)f->ply);
     f->table_depth = (unsigned)entry_depth(entry);
     return table_cutoff_applies(s->params, f, fifty);
 }
@@ -143,9 +143,12 @@ WORKER void plan_full_window(Frame *f) {
     f->child_cut = false;
 }
 
-/* A null move that fails proves nothing, and neither does a mate that it finds. */
+/* A null move that fails proves nothing, and a mate that it finds proves no more than beta. */
 WORKER Phase after_null_move(Search *s, const Frame *f) {
-    s->score = s->score < f->beta ? -SCORE_INFINITE : min_int(s->score, SCORE_MAX_EVAL);
+    if (s->score < f->beta)
+        s->score = -SCORE_INFINITE;
+    else if (score_is_decided(s->score))
+        s->score = f->beta;
     return PHASE_MERGE;
 }
 

@@ -30,7 +30,7 @@ static inline void liaison_begin(Liaison *liaison, Table echo) {
 }
 
 static inline bool entry_is_decided(Entry entry) {
-    return score_is_decided(entry_score(entry, 0, 0));
+    return score_is_decided(entry_score(entry, 0));
 }
 
 /* The deeper of the searcher's own entry, which may be zero, and the device's. The device has no

@@ -48,3 +48,13 @@ def test_a_search_for_a_mate_that_is_not_there_ends(engine):
 def test_the_shortest_mate_comes_first_among_several_lines(cpu_engine, fen):
     cpu_engine.set("MultiPV", 2)
     assert cpu_engine.search(fen, "mate 4").best.score == ("mate", 3)
+
+
+@pytest.mark.parametrize(
+    "fen",
+    ["8/8/8/3k4/8/8/8/KR6 w - - 0 1", "8/8/8/3k4/8/8/8/KQ6 b - - 0 1"],
+)
+def test_a_score_stays_on_its_scale_until_it_is_a_mate(cpu_engine, fen):
+    scores = [infos[0].score for infos in cpu_engine.search(fen, "nodes 1000000").sets]
+    sizes = [abs(value) for kind, value in scores if kind == "cp"]
+    assert max(sizes) < 3 * max(sizes[:4])

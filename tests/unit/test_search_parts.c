@@ -73,6 +73,16 @@ START_TEST(a_quiet_mate_is_not_pruned_however_far_behind) {
     free(searcher);
 }
 
+START_TEST(a_mate_after_a_null_move_scores_no_more_than_beta) {
+    static Search search;
+    Frame frame;
+    frame_open(&frame, 800, 801, 12, 1, false);
+    frame.move = MOVE_NULL;
+    search.score = mate_in(6);
+    ck_assert_int_eq(step_after_child(&search, &frame), PHASE_MERGE);
+    ck_assert_int_eq(search.score, frame.beta);
+}
+
 #define KEY_A 0xa123456789abcdefULL
 #define KEY_B 0xb123456789abcdefULL
 #define KEY_C 0xc123456789abcdefULL
@@ -86,7 +96,7 @@ START_TEST(an_entry_keeps_each_field) {
             Entry entry = make_entry(KEY_A, move, SCORES[i], bound, depth, 9, 15);
             ck_assert(entry_matches(entry, KEY_A) && !entry_matches(entry, KEY_B));
             ck_assert_uint_eq(entry_move(entry), move);
-            ck_assert_int_eq(entry_score(entry, 3, 0), SCORES[i]);
+            ck_assert_int_eq(entry_score(entry, 3), SCORES[i]);
             ck_assert_int_eq(entry_bound(entry), bound);
             ck_assert_int_eq(entry_depth(entry), depth);
             ck_assert(entry_is_current(entry, &(Table){.age = 15}));
@@ -98,22 +108,22 @@ START_TEST(an_entry_keeps_each_field) {
 START_TEST(a_stored_mate_keeps_its_distance_from_the_node) {
     Entry win = make_entry(KEY_A, MOVE_NONE, mate_in(9), BOUND_EXACT, 5, 4, 0);
     Entry loss = make_entry(KEY_A, MOVE_NONE, mated_in(10), BOUND_EXACT, 5, 4, 0);
-    ck_assert_int_eq(entry_score(win, 2, 0), mate_in(7));
-    ck_assert_int_eq(entry_score(loss, 20, 0), mated_in(26));
+    ck_assert_int_eq(entry_score(win, 2), mate_in(7));
+    ck_assert_int_eq(entry_score(loss, 20), mated_in(26));
     /* A mate on the hundredth ply stands; a later one may not. */
-    ck_assert_int_eq(entry_score(win, 0, 95), mate_in(5));
-    ck_assert_int_eq(entry_score(win, 0, 96), SCORE_MAX_EVAL);
-    ck_assert_int_eq(entry_score(loss, 0, 95), -SCORE_MAX_EVAL);
+    ck_assert_int_eq(entry_bound_at(win, 95), BOUND_EXACT);
+    ck_assert_int_eq(entry_bound_at(win, 96), BOUND_NONE);
+    ck_assert_int_eq(entry_bound_at(loss, 95), BOUND_NONE);
 }
 
 START_TEST(a_stored_tablebase_win_keeps_its_distance_and_is_no_mate) {
     Entry win = make_entry(KEY_A, MOVE_NONE, SCORE_TABLEBASE_WIN - 9, BOUND_EXACT, 5, 4, 0);
     Entry loss = make_entry(KEY_A, MOVE_NONE, 4 - SCORE_TABLEBASE_WIN, BOUND_EXACT, 5, 4, 0);
-    ck_assert_int_eq(entry_score(win, 2, 0), SCORE_TABLEBASE_WIN - 7);
-    ck_assert_int_eq(entry_score(loss, 0, 0), -SCORE_TABLEBASE_WIN);
+    ck_assert_int_eq(entry_score(win, 2), SCORE_TABLEBASE_WIN - 7);
+    ck_assert_int_eq(entry_score(loss, 0), -SCORE_TABLEBASE_WIN);
     ck_assert(!score_is_mate(SCORE_TABLEBASE_WIN));
-    ck_assert_int_eq(entry_score(win, 0, 95), SCORE_TABLEBASE_WIN - 5);
-    ck_assert_int_eq(entry_score(win, 0, 96), SCORE_MAX_EVAL);
+    ck_assert_int_eq(entry_bound_at(win, 95), BOUND_EXACT);
+    ck_assert_int_eq(entry_bound_at(win, 96), BOUND_NONE);
 }
 
 static void store(const Table *table, Key key, int depth) {
@@ -245,6 +255,7 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_loop_test(tests, an_exchange_gains_exactly_its_value, 0, CASES(EXCHANGES));
     tcase_add_loop_test(tests, a_quiet_mate_is_not_pruned_however_far_behind, 0,
                         CASES(QUIET_MATES));
+    tcase_add_test(tests, a_mate_after_a_null_move_scores_no_more_than_beta);
     tcase_add_test(tests, an_entry_keeps_each_field);
     tcase_add_test(tests, a_stored_mate_keeps_its_distance_from_the_node);
     tcase_add_test(tests, a_stored_tablebase_win_keeps_its_distance_and_is_no_mate);
