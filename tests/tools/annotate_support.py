@@ -54,27 +54,24 @@ class StandInEngine:
         for move in moves.split():
             board.push_uci(move)
         if board.is_checkmate():
-            return Answer(Score(-1, 0, 0) if board.turn else Score(1, 100, 0))
+            return Answer(Score(-1, 0) if board.turn else Score(1, 0))
         best = next(iter(board.legal_moves), None)
         return Answer(self.score_of(board), 9, (best.uci(),) if best else ())
 
 
-def score(centipawns):
-    """With an expectation that agrees with the odds of two to one for each pawn."""
-    return Score(centipawns, 100 / (1 + 2 ** (-centipawns / 100)))
-
-
 def level(_board):
-    return score(0)
+    return Score(0)
 
 
 def erratic(board):
     """Marks about half of all moves."""
-    return score(random.Random(board.occupied).randint(-500, 500))
+    return Score(random.Random(board.occupied).randint(-500, 500))
 
 
-def by_ply(*centipawns):
-    return lambda board: score(centipawns[min(board.ply(), len(centipawns) - 1)])
+def by_ply(*scores):
+    """Each is a Score or centipawns, and the last holds to the end of the game."""
+    scores = [score if isinstance(score, Score) else Score(score) for score in scores]
+    return lambda board: scores[min(board.ply(), len(scores) - 1)]
 
 
 class Run:

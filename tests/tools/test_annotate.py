@@ -111,11 +111,19 @@ def test_blacks_scores_are_turned_round(scripted, games):
     assert scores == ["+25", "0", "#+4", "#-2"]
 
 
-def test_the_engines_expectation_counts_half(scripted, games):
-    # After 2. Bc4 it is level by centipawns and lost by wdl: 25% in all.
-    result = annotate(games, scripted(answers={key_after("e4 e5 Bc4"): {"wdl": [1000, 0, 0]}}))
-    assert b"Bc4?? " in result.stdout
-    assert b"Nc6?? " in result.stdout
+def test_a_missed_mate_and_an_allowed_one_are_blunders(program):
+    result = annotate("-", "--engine", program, *QUICK, input=b"1. f3 e5 2. g4 Nc6 3. h4 *")
+    text = b" ".join(result.stdout.split())
+    assert b"2. g4?? {[%eval #-1," in text
+    assert b"2... Nc6?? " in text
+    assert b"(2... Qh4# {Rookery: #-1})" in text
+
+
+@pytest.mark.parametrize("move", ["Kd5", "Ke7"])
+def test_no_move_is_marked_where_all_draw_by_the_fifty_move_rule(program, move):
+    pgn = f'[FEN "8/8/3k4/8/8/8/6P1/R3K3 b - - 99 80"]\n\n80... {move} 1/2-1/2'
+    result = annotate("-", "--engine", program, *QUICK, input=pgn.encode())
+    assert f"80... {move} {{[%eval 0.00,0]}} 1/2-1/2".encode() in result.stdout
 
 
 def test_broken_games_are_reported_and_the_rest_goes_on(scripted, games):

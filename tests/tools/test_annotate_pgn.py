@@ -4,6 +4,7 @@ import random
 import re
 from html.parser import HTMLParser
 
+import chess
 import pytest
 
 from annotate_support import (
@@ -22,6 +23,7 @@ from annotation.tokens import MAX_GAME_SIZE
 from common.files import InputError
 
 BOM = b"\xef\xbb\xbf"
+MATING, MATED = Score(1, 3), Score(-1, 2)
 RICH = b"""% exported by hand
 [Event "Caf\xe9 \\"Z\xfcrich\\""]
 
@@ -54,8 +56,8 @@ def test_the_whole_output(run):
     assert run(SCHOLARS_MATE, by_ply(20, 30, 30, 25, 25, -10, 900)).pgn.decode() == (
         SCHOLARS_MATE.decode().partition("\n\n")[0] + "\n"
         '[RookeryAnnotation "version 1, nodes 1"]\n'
-        '[RookeryWhiteAccuracy "89.9"]\n'
-        '[RookeryBlackAccuracy "43.4"]\n\n'
+        '[RookeryWhiteAccuracy "94.5"]\n'
+        '[RookeryBlackAccuracy "38.7"]\n\n'
         "1. e4 {[%eval 0.30,9]} 1... e5 {[%eval 0.30,9]} 2. Bc4 {[%eval 0.25,9]}\n"
         "2... Nc6 {[%eval 0.25,9]} 3. Qh5 {[%eval -0.10,9]} 3... Nf6?? {[%eval 9.00,9]}\n"
         "{Rookery: Blunder, -0.10 to +9.00. Nge7 was best.} (3... Nge7 {Rookery: -0.10})\n"
@@ -66,20 +68,45 @@ def test_the_whole_output(run):
 @pytest.mark.parametrize(
     ("before", "after", "mark"),
     [
-        (0, -58, ""),
-        (0, -59, "?!"),
-        (0, -89, "?!"),
-        (0, -90, "?"),
-        (0, -158, "?"),
-        (0, -159, "??"),
-        (1200, 300, ""),  # still winning
-        (-300, -1500, ""),  # already lost
+        (0, -54, ""),
+        (0, -55, "?!"),
+        (0, -110, "?!"),
+        (0, -111, "?"),
+        (0, -168, "?"),
+        (0, -169, "??"),
+        # As Lichess marked them in an exported game.
+        (99, 31, "?!"),
+        (26, -87, "?"),
+        (548, 289, "?"),
+        (-140, -451, "??"),
+        (1200, 300, "??"),
+        (-300, -1500, "??"),
+        (2000, 900, ""),
         (0, 300, ""),
+        (MATING, 700, "??"),
+        (MATING, 701, "?"),
+        (MATING, 999, "?"),
+        (MATING, 1000, "?!"),
+        (MATING, 20000, "?!"),
+        (MATING, -1500, "??"),
+        (MATING, MATED, "??"),
+        (MATING, Score(1, 9), ""),
+        (1500, MATED, "??"),
+        (-700, MATED, "??"),
+        (-701, MATED, "?"),
+        (-999, MATED, "?"),
+        (-1000, MATED, "?!"),
+        (Score(-1, 9), MATED, ""),
+        (MATED, -500, ""),
+        (500, MATING, ""),
     ],
 )
-def test_marks_follow_lost_chances_for_either_side(run, before, after, mark):
+def test_marks_follow_the_rules_of_lichess_for_either_side(run, before, after, mark):
     assert f"e4{mark} " in run("1. e4 *", by_ply(before, after)).movetext
-    assert f"e5{mark} " in run("1. e4 e5 *", by_ply(-before, -before, -after)).movetext
+    before, after = (
+        score.pov(chess.BLACK) if isinstance(score, Score) else -score for score in (before, after)
+    )
+    assert f"e5{mark} " in run("1. e4 e5 *", by_ply(before, before, after)).movetext
 
 
 def test_the_engines_own_move_is_never_marked(run):
@@ -90,10 +117,39 @@ def test_the_engines_own_move_is_never_marked(run):
 
 
 def test_mates_are_from_whites_side(run):
-    scores = [Score(1, 100, 3), Score(-1, 0, 2)]
     assert "e4?? {[%eval #-2,9]} {Rookery: Blunder, #3 to #-2." in (
-        run("1. e4 *", lambda board: scores[board.ply()]).movetext
+        run("1. e4 *", by_ply(MATING, MATED)).movetext
     )
+
+
+@pytest.mark.parametrize("ending", ["1/2-1/2", "*", "", "1-0", "81. g4 *"])
+def test_reaching_the_fiftieth_move_costs_the_defender_nothing(run, ending):
+    result = run(
+        f'[FEN "8/8/3k4/8/8/8/6P1/R3K3 b - - 99 80"] 80... Kd5 {ending}',
+        lambda board: Score(0 if board.halfmove_clock == 99 else 500),
+    )
+    assert "?" not in result.movetext
+    assert b'BlackAccuracy "100.0"' in result.pgn
+    assert ("Kd5 {[%eval 0.00" in result.movetext) == (ending in ("1/2-1/2", "*", ""))
+
+
+@pytest.mark.parametrize(
+    ("fen", "move", "written"),
+    [
+        ("8/8/3k4/8/8/8/6P1/R3K3 w - - 99 80", "Ra2", "Ra2?? {[%eval 0.00"),
+        ("8/8/3k4/8/8/8/6P1/R3K3 w - - 98 80", "Ra2", "Ra2 {[%eval 5.00"),
+        ("4k3/8/4K3/8/8/8/8/R7 w - - 99 80", "Ra8#", "Ra8# *"),
+        ("8/6P1/3k4/8/8/8/8/4K3 w - - 0 80", "g8=B", "g8=B?? {[%eval 0.00"),
+    ],
+)
+def test_letting_a_win_end_in_a_draw_by_rule_is_a_blunder(run, fen, move, written):
+    assert written in run(f'[FEN "{fen}"] {move} *', by_ply(500)).movetext
+
+
+def test_a_repetition_that_nobody_claims_costs_neither_side(run):
+    pgn = "1. Nc3 Nc6 2. Nb1 Nb8 3. Nc3 Nc6 4. Nb1 Nb8 5. e4 *"
+    assert "Nb8?" not in run(pgn, by_ply(*[0] * 8, 500)).movetext
+    assert "Nb8?" not in run(pgn, by_ply(-500)).movetext
 
 
 def test_repeating_in_a_won_position_is_a_blunder(run):
@@ -329,7 +385,7 @@ def test_the_report_is_complete_in_itself(run):
 def test_a_diagram_shows_the_position_before_the_move(run):
     html = run(SCHOLARS_MATE, by_ply(0, 0, 0, 0, 0, 0, 900)).html
     assert '<use href="#Q" x="315" y="135"/>' in html  # on h5
-    assert "Black's chances fell from 50% to 0%" in html
+    assert "Black's chances fell from 50% to 4%" in html
 
 
 def test_users_text_stays_text_in_the_report(run):

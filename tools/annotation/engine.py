@@ -48,13 +48,11 @@ def parse_answer(row: dict[str, Any]) -> Answer:
     if "error" in row:
         return Answer(DRAWN, error=row["error"])
     sign = 1 if row["fen"].split()[1] == "w" else -1
-    win, draw, loss = row["wdl"]
-    expected = 50 + 50 * sign * (win - loss) / (win + draw + loss)
     mate = row["score"].get("mate")
     if mate is None:
-        score = Score(sign * row["score"]["cp"], expected)
+        score = Score(sign * row["score"]["cp"])
     else:
-        score = Score(sign if mate > 0 else -sign, expected, abs(mate))
+        score = Score(sign if mate > 0 else -sign, abs(mate))
     return Answer(score, row["depth"], tuple(row["pv"]))
 
 

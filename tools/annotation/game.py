@@ -17,6 +17,7 @@ STRAYS = {
     Kind.UNCLOSED_COMMENT: "a comment is never closed",
 }
 FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞\u00d7\u2013", "KQRBNKQRBNx-", "♙♟")
+DECISIVE = re.compile(r"1\W+0|0\W+1")
 SHOWN_LENGTH = 30
 
 
@@ -41,6 +42,10 @@ class Game:
     rest: list[Token]  # between the last ply's notes and the result
     tail: list[Token]  # from the result on
     newline: str
+
+    def is_decisive(self) -> bool:
+        results = [self.record.tags.get("Result", ""), *(token.text for token in self.tail[:1])]
+        return any(DECISIVE.fullmatch(result) for result in results)
 
 
 def quoted(text: str) -> str:

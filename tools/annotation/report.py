@@ -81,8 +81,7 @@ def slip_name(slip: Slip) -> str:
 
 
 def turning_point(slip: Slip, anchor: str) -> str:
-    chances = [score.chances() for score in (slip.before, slip.after)]
-    before, after = (share if slip.board.turn == chess.WHITE else 100 - share for share in chances)
+    before, after = (score.pov(slip.board.turn).chances() for score in (slip.before, slip.after))
     first, *rest = (move.replace(" ", "&nbsp;") for move in numbered(slip.line, slip.board.ply()))
     return (
         f'<figure id="{anchor}">{diagram(slip)}<figcaption>'
@@ -119,9 +118,14 @@ def move_list(review: Review, links: dict[int, str]) -> str:
     return f'<p class="moves">{" ".join(moves)}</p>'
 
 
+def gravity(slip: Slip) -> tuple[float, float]:
+    """A missed mate can be a blunder though it costs few chances."""
+    return slip.mark.least_loss, slip.loss
+
+
 def review_body(number: int, review: Review) -> str:
     slips = review.slips
-    worst = sorted(slips, key=lambda index: -slips[index].loss)[:TURNING_POINTS]
+    worst = sorted(slips, key=lambda index: gravity(slips[index]), reverse=True)[:TURNING_POINTS]
     links = {index: f"game-{number}-ply-{index + 1}" for index in sorted(worst)}
     labels = {
         index: f"{slip_name(slip)} {slip.before} to {slip.after}; {slip.line[0]} was best"

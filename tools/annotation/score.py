@@ -3,32 +3,39 @@
 import math
 from typing import NamedTuple
 
-ODDS_PER_PAWN = 2
-DECIDED_PAWNS = 30
+import chess
+
+# Lichess fitted this to its players' games, on Stockfish's scale, which is also the engine's.
+LOG_ODDS_PER_CENTIPAWN = 0.00368208
 
 
 class Score(NamedTuple):
     """From White's side."""
 
     centipawns: int  # at a mate, only the sign counts
-    expected: float  # the share of the point that the engine would take, in percent
     mate: int | None = None  # in moves; 0 when it is on the board
 
-    def chances(self) -> float:
-        """White's share of the point, in percent.
+    def pov(self, side: chess.Color) -> "Score":
+        """The score as if that side were White."""
+        return self if side == chess.WHITE else Score(-self.centipawns, self.mate)
 
-        The engine's expectation knows that a small edge wins an endgame, but it assumes play
-        without slips. The odds on the centipawns allow for those, so each counts half.
-        """
+    def is_mating(self) -> bool:
+        return self.mate is not None and self.centipawns > 0
+
+    def is_mated(self) -> bool:
+        return self.mate is not None and self.centipawns < 0
+
+    def chances(self) -> float:
+        """White's share of the point, in percent."""
         if self.mate is not None:
-            return 100.0 if self.centipawns > 0 else 0.0
-        pawns = max(-DECIDED_PAWNS, min(self.centipawns / 100, DECIDED_PAWNS))
-        return (self.expected + 100 / (1 + math.pow(ODDS_PER_PAWN, -pawns))) / 2
+            return 100.0 if self.is_mating() else 0.0
+        # The logistic curve, in the form that cannot overflow.
+        return 50 + 50 * math.tanh(LOG_ODDS_PER_CENTIPAWN * self.centipawns / 2)
 
     def __str__(self) -> str:
         if self.mate is not None:
-            return f"#{self.mate if self.centipawns > 0 else -self.mate}"
+            return f"#{self.mate if self.is_mating() else -self.mate}"
         return f"{self.centipawns / 100:+.2f}" if self.centipawns else "0.00"
 
 
-DRAWN = Score(0, 50)
+DRAWN = Score(0)
