@@ -8,6 +8,7 @@ from queue import SimpleQueue
 
 import chess
 import chess.pgn
+import pytest
 
 from annotation.engine import Answer
 from annotation.pgn_output import PgnOutput
@@ -88,6 +89,16 @@ class Run:
         self.pgn, self.html = pgn.getvalue(), page.getvalue().decode()
         self.faults = [(task.fault.line, str(task.fault)) for task in self.tasks if task.fault]
         self.movetext = " ".join(self.pgn.decode("latin-1").rpartition('"]')[2].split())
+
+
+@pytest.fixture(name="run")
+def run_fixture(tmp_path):
+    def annotate(pgn, score_of=level):
+        path = tmp_path / "games.pgn"
+        path.write_bytes(pgn if isinstance(pgn, bytes) else pgn.encode())
+        return Run(path, score_of)
+
+    return annotate
 
 
 def read_games(data):

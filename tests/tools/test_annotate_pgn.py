@@ -9,13 +9,12 @@ import pytest
 
 from annotate_support import (
     SCHOLARS_MATE,
-    Run,
     assert_nothing_lost,
     assert_same_games,
     by_ply,
     erratic,
-    level,
     read_games,
+    run_fixture,  # noqa: F401
 )
 from annotation import pipeline
 from annotation.score import Score
@@ -39,16 +38,6 @@ RICH = b"""% exported by hand
 
 [Diagram "after a blank line"] \x85\xa0} 4. O-O * {after the result}
 """
-
-
-@pytest.fixture
-def run(tmp_path):
-    def annotate(pgn, score_of=level):
-        path = tmp_path / "games.pgn"
-        path.write_bytes(pgn if isinstance(pgn, bytes) else pgn.encode())
-        return Run(path, score_of)
-
-    return annotate
 
 
 def test_the_whole_output(run):
@@ -262,7 +251,7 @@ def test_games_without_moves_are_left_alone(run):
     pgn = BOM + b'[Event "A"]\n\n *\n\n[Event "B"]\n\n[Event "C"]\n\n{text} 1-0\n\n{the end}\n'
     result = run(pgn)
     assert result.pgn == pgn
-    assert [task.record.tags.get("Event") for task in result.tasks] == ["A", "B", "C", None]
+    assert [task.record.tag("Event") for task in result.tasks] == ["A", "B", "C", ""]
     assert not result.faults
 
 

@@ -111,6 +111,8 @@ def main(engine_folder: Path) -> int:
         message, status = str(error), error.status
     except (InputError, OutputError) as error:
         message = str(error)
+    except MemoryError:
+        message = "out of memory"
     except OSError as error:
         message = f"cannot read {error.filename or 'the games'}: {error.strerror}"
     if options.output and options.output.is_file():

@@ -2,23 +2,30 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import chess
 
-from annotation.records import LINE_END, Record
+from annotation.records import LINE_END, Record, tag_name, tag_value, white_move_number
+from annotation.spelling import TAG_START, readings
 from annotation.tokens import Kind, Token, readable
 
 # Values of the Variant tag, in lower case and without punctuation.
 STANDARD_NAMES = {"", "standard", "chess", "classical", "normal", "fromposition"}
 CHESS960_NAMES = {"chess960", "960", "fischerandom", "fischerrandom", "frc", "dfrc", "freestyle"}
 STRAYS = {
-    Kind.BAD_TAG: "a tag is malformed",
+    Kind.BAD_TAG: 'a tag is malformed; the form is [Name "value"]',
     Kind.UNCLOSED_COMMENT: "a comment is never closed",
 }
-FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞\u00d7\u2013", "KQRBNKQRBNx-", "♙♟")
+# A game cannot be read with two values for one of these.
+SET_UP_TAGS = ("fen", "variant")
+# No game can be this long, since 75 moves without a capture or a pawn move end it.
+MAX_PLIES = 20_000
 DECISIVE = re.compile(r"1\W+0|0\W+1")
+HOW_TO_PART = "if a new game begins here, put a result or * before it"
 SHOWN_LENGTH = 30
+SHOWN_FAULT_LENGTH = 200
 
 
 class BrokenGameError(Exception):
@@ -37,14 +44,14 @@ class Ply:
 @dataclass
 class Game:
     record: Record
-    head: list[Token]  # up to the last tag
+    head: list[Token]  # up to the last tag or title
     plies: list[Ply]
     rest: list[Token]  # between the last ply's notes and the result
     tail: list[Token]  # from the result on
     newline: str
 
     def is_decisive(self) -> bool:
-        results = [self.record.tags.get("Result", ""), *(token.text for token in self.tail[:1])]
+        results = [self.record.tag("Result"), *(token.text for token in self.tail[:1])]
         return any(DECISIVE.fullmatch(result) for result in results)
 
 
@@ -71,13 +78,55 @@ def group_variations(tokens: list[Token]) -> Iterator[Token]:
         raise BrokenGameError(tokens[start].line, "a variation is never closed")
 
 
-def parse_game(record: Record) -> Game:
-    head_size = 0
+def check_tag(record: Record, token: Token) -> None:
+    if TAG_START.search(token.text, 1):  # it has lost its closing quote, and run on into the next
+        raise BrokenGameError(token.line, STRAYS[Kind.BAD_TAG])
+    name = tag_name(token)
+    if name in SET_UP_TAGS and tag_value(token) != record.tag(name):
+        raise BrokenGameError(token.line, f"the tag {quoted(name)} has two different values")
+
+
+def head_size_of(record: Record) -> int:
+    head_size, in_head = 0, True
     for index, token in enumerate(record.tokens):
-        if token.kind is Kind.TAG or token.kind is Kind.BOM:
-            head_size = index + 1
-        elif token.kind in STRAYS:
+        if token.kind in STRAYS:
             raise BrokenGameError(token.line, STRAYS[token.kind])
+        if token.kind is Kind.TAG:
+            check_tag(record, token)
+        in_head = in_head and token.kind is not Kind.RESULT
+        if in_head and token.kind in (Kind.TAG, Kind.BOM, Kind.PROSE):
+            head_size = index + 1
+    return head_size
+
+
+def written_number(ply: Ply) -> int | None:
+    return next(filter(None, map(white_move_number, ply.lead)), None)
+
+
+def check_is_one_game(game: Game) -> None:
+    """Moves that are legal by chance must not make one game of two, or a game of half a one."""
+    numbers = [written_number(ply) for ply in game.plies]
+    if 1 in numbers[2:]:
+        line = game.plies[numbers.index(1, 2)].word.line
+        raise BrokenGameError(line, f"the move numbers start again; {HOW_TO_PART}")
+    if game.record.tags or not game.plies:
+        return
+    if numbers[0] not in (None, 1):
+        reason = f"a game without a FEN tag begins at move {numbers[0]}"
+        raise BrokenGameError(game.plies[0].word.line, reason)
+    for index in range(2, len(game.plies), 2):
+        before, ply = game.plies[index - 1 : index + 1]
+        is_bare = all(note.kind is Kind.SPACE for note in (*before.notes, *ply.lead))
+        if is_bare and ply.word.line > before.word.line + 1:
+            reason = f"a move without a number follows a blank line; {HOW_TO_PART}"
+            raise BrokenGameError(ply.word.line, reason)
+
+
+def parse_game(record: Record) -> Game:
+    head_size = head_size_of(record)
+    if record.plies > MAX_PLIES:
+        reason = f"the main line is longer than the limit of {MAX_PLIES} plies"
+        raise BrokenGameError(record.first_line(), reason)
     line_end = LINE_END.search(record.text())
     game = Game(record, record.tokens[:head_size], [], [], [], line_end[0] if line_end else "\n")
     for token in group_variations(record.tokens[head_size:]):
@@ -90,6 +139,7 @@ def parse_game(record: Record) -> Game:
             game.rest.append(token)
         else:
             game.plies[-1].notes.append(token)
+    check_is_one_game(game)
     return game
 
 
@@ -105,17 +155,18 @@ def position_fault(board: chess.Board) -> str | None:
 
 def start_position(record: Record) -> chess.Board:
     line = record.first_line()
-    variant = record.tags.get("Variant", "")
+    variant = record.tag("Variant")
     name = re.sub(r"[\W_]", "", variant.lower())
     if name not in STANDARD_NAMES | CHESS960_NAMES:
         raise BrokenGameError(line, f"the variant {quoted(variant)} is not chess or Chess960")
-    fen = record.tags.get("FEN", "").strip()
+    fen = record.tag("FEN").strip()
     if not fen:
         return chess.Board()
     try:
         board = chess.Board(fen, chess960=True)
     except ValueError as error:
-        raise BrokenGameError(line, f"the FEN tag is not understood: {error}") from None
+        reason = f"the FEN tag is not understood: {str(error)[:SHOWN_FAULT_LENGTH]}"
+        raise BrokenGameError(line, reason) from None
     if fault := position_fault(board):
         raise BrokenGameError(line, f"in the FEN tag, {fault}")
     names_rook_files = re.search("[A-Ha-h]", "".join(fen.split()[2:3]))
@@ -124,10 +175,17 @@ def start_position(record: Record) -> chess.Board:
     return chess.Board(fen)
 
 
+def parse_spelling(board: chess.Board, word: str) -> chess.Move:
+    *likelier, last = readings(word)
+    for san in likelier:
+        with suppress(chess.IllegalMoveError):
+            return board.parse_san(san)
+    return board.parse_san(last)
+
+
 def parse_move(board: chess.Board, word: Token) -> chess.Move:
-    san = word.text if word.text.isascii() else word.text.translate(FIGURINES)
     try:
-        move = board.parse_san(san.rstrip("+#").removesuffix("e.p."))
+        move = parse_spelling(board, word.text)
     except chess.IllegalMoveError:
         reason = "is illegal"
     except chess.AmbiguousMoveError:
@@ -138,7 +196,9 @@ def parse_move(board: chess.Board, word: Token) -> chess.Move:
         if move or not board.is_check():
             return move
         reason = "is a null move in check"
-    raise BrokenGameError(word.line, f"{move_number(board.ply())} {readable(word.text)} {reason}")
+    raise BrokenGameError(
+        word.line, f"{move_number(board.ply())} {readable(word.text[:SHOWN_LENGTH])} {reason}"
+    )
 
 
 def move_number(ply: int) -> str:

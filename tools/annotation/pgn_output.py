@@ -8,12 +8,13 @@ from annotation.game import Game, move_number
 from annotation.judgement import Review
 from annotation.notes import annotated
 from annotation.records import LINE_END, Record, tag_name
-from annotation.tokens import BOM, SPACE, Kind, Token, to_bytes
+from annotation.tokens import BOM, SPACE, Kind, Token, pgn_text, to_bytes
 
 FORMAT_VERSION = 1
 WIDTH = 79
 RUN_TAG = "RookeryAnnotation"
 ACCURACY_TAGS = {chess.WHITE: "RookeryWhiteAccuracy", chess.BLACK: "RookeryBlackAccuracy"}
+OWN_TAGS = {name.lower() for name in (RUN_TAG, *ACCURACY_TAGS.values())}
 LINE_BREAK = ""
 
 
@@ -72,7 +73,7 @@ def movetext(review: Review) -> Iterator[Token]:
             count = review.first_ply + index
             number = f"{written_number}..." if written_number and count % 2 else move_number(count)
             yield from (SPACE, Token(Kind.NUMBER, number), SPACE)
-        written_number = numbers[0].rstrip(".…") if numbers else ""
+        written_number = numbers[0].rstrip(".… ") if numbers else ""
         yield ply.word
         yield from annotated(ply.notes, review.answers[index + 1], review.slips.get(index))
     yield from game.rest
@@ -82,12 +83,12 @@ def movetext(review: Review) -> Iterator[Token]:
 def foreign_head(game: Game) -> str:
     kept: list[Token] = []
     for token in game.head:
-        if token.kind is Kind.TAG and tag_name(token) in (RUN_TAG, *ACCURACY_TAGS.values()):
+        if token.kind is Kind.TAG and tag_name(token) in OWN_TAGS:
             while kept and kept[-1].kind is Kind.SPACE:
                 kept.pop()
         else:
             kept.append(token)
-    return "".join(token.text for token in kept).lstrip()
+    return pgn_text(kept).lstrip()
 
 
 def annotated_text(review: Review, limits: str) -> str:
@@ -100,7 +101,7 @@ def annotated_text(review: Review, limits: str) -> str:
     if head.removeprefix(BOM):
         head += game.newline
     head += "".join(f'[{name} "{value}"]{game.newline}' for name, value in tags.items())
-    tail = "".join(token.text for token in game.tail[1:])
+    tail = pgn_text(game.tail[1:])
     text = head + game.newline + wrapped(movetext(review), game.newline) + tail
     return text if text.endswith(("\r", "\n")) else text + game.newline
 
@@ -114,7 +115,7 @@ class PgnOutput:
         self.copying: str | None = None  # the file whose record was last passed through
 
     def add(self, record: Record, review: Review | None) -> None:
-        text = annotated_text(review, self.limits) if review else record.text()
+        text = annotated_text(review, self.limits) if review else pgn_text(record.tokens)
         if self.started:
             continues_copy = not review and self.copying == record.source
             text = text if continues_copy else self.owed + text.removeprefix(BOM)

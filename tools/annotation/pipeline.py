@@ -13,6 +13,8 @@ from annotation.records import Record
 
 # Enough to keep several GPU launches full, and the bound on memory.
 GAMES_IN_FLIGHT = 500
+# A game counts once more for each of these in its text, so that few huge ones are held at once.
+LARGE_GAME_SIZE = 2**14
 # Games share their openings and little else.
 SHARED_PLIES = 20
 MAX_SHARED_POSITIONS = 20_000
@@ -32,6 +34,30 @@ class Task:
     slots: list[Slot] = field(default_factory=list)
     fault: BrokenGameError | None = None
     review: Review | None = None
+
+
+class TaskQueue(Queue[Task | Exception | None]):
+    """Its size is the weight of its games, not their number."""
+
+    def __init__(self) -> None:
+        super().__init__(GAMES_IN_FLIGHT)
+        self.weight = 0
+
+    @staticmethod
+    def weight_of(item: Task | Exception | None) -> int:
+        return 1 + (item.record.size // LARGE_GAME_SIZE if isinstance(item, Task) else 0)
+
+    def _qsize(self) -> int:
+        return self.weight
+
+    def _put(self, item: Task | Exception | None) -> None:
+        self.weight += self.weight_of(item)
+        super()._put(item)
+
+    def _get(self) -> Task | Exception | None:
+        item = super()._get()
+        self.weight -= self.weight_of(item)
+        return item
 
 
 def prepare(record: Record) -> Task:
@@ -58,7 +84,7 @@ def assign_slots(task: Task, shared: dict[str, Slot]) -> list[str]:
     return new
 
 
-def feed(records: Iterable[Record], engine: Engine, tasks: Queue[Task | Exception | None]) -> None:
+def feed(records: Iterable[Record], engine: Engine, tasks: TaskQueue) -> None:
     shared: dict[str, Slot] = {}
     ending = None
     try:
@@ -89,7 +115,7 @@ def complete(task: Task, engine: Engine) -> None:
 
 def analyse(records: Iterable[Record], engine: Engine) -> Iterator[Task]:
     """Each record in order, with its review, its fault, or neither if it has no moves."""
-    tasks: Queue[Task | Exception | None] = Queue(GAMES_IN_FLIGHT)
+    tasks = TaskQueue()
     threading.Thread(target=feed, args=(records, engine, tasks), daemon=True).start()
     while task := tasks.get():
         if isinstance(task, Exception):

@@ -34,7 +34,7 @@ def text(users: str) -> str:
 
 def tag(record: Record, name: str) -> str:
     """Empty where PGN has question marks for the unknown."""
-    value = record.tags.get(name, "").replace(".??", "")
+    value = record.tag(name).replace(".??", "")
     return text(value) if value.strip("?- ") else ""
 
 
