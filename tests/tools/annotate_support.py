@@ -10,8 +10,9 @@ import chess
 import chess.pgn
 import pytest
 
+from annotation.checkpoint import Checkpoint
 from annotation.engine import Answer
-from annotation.pgn_output import PgnOutput
+from annotation.pgn_output import PgnOutput, annotated_text
 from annotation.pipeline import analyse
 from annotation.records import read_records
 from annotation.report import Report
@@ -79,10 +80,10 @@ class Run:
     def __init__(self, path, score_of):
         self.engine = StandInEngine(score_of)
         pgn, page = io.BytesIO(), io.BytesIO()
-        output, report = PgnOutput(pgn.write, "nodes 1"), Report(page.write, "nodes 1")
-        self.tasks = list(analyse(read_records(str(path)), self.engine))
+        output, report = PgnOutput(pgn.write), Report(page.write, "nodes 1")
+        self.tasks = list(analyse(read_records(str(path)), self.engine, Checkpoint(None, "")))
         for task in self.tasks:
-            output.add(task.record, task.review)
+            output.add(task.record, task.review and annotated_text(task.review, "nodes 1"))
             if task.record.is_game():
                 report.add(task)
         report.finish("done")

@@ -8,6 +8,8 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -23,6 +25,7 @@ from tool_support import TOOLS, tool_command
 
 COMMAND = tool_command("annotate.py")
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+POLL_SECONDS = 0.02
 QUICK = ["--device", "cpu", "--nodes", "2k"]
 CHESS960 = b"""[Variant "Chess960"]
 [FEN "5k1r/6pp/8/8/8/8/6PP/5K1R w Hh - 0 1"]
@@ -161,9 +164,10 @@ def test_an_engine_that_stops_leaves_the_files_alone(scripted, games, status, ou
         (["games.pgn", "--engine", "absent"], 3, "--engine absent: no such program"),
         (["games.pgn", "--engine", "echo"], 3, "the engine's answer is not understood"),
         (["games.pgn", "absent.pgn"], 1, "cannot read absent.pgn: No such file"),
-        ([os.devnull, "-o", "games.pgn"], 1, "there are no games"),
+        ([os.devnull, "-o", "out.pgn"], 1, "there are no games"),
         (["games.pgn", "-o", "absent/out.pgn"], 1, "cannot write absent/out.pgn: No such file"),
         (["--html", "games.pgn", "other.pgn"], 2, "would overwrite games"),
+        (["games.pgn", "--html", "out.checkpoint", "-o", "out"], 2, "this run's checkpoint"),
         (["games.pgn", "--html", "out", "-o", "./out"], 2, "cannot go to the same file"),
     ],
 )
@@ -205,8 +209,114 @@ def test_games_stream_out_until_an_interrupt(scripted, number):
         assert process.stdout.readline() == b'[Event "Club night"]\n'
         process.send_signal(number)
         assert process.wait(20) == 128 + number
-        assert process.stderr.read() == b"rookery-annotate: interrupted\n"
-    assert not list(Path().glob("r.html*"))
+        assert process.stderr.readline() == b"rookery-annotate: interrupted\n"
+    assert [path.name for path in Path().glob("r.html*")] == ["r.html.checkpoint"]
+
+
+def questions_asked(result):
+    runs = [json.loads(line) for line in result.stderr.splitlines() if line.startswith(b"{")]
+    return sum(len(run["questions"]) for run in runs)
+
+
+@contextmanager
+def after_the_first_game(*arguments, **options):
+    """Yields a run that has finished the game in games.pgn, and waits for standard input."""
+    command = [*COMMAND, "games.pgn", "-", *arguments]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, **PIPES | options) as process:
+        while not any(b"-answers" in path.read_bytes() for path in Path().glob("*.checkpoint")):
+            assert process.poll() is None
+            time.sleep(POLL_SECONDS)
+        yield process
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("output", ["out.pgn", "games.pgn", "-"])
+def test_an_interrupted_run_keeps_its_games_and_goes_on(scripted, games, number, output):
+    engine = scripted(answers={key_after("e4 e5 Bc4"): {"score": {"cp": 400}}})
+    whole = annotate(games, "-", "--html", "whole.html", engine, input=b"1. d4 *")
+    flags = ["-o", output, "--html", "r.html", engine]
+    path = Path("shell.pgn" if output == "-" else output)
+    with open("shell.pgn", "wb") as shell, after_the_first_game(*flags, stdout=shell) as process:
+        process.send_signal(number)
+        process.wait()
+    assert games.read_bytes() == SCHOLARS_MATE
+    [kept] = read_games(Path(f"{path}.checkpoint").read_bytes())
+    assert str(kept) == str(read_games(whole.stdout)[0])
+
+    with open("shell.pgn", "wb") as shell:
+        result = annotate(games, "-", *flags, input=b"1. d4 *", stdout=shell)
+    assert result.returncode == 0
+    assert questions_asked(result) == 2
+    assert path.read_bytes() == whole.stdout
+    assert Path("r.html").read_bytes() == Path("whole.html").read_bytes()
+    assert not list(Path().glob("*.checkpoint"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "damage", "asked"),
+    [
+        (["--device=cpu"], lambda data: data, 3),
+        ([], lambda data: data + b'\n[Event "cut sh', 3),
+        ([], lambda data: data[:-9], 10),
+        ([], lambda data: data.replace(b"null", b"nul"), 10),
+        (["--nodes=5"], lambda data: data, 10),
+        (["--eval-file=other"], lambda data: data, 10),
+    ],
+)
+def test_only_sound_answers_to_the_same_search_are_reused(scripted, games, flags, damage, asked):
+    Path("more.pgn").write_text("1. d4 d5 *")
+    arguments = [games, "more.pgn", "-o", "out.pgn"]
+    assert_fails(annotate(*arguments, scripted(dies_after=9, status=1)), 3, "out.pgn.checkpoint")
+    checkpoint = Path("out.pgn.checkpoint")
+    checkpoint.write_bytes(damage(checkpoint.read_bytes()))
+    assert questions_asked(annotate(*arguments, *flags, scripted())) == asked
+    assert_same_games(SCHOLARS_MATE + b"\n1. d4 d5 *", Path("out.pgn").read_bytes())
+
+
+@pytest.mark.parametrize("edit", [SCHOLARS_MATE + b"\n1. d4 *\n", SCHOLARS_MATE.lower()])
+def test_changes_made_during_a_run_in_place_are_kept(scripted, games, edit):
+    with after_the_first_game("-o", games, "--html", "r.html", scripted()) as process:
+        games.write_bytes(edit)
+        _, messages = process.communicate()
+    assert process.returncode == 1
+    assert b"games.pgn was changed during the run" in messages
+    assert games.read_bytes() == edit
+    assert not Path("r.html").exists()
+    result = annotate(games, "-o", games, scripted())
+    assert result.returncode == 0
+    assert questions_asked(result) == 2 * edit.count(b"d4")
+    assert_nothing_lost(edit, games.read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("flags", "name", "status"),
+    [(["--html=mine"], "mine", 2), (["-o", "mine"], "mine", 2), (["-o", "x"], "x.checkpoint", 1)],
+)
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"1. Buy milk\n2. Study e4 {soon\n",
+        b"<!doctype html>\n<title>My page</title>",
+        b"\x89PNG\0",
+        b"1. d4 d5 *",
+        b'[RookeryAnnotation "version 1, nodes 1"]\n\n1. e4 *\n\n1. d4 {added later} *',
+    ],
+)
+def test_a_users_file_is_not_overwritten(scripted, flags, name, status, content):
+    Path(name).write_bytes(content)
+    assert_fails(annotate("games.pgn", *flags, scripted()), status, name)
+    assert Path(name).read_bytes() == content
+
+
+@pytest.mark.parametrize("earlier", [SCHOLARS_MATE, b"Title\n1. e4 e4 *", b'[Event "None"] *'])
+def test_empty_files_and_earlier_outputs_are_replaced(scripted, games, earlier):
+    flags = ["-o", "out", "--html", "report", scripted()]
+    Path("out").touch()
+    Path("report").touch()
+    assert annotate("-", *flags, input=earlier).returncode != 2
+    assert annotate("-", *flags, input=b"1. c4 *").returncode == 0
+    assert b"c4 {" in Path("out").read_bytes()
+    assert b"&nbsp;c4" in Path("report").read_bytes()
 
 
 def test_once_installed_it_finds_its_modules_and_the_engine(scripted, games, tmp_path):

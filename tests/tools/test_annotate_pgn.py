@@ -38,6 +38,26 @@ RICH = b"""% exported by hand
 
 [Diagram "after a blank line"] \x85\xa0} 4. O-O * {after the result}
 """
+BEFORE_FIRST_RELEASE = b"""[Event "Club night"]
+
+1. f3 {[%clk 0:03:00]} e5 2. Kf2! (2. e4 Bc5) Qh4+ 3. Ke3 Qe4+ 4. Kxe4 *
+"""
+FIRST_RELEASE = b"""[Event "Club night"]
+[RookeryAnnotation "version 1, nodes 5000"]
+[RookeryWhiteAccuracy "52.7"]
+[RookeryBlackAccuracy "19.9"]
+
+1. f3? {[%eval -0.87,6]} {[%clk 0:03:00]}
+{Rookery: Mistake, +0.39 to -0.87. Nf3 was best.} (1. Nf3 d5 2. d4 c5 3. c4
+cxd4 {Rookery: +0.39}) 1... e5 {[%eval -0.81,6]} 2. Kf2! {[%eval -1.46,6]}
+(2. e4 Bc5) 2... Qh4+?! {[%eval -0.63,7]}
+{Rookery: Inaccuracy, -1.46 to -0.63. d5 was best.} (2... d5 3. e3 Be7 4. c4
+dxc4 5. Bxc4 {Rookery: -1.46}) 3. Ke3?? {[%eval #-1,100]}
+{Rookery: Blunder, -0.63 to #-1. g3 was best.} (3. g3 Qd8 4. e3 d5 5. d4 exd4
+6. exd4 Nc6 {Rookery: -0.63}) 3... Qe4+?? {[%eval 12.40,6]}
+{Rookery: Blunder, #-1 to +12.40. Qd4# was best.} (3... Qd4# {Rookery: #-1})
+4. Kxe4 {[%eval 9.63,6]} *
+"""
 
 
 def test_the_whole_output(run):
@@ -181,6 +201,43 @@ def test_edits_to_an_earlier_run_are_kept(run):
     first = run("1. e4 *", by_ply(0, -900)).pgn
     edited = first.replace(b"e4??", b"e4!").replace(b"(1. Nh3", b"(1. Nh3 {really?}")
     assert run(edited).movetext == "1. e4! {[%eval 0.00,9]} (1. Nh3 {really?} {Rookery: 0.00}) *"
+
+
+@pytest.mark.parametrize(
+    ("notes", "tag"),
+    [
+        (" {[%eval 0.31,40]}", b'[RookeryKeptEvals "1-2 4"]'),
+        (" {[%eval #-3,40]} {why?}", b'[RookeryKeptEvals "1-2 4"]'),
+        ("? {Rookery: Mistake, +0.30 to -1.00. d4 was best.}", b'[RookeryKeptVerdicts "1-2 4"]'),
+    ],
+)
+def test_the_users_notes_in_our_form_survive_every_run(run, notes, tag):
+    pgn = f"1. e4{notes} e5{notes} 2. d4 d5{notes} *".encode()
+    first = run(pgn, erratic)
+    second = run(first.pgn)
+    for result in (first, second):
+        assert tag in result.pgn
+        assert_nothing_lost(pgn, result.pgn)
+        assert result.pgn.count(b"[%eval") == 4
+    assert second.pgn == run(pgn).pgn
+
+
+def test_an_evaluation_added_beside_ours_is_kept(run):
+    edited = run("1. e4 *").pgn.replace(b"e4 ", b"e4 {[%eval 0.31,40]} ")
+    assert b"{[%eval 0.31,40]}" in run(run(edited).pgn).pgn
+
+
+def test_the_first_releases_output_is_annotated_afresh(run):
+    result = run(FIRST_RELEASE, by_ply(0, 0, -200))
+    assert result.pgn == run(BEFORE_FIRST_RELEASE, by_ply(0, 0, -200)).pgn
+    assert_nothing_lost(BEFORE_FIRST_RELEASE, result.pgn)
+
+
+def test_an_unknown_version_is_left_alone(run):
+    pgn = FIRST_RELEASE.replace(b"version 1", b"version 12")
+    result = run(pgn)
+    assert result.pgn == pgn
+    assert result.faults == [(1, "its annotations have the unknown version '12'")]
 
 
 def test_nothing_piles_up_after_another_program_has_saved_the_game(run):

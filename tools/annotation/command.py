@@ -13,11 +13,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
+from annotation.checkpoint import Checkpoint, checkpoint_path
 from annotation.console import Console
 from annotation.destination import OutputError, destination
 from annotation.engine import EXIT_SECONDS, Engine, EngineError, find_engine
-from annotation.options import engine_flags, limits_text, parse_options
-from annotation.pgn_output import PgnOutput
+from annotation.options import engine_flags, limits_text, parse_options, search_settings
+from annotation.pgn_output import PgnOutput, annotated_text
 from annotation.pipeline import Task, analyse
 from annotation.records import STANDARD_INPUT, Record, read_records
 from annotation.report import Report
@@ -65,22 +66,30 @@ def account_for(task: Task, tally: Counter[str], console: Console) -> None:
     console.progress(summary(tally))
 
 
-def annotate(options: argparse.Namespace, program: str, console: Console) -> int:
-    started = time.monotonic()
-    check_inputs(options.games)
+def write_game(task: Task, limits: str, pgn: PgnOutput, checkpoint: Checkpoint) -> None:
+    text = None
+    if task.review:
+        text = annotated_text(task.review, limits)
+        if not task.is_resumed:
+            checkpoint.add(task.questions(), task.review.answers, text)
+    pgn.add(task.record, text)
+
+
+def annotate(
+    options: argparse.Namespace, program: str, checkpoint: Checkpoint, console: Console
+) -> Counter[str]:
     limits = limits_text(options)
     tally: Counter[str] = Counter()
-    # The PGN is on screen, where a line of progress would be drawn into it.
-    console.live &= bool(options.output) or not os.isatty(1)
     with ExitStack() as stack:
-        pgn = PgnOutput(stack.enter_context(destination(options.output)), limits)
-        report = options.html and Report(stack.enter_context(destination(options.html)), limits)
+        pgn_file = stack.enter_context(destination(options.output))
+        html_file = options.html and stack.enter_context(destination(options.html))
+        pgn, report = PgnOutput(pgn_file.write), html_file and Report(html_file.write, limits)
         engine = Engine(program, engine_flags(options), console.relay)
         stack.callback(engine.stop)
         console.progress("analysing")
-        for task in analyse(all_records(options.games), engine):
+        for task in analyse(all_records(options.games), engine, checkpoint):
+            write_game(task, limits, pgn, checkpoint)
             account_for(task, tally, console)
-            pgn.add(task.record, task.review)
             if report and task.record.is_game():
                 report.add(task)
         if not tally:
@@ -88,6 +97,21 @@ def annotate(options: argparse.Namespace, program: str, console: Console) -> int
         if report:
             report.finish(summary(tally))
         engine.stop(EXIT_SECONDS)
+        for file in filter(None, (html_file, pgn_file)):
+            file.check_ready()
+    return tally
+
+
+def run(options: argparse.Namespace, program: str, checkpoint: Checkpoint, console: Console) -> int:
+    started = time.monotonic()
+    check_inputs(options.games)
+    checkpoint.load()
+    if checkpoint.has_games:
+        console.say(f"going on from {checkpoint.path}")
+    # The PGN is on screen, where a line of progress would be drawn into it.
+    console.live &= bool(options.output) or not os.isatty(1)
+    tally = annotate(options, program, checkpoint, console)
+    checkpoint.remove()
     console.say(f"{summary(tally)} in {time.monotonic() - started:.1f} s")
     return EXIT_REJECTED if tally[BROKEN] else 0
 
@@ -99,12 +123,13 @@ def main(engine_folder: Path) -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, stop)
+    checkpoint = Checkpoint(checkpoint_path(options.output, options.html), search_settings(options))
     status = EXIT_REJECTED
     try:
         program = find_engine(options.engine, engine_folder)
         if options.version:
             return subprocess.call([program, "--version"])
-        return annotate(options, program, console)
+        return run(options, program, checkpoint, console)
     except StoppedError as stopped:
         message, status = "interrupted", EXIT_BY_SIGNAL + stopped.args[0]
     except EngineError as error:
@@ -118,4 +143,8 @@ def main(engine_folder: Path) -> int:
     if options.output and options.output.is_file():
         message += f"; {options.output} is left as it was"
     console.say(message)
+    if checkpoint.has_games:
+        console.say(
+            f"the finished games are in {checkpoint.path}; the same command goes on from there"
+        )
     return status

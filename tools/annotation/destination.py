@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -35,22 +35,45 @@ def open_descriptor(path: Path, stack: ExitStack) -> int:
     return descriptor
 
 
+def write_all(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
+def state_of(path: Path | None) -> tuple[int, int, int] | None:
+    if not path or not path.is_file():
+        return None
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+class Destination:
+    """A path, or else standard output. Writes are not buffered."""
+
+    def __init__(self, path: Path | None, stack: ExitStack) -> None:
+        self.path = path
+        self.name = path or "standard output"
+        with naming(self.name):
+            self.first_state = state_of(path)
+            self.descriptor = open_descriptor(path, stack) if path else STANDARD_OUTPUT
+
+    def write(self, data: bytes) -> None:
+        with naming(self.name):
+            write_all(self.descriptor, data)
+
+    def check_ready(self) -> None:
+        """Raises an error unless the old file can be replaced without loss."""
+        with naming(self.name):
+            if self.path and stat.S_ISREG(os.fstat(self.descriptor).st_mode):
+                os.fsync(self.descriptor)  # it may be about to replace the only copy of the games
+            if state_of(self.path) not in (self.first_state, None):
+                raise OutputError(f"{self.name} was changed during the run")
+
+
 @contextmanager
-def destination(path: Path | None) -> Iterator[Callable[[bytes], None]]:
-    """Yields a function that writes, unbuffered, to the path or else to standard output."""
-    name = path or "standard output"
-
-    def write(data: bytes) -> None:
-        with naming(name):
-            while data:
-                data = data[os.write(descriptor, data) :]
-
+def destination(path: Path | None) -> Iterator[Destination]:
     with ExitStack() as stack:
-        with naming(name):
-            descriptor = open_descriptor(path, stack) if path else STANDARD_OUTPUT
-            is_file = stat.S_ISREG(os.fstat(descriptor).st_mode)
-        yield write
-        with naming(name):
-            if path and is_file:
-                os.fsync(descriptor)  # it may be about to replace the only copy of the games
+        output = Destination(path, stack)
+        yield output
+        with naming(output.name):
             stack.close()

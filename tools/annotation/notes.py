@@ -3,7 +3,9 @@
 import re
 
 from annotation.engine import Answer
+from annotation.game import Game
 from annotation.judgement import MARKS, Slip, numbered
+from annotation.own_tags import KEPT_EVALS_TAG, KEPT_VERDICTS_TAG, own_plies, ply_ranges
 from annotation.tokens import SPACE, Kind, Token
 
 SCORE = r"(?:#-?\d+|[-+]?\d+\.\d\d)"
@@ -38,7 +40,17 @@ def is_own_line(token: Token) -> bool:
     )
 
 
-def without_own(notes: list[Token]) -> list[Token]:
+def is_like_own_eval(token: Token) -> bool:
+    return bool(OWN_EVAL.fullmatch(token.text))
+
+
+def without_own_eval(notes: list[Token]) -> list[Token]:
+    """A run adds only one. Of two, either could be the user's, so both stay."""
+    others = [note for note in notes if not is_like_own_eval(note)]
+    return others if len(others) == len(notes) - 1 else notes
+
+
+def without_own_verdict(notes: list[Token]) -> list[Token]:
     kept: list[Token] = []
     judged = False
     for token in notes:
@@ -47,9 +59,27 @@ def without_own(notes: list[Token]) -> list[Token]:
             if not verdict["view"]:
                 mark = next(mark for mark in MARKS if mark.name == verdict["name"])
                 kept = [note for note in kept if note.text not in (mark.symbol, mark.nag)]
-        elif not OWN_EVAL.fullmatch(token.text) and not (judged and is_own_line(token)):
+        elif not (judged and is_own_line(token)):
             kept.append(token)
     return kept
+
+
+def foreign_notes(game: Game) -> list[list[Token]]:
+    """Each ply's notes, less those that an earlier run added."""
+    notes = [ply.notes for ply in game.plies]
+    for index in own_plies(game, KEPT_EVALS_TAG):
+        notes[index] = without_own_eval(notes[index])
+    for index in own_plies(game, KEPT_VERDICTS_TAG):
+        notes[index] = without_own_verdict(notes[index])
+    return notes
+
+
+def kept_tags(foreign: list[list[Token]]) -> dict[str, str]:
+    """The tags that stop a later run from taking any of these notes for ours."""
+    evals = [any(map(is_like_own_eval, notes)) for notes in foreign]
+    verdicts = [any(whole_comment(VERDICT, note) for note in notes) for notes in foreign]
+    tags = {KEPT_EVALS_TAG: ply_ranges(evals), KEPT_VERDICTS_TAG: ply_ranges(verdicts)}
+    return {name: plies for name, plies in tags.items() if plies}
 
 
 def eval_comment(answer: Answer) -> list[Token]:
@@ -91,11 +121,10 @@ def with_slip(notes: list[Token], slip: Slip) -> list[Token]:
 
 
 def annotated(notes: list[Token], answer: Answer, slip: Slip | None) -> list[Token]:
-    """A move's notes, with those of an earlier run replaced."""
-    notes = without_own(notes)
+    """A move's foreign notes, with ours added."""
     said = " ".join(note.text for note in notes if note.kind in COMMENTS)
     if "[%eval" not in said:
         place = index_of_first(notes, *COMMENTS, Kind.VARIATION)
-        notes[place:place] = eval_comment(answer)
+        notes = notes[:place] + eval_comment(answer) + notes[place:]
     # Another program may have joined an earlier verdict to a comment that is not ours to change.
     return with_slip(notes, slip) if slip and not VERDICT.search(said) else notes

@@ -1,14 +1,10 @@
 """The command line."""
 
 import argparse
-import os
-import stat
-from contextlib import suppress
 from pathlib import Path
 
+from annotation.conflicts import conflict
 from annotation.console import NAME
-from annotation.destination import STANDARD_OUTPUT
-from annotation.records import STANDARD_INPUT
 from common.arguments import count
 
 DEFAULT_NODES = 250_000
@@ -37,27 +33,6 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def is_same_file(first: Path | str | int, second: Path | str | int) -> bool:
-    with suppress(OSError):
-        status = os.stat(first)
-        return stat.S_ISREG(status.st_mode) and os.path.samestat(status, os.stat(second))
-    return False
-
-
-def conflict(options: argparse.Namespace) -> str | None:
-    """Why the outputs would destroy the games, or each other."""
-    inputs = [0 if path == STANDARD_INPUT else path for path in options.games]
-    html, output = options.html, options.output
-    if not output and any(is_same_file(path, STANDARD_OUTPUT) for path in inputs):
-        return "standard output is one of the inputs; use --output to annotate a file in place"
-    if not html:
-        return None
-    if html.suffix.lower() == ".pgn" or any(is_same_file(html, path) for path in inputs):
-        return f"--html {html} would overwrite games; name the report, as in --html report.html"
-    shared = html.resolve() == output.resolve() if output else is_same_file(html, STANDARD_OUTPUT)
-    return "the report and the PGN cannot go to the same file" if shared else None
-
-
 def parse_options() -> argparse.Namespace:
     parser = build_parser()
     options = parser.parse_intermixed_args()
@@ -65,10 +40,10 @@ def parse_options() -> argparse.Namespace:
         options.output = None
     if options.html == Path("-"):
         parser.error("--html needs the name of a file")
-    if problem := conflict(options):
-        parser.error(problem)
     if not options.games and not options.version:
         parser.error("name a PGN file, or - for standard input")
+    if problem := conflict(options):
+        parser.error(problem)
     if not options.nodes and not options.depth:
         options.nodes = DEFAULT_NODES
     return options
@@ -80,6 +55,11 @@ def engine_flags(options: argparse.Namespace) -> list[str]:
         if (value := getattr(options, name.replace("-", "_"))) is not None:
             flags += [f"--{name}", str(value)]
     return flags
+
+
+def search_settings(options: argparse.Namespace) -> str:
+    """What a run must share with the one that it continues. The device is free to change."""
+    return f"{limits_text(options)}, network {options.eval_file}"
 
 
 def limits_text(options: argparse.Namespace) -> str:

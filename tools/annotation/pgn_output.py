@@ -2,19 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-import chess
-
 from annotation.game import Game, move_number
 from annotation.judgement import Review
-from annotation.notes import annotated
+from annotation.notes import annotated, foreign_notes, kept_tags
+from annotation.own_tags import ACCURACY_TAGS, FORMAT_VERSION, OWN_TAGS, RUN_TAG
 from annotation.records import LINE_END, Record, tag_name
 from annotation.tokens import BOM, SPACE, Kind, Token, pgn_text, to_bytes
 
-FORMAT_VERSION = 1
 WIDTH = 79
-RUN_TAG = "RookeryAnnotation"
-ACCURACY_TAGS = {chess.WHITE: "RookeryWhiteAccuracy", chess.BLACK: "RookeryBlackAccuracy"}
-OWN_TAGS = {name.lower() for name in (RUN_TAG, *ACCURACY_TAGS.values())}
 LINE_BREAK = ""
 
 
@@ -62,7 +57,7 @@ def wrapped(tokens: Iterable[Token], newline: str) -> str:
     return "".join(pieces)
 
 
-def movetext(review: Review) -> Iterator[Token]:
+def movetext(review: Review, notes: list[list[Token]]) -> Iterator[Token]:
     game = review.game
     written_number = ""
     for index, ply in enumerate(game.plies):
@@ -75,7 +70,7 @@ def movetext(review: Review) -> Iterator[Token]:
             yield from (SPACE, Token(Kind.NUMBER, number), SPACE)
         written_number = numbers[0].rstrip(".… ") if numbers else ""
         yield ply.word
-        yield from annotated(ply.notes, review.answers[index + 1], review.slips.get(index))
+        yield from annotated(notes[index], review.answers[index + 1], review.slips.get(index))
     yield from game.rest
     yield from (SPACE, *game.tail[:1])
 
@@ -97,32 +92,34 @@ def annotated_text(review: Review, limits: str) -> str:
     for side, name in ACCURACY_TAGS.items():
         if side in review.accuracy:
             tags[name] = f"{review.accuracy[side]:.1f}"
+    notes = foreign_notes(game)
+    tags |= kept_tags(notes)
     head = foreign_head(game)
     if head.removeprefix(BOM):
         head += game.newline
     head += "".join(f'[{name} "{value}"]{game.newline}' for name, value in tags.items())
     tail = pgn_text(game.tail[1:])
-    text = head + game.newline + wrapped(movetext(review), game.newline) + tail
+    text = head + game.newline + wrapped(movetext(review, notes), game.newline) + tail
     return text if text.endswith(("\r", "\n")) else text + game.newline
 
 
 class PgnOutput:
-    def __init__(self, write: Callable[[bytes], None], limits: str) -> None:
+    def __init__(self, write: Callable[[bytes], None]) -> None:
         self.write = write
-        self.limits = limits
         self.owed = ""  # line ends, to make a blank line before the next game
         self.started = False
         self.copying: str | None = None  # the file whose record was last passed through
 
-    def add(self, record: Record, review: Review | None) -> None:
-        text = annotated_text(review, self.limits) if review else pgn_text(record.tokens)
+    def add(self, record: Record, annotated_pgn: str | None) -> None:
+        """A record that was not annotated is passed through."""
+        text = annotated_pgn or pgn_text(record.tokens)
         if self.started:
-            continues_copy = not review and self.copying == record.source
+            continues_copy = not annotated_pgn and self.copying == record.source
             text = text if continues_copy else self.owed + text.removeprefix(BOM)
         if not text:
             return
         self.write(to_bytes(text))
         self.started = True
-        self.copying = None if review else record.source
+        self.copying = None if annotated_pgn else record.source
         line_ends = LINE_END.findall(text[len(text.rstrip()) :])
         self.owed = (line_ends[0] if line_ends else "\n") * (2 - len(line_ends))

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from queue import Queue
 
+from annotation.checkpoint import Checkpoint
 from annotation.engine import Answer, Engine
 from annotation.game import BrokenGameError, Game, parse_game
 from annotation.judgement import Review, review_game
 from annotation.mainline import Mainline, play_through
+from annotation.own_tags import check_version
 from annotation.records import Record
 
 # Enough to keep several GPU launches full, and the bound on memory.
@@ -34,6 +36,10 @@ class Task:
     slots: list[Slot] = field(default_factory=list)
     fault: BrokenGameError | None = None
     review: Review | None = None
+    is_resumed: bool = False  # its answers come from the checkpoint
+
+    def questions(self) -> list[str]:
+        return self.played[1].questions if self.played else []
 
 
 class TaskQueue(Queue[Task | Exception | None]):
@@ -62,6 +68,7 @@ class TaskQueue(Queue[Task | Exception | None]):
 
 def prepare(record: Record) -> Task:
     try:
+        check_version(record)
         game = parse_game(record)
         return Task(record, (game, play_through(game)) if game.plies else None)
     except BrokenGameError as fault:
@@ -73,7 +80,7 @@ def assign_slots(task: Task, shared: dict[str, Slot]) -> list[str]:
     if len(shared) > MAX_SHARED_POSITIONS:
         shared.clear()
     new = []
-    for index, question in enumerate(task.played[1].questions if task.played else []):
+    for index, question in enumerate(task.questions()):
         slot = shared.get(question)
         if not slot:
             slot = Slot()
@@ -84,13 +91,22 @@ def assign_slots(task: Task, shared: dict[str, Slot]) -> list[str]:
     return new
 
 
-def feed(records: Iterable[Record], engine: Engine, tasks: TaskQueue) -> None:
+def resume(task: Task, checkpoint: Checkpoint) -> bool:
+    if answers := checkpoint.recall(task.questions()):
+        task.slots = [Slot(answer) for answer in answers]
+        task.is_resumed = True
+    return task.is_resumed
+
+
+def feed(
+    records: Iterable[Record], engine: Engine, checkpoint: Checkpoint, tasks: TaskQueue
+) -> None:
     shared: dict[str, Slot] = {}
     ending = None
     try:
         for record in records:
             task = prepare(record)
-            questions = assign_slots(task, shared)
+            questions = [] if resume(task, checkpoint) else assign_slots(task, shared)
             tasks.put(task)  # first, or a long game could fill both pipes with nobody reading
             engine.ask(questions)
     except Exception as error:
@@ -113,10 +129,10 @@ def complete(task: Task, engine: Engine) -> None:
         task.review = review_game(*task.played, answers)
 
 
-def analyse(records: Iterable[Record], engine: Engine) -> Iterator[Task]:
+def analyse(records: Iterable[Record], engine: Engine, checkpoint: Checkpoint) -> Iterator[Task]:
     """Each record in order, with its review, its fault, or neither if it has no moves."""
     tasks = TaskQueue()
-    threading.Thread(target=feed, args=(records, engine, tasks), daemon=True).start()
+    threading.Thread(target=feed, args=(records, engine, checkpoint, tasks), daemon=True).start()
     while task := tasks.get():
         if isinstance(task, Exception):
             raise task

@@ -4,19 +4,23 @@ import html
 import re
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import chess
 
 from annotation.figures import diagram, graph, shared_definitions
-from annotation.game import Ply, move_number
+from annotation.game import move_number
 from annotation.judgement import MARKS, Review, Slip, numbered
-from annotation.notes import COMMENTS, without_own
+from annotation.notes import COMMENTS, foreign_notes
 from annotation.pipeline import Task
 from annotation.records import Record
-from annotation.tokens import Kind, readable
+from annotation.tokens import Kind, Token, readable
 
 TURNING_POINTS = 4
+DOCTYPE = "<!doctype html>"
+TITLE = "<title>Rookery game report</title>"
+TITLE_WITHIN = 1024  # bytes of the start
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 COMMAND = re.compile(r"\[%[^\[\]]*\]")  # such as a clock
 SIDE_TAGS = {chess.WHITE: "White", chess.BLACK: "Black"}
@@ -25,6 +29,13 @@ PLURALS = {"Inaccuracy": "inaccuracies", "Mistake": "mistakes", "Blunder": "blun
 
 def asset(name: str) -> str:
     return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def is_report(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(TITLE_WITHIN)
+        return start.startswith(DOCTYPE.encode()) and TITLE.encode() in start
+    return False
 
 
 def text(users: str) -> str:
@@ -92,10 +103,10 @@ def turning_point(slip: Slip, anchor: str) -> str:
     )
 
 
-def remarks(ply: Ply) -> str:
+def remarks(notes: list[Token]) -> str:
     comments = (
         note.text[1 : -1 if note.kind is Kind.COMMENT else None]
-        for note in without_own(ply.notes)
+        for note in notes
         if note.kind in COMMENTS
     )
     said = COMMAND.sub("", " ".join(comments)).strip()
@@ -104,6 +115,7 @@ def remarks(ply: Ply) -> str:
 
 def move_list(review: Review, links: dict[int, str]) -> str:
     moves = []
+    notes = foreign_notes(review.game)
     for index, ply in enumerate(review.game.plies):
         count = review.first_ply + index
         move = f"{move_number(count)}&nbsp;" if index == 0 or count % 2 == 0 else ""
@@ -114,7 +126,7 @@ def move_list(review: Review, links: dict[int, str]) -> str:
             attributes += f' class="{slip.mark.name.lower()}"'
         if index in links:
             attributes += f' href="#{links[index]}"'
-        moves.append(f"<a {attributes}>{move}</a>{remarks(ply)}")
+        moves.append(f"<a {attributes}>{move}</a>{remarks(notes[index])}")
     return f'<p class="moves">{" ".join(moves)}</p>'
 
 
@@ -157,10 +169,10 @@ class Report:
 
     def begin(self) -> None:
         self.write(
-            '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+            f'{DOCTYPE}\n<html lang="en"><head><meta charset="utf-8">'
             f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
             '<meta name="viewport" content="width=device-width, initial-scale=1">'
-            f"<title>Rookery game report</title><style>{asset('report.css')}</style></head>"
+            f"{TITLE}<style>{asset('report.css')}</style></head>"
             f"<body>{shared_definitions()}<header><h1>Rookery game report</h1>"
             '<input type="search" placeholder="Find a player, event or result" '
             'aria-label="Find games" hidden></header><main>\n'.encode()
