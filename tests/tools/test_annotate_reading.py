@@ -183,22 +183,21 @@ def test_a_lost_brace_does_not_reach_the_size_limit_through_later_games(run):
 
 
 @pytest.mark.parametrize(
-    ("form", "unit"),
+    ("form", "unit", "size"),
     [
-        ('[Event "{}"] 1. e4', "x"),
-        ('[Event "{}"] 1. e4', '\\"'),
-        ('[Event "{}"] 1. e4', 'a"'),
-        ('[Event "{}', "x"),
-        ("{}\n1. e4", "title "),
-        ("1. e4 {{{}}}", "word\n"),
-        ("1. e4 {}", "$1 "),
-        ("1. e4 {}", "\n"),
-        ("1. e4 {}", "(1. d4 d5 2. c4 e6 3. Nc3 Nf6 {solid})\n"),
-        ("{}", "Nf3 Nf6 Ng1 Ng8 "),
+        ('[Event "{}"] 1. e4', "x", 10**6),
+        ('[Event "{}"] 1. e4', '\\"', 10**5),
+        ('[Event "{}"] 1. e4', 'a"', 10**6),
+        ('[Event "{}', "x", 10**6),
+        ("{}\n1. e4", "title ", 10**5),
+        ("1. e4 {{{}}}", "word\n", 10**5),
+        ("1. e4 {}", "$1 ", 10**5),
+        ("1. e4 {}", "\n", 10**5),
+        ("1. e4 {}", "(1. d4 d5 2. c4 e6 3. Nc3 Nf6 {solid})\n", 10**5),
+        ("{}", "Nf3 Nf6 Ng1 Ng8 ", 5 * MAX_PLIES),
     ],
 )
-def test_memory_is_in_proportion_to_the_input(run, form, unit):
-    size = 5 * MAX_PLIES
+def test_memory_is_in_proportion_to_the_input(run, form, unit, size):
     pgn = form.format(unit * (size // len(unit)))
     tracemalloc.start()
     try:

@@ -1,6 +1,8 @@
 """Moves and results as people type them, and how to tell them from other text."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞\u00d7:\u2013\u2014", "KQRBNKQRBNxx--", "♙♟")
 DASH = r"[-\u2013\u2014]"
@@ -26,7 +28,11 @@ MOVES_IN_A_TITLE = 2
 # Only a piece can go from the b-file to these files.
 PIECE_IN_LOWER_CASE = re.compile(r"[nrqk]|b[-x]?[bd-h]\d$")
 PGN_START = re.compile(
-    rf"[{{;]|\[(?!/?\w+\]\s*$)\s*\w|(?:\d+\W{{0,8}}|[.…]+\s*)?{MOVE}|1\W{{0,8}}(?:$|[{{;])|{RESULT}\s*$"
+    r"[{;]"
+    r"|\[(?!/?\w+\]\s*$)\s*\w"  # a tag, sound or not, but not a forum's [pgn]
+    rf"|(?:\d+\W{{0,8}}|[.…]+\s*)?{MOVE}"
+    r"|1\W{0,8}(?:$|[{;])"  # the first move's number, with the move further on
+    rf"|{RESULT}\s*$"
 )
 TAG_START = re.compile(r'\[\s*\w[\w+#=:-]*\s*"')
 FEN_OR_TAG_END = re.compile(r'(?:/[1-8pnbrqkPNBRQK]{1,8}){7}|"\]')
@@ -40,7 +46,8 @@ def is_pgn(line: str, column: int) -> bool:
     return any(count > MOVES_IN_A_TITLE for count, _ in moves)
 
 
-def readings(word: str) -> list[str]:
+@lru_cache(maxsize=2**12)
+def readings(word: str) -> Sequence[str]:
     """The word as python-chess may know it, with the likeliest meaning first."""
     signs = EVALUATION_SIGNS + CHECK_SIGNS
     san = word.translate(FIGURINES)
