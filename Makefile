@@ -7,8 +7,7 @@
 # CMAKE_FLAGS passes settings on: make CMAKE_FLAGS=-DROOKERY_CUDA=OFF
 
 JOBS ?= $(shell nproc)
-NVCC ?= $(firstword $(CUDACXX) $(shell command -v nvcc) \
-                    $(wildcard /usr/local/cuda/bin/nvcc $(CURDIR)/.venv/cuda/bin/nvcc))
+NVCC ?= $(CUDACXX)
 PYTHON ?= $(wildcard $(CURDIR)/.venv/bin/python)
 
 # CMake cannot change the compiler of a folder that it has configured.

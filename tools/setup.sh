@@ -12,10 +12,10 @@ usage="Usage: tools/setup.sh [--tests] [--lint] [--release] [--cuda]
 packages="build-essential cmake libfathom-dev libjansson-dev"
 requirements=""
 wants_cuda=false
-wheel_cuda_major=13
+wheels_would_help=3 # a status of find_nvcc.sh
 
 add_tests() {
-    packages="$packages check pkg-config python3-venv"
+    packages="$packages check pkg-config"
     requirements="$requirements -r tests/requirements.txt"
 }
 
@@ -39,44 +39,45 @@ for argument; do
     esac
 done
 
-has_toolkit() {
-    command -v nvcc >/dev/null || [ -x /usr/local/cuda/bin/nvcc ] || [ -x .venv/cuda/bin/nvcc ]
+install_packages() {
+    missing=""
+    for package; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+    $as_root apt-get update &&
+        $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
+}
+
+pip_install() {
+    [ -x .venv/bin/pip ] || { install_packages python3-venv && python3 -m venv .venv; } || return
+    .venv/bin/pip install --quiet "$@"
 }
 
 # The distributions' own CUDA packages bring driver libraries that can break a working driver.
-if ! $wants_cuda && ! has_toolkit; then
-    driver_major=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*/\1/p')
-    if [ "${driver_major:-0}" -ge $wheel_cuda_major ]; then
-        wants_cuda=true
-    elif [ -n "$driver_major" ]; then
-        echo "This driver runs CUDA $driver_major. To use the GPU, update the driver or install" \
-            "CUDA Toolkit $driver_major; until then Rookery builds for the CPU." >&2
-    fi
-fi
-if $wants_cuda; then
-    packages="$packages python3-venv"
-    requirements="$requirements -r tools/cuda-requirements.txt"
-fi
+# The wheels get a folder of their own, since PyTorch insists on other versions of some, and the
+# layout of a toolkit.
+install_cuda() {
+    cmp -s tools/cuda-requirements.txt .venv/cuda/requirements.txt && return
+    pip_install --upgrade --target .venv/cuda-wheels -r tools/cuda-requirements.txt &&
+        (cd .venv && ln -sfn cuda-wheels/nvidia/cu[0-9]* cuda) &&
+        (cd .venv/cuda && ln -sfn lib lib64 && cd lib && ln -sf libcudart.so.* libcudart.so) &&
+        cp tools/cuda-requirements.txt .venv/cuda/requirements.txt
+}
 
-missing=""
-for package in $packages; do
-    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
-        missing="$missing $package"
-done
-if [ -n "$missing" ]; then
-    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-    $as_root apt-get update
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
-fi
+look_for_nvcc() {
+    found=0
+    answer=$(sh tools/find_nvcc.sh) || found=$?
+}
 
-if [ -n "$requirements" ]; then
-    [ -x .venv/bin/pip ] || python3 -m venv .venv
-    .venv/bin/pip install --quiet $requirements
-fi
+install_packages $packages
+[ -z "$requirements" ] || pip_install $requirements
+if $wants_cuda; then install_cuda; fi
 
-# Gives the wheels the layout of a toolkit, where the Makefile looks for one.
-if $wants_cuda; then
-    (cd .venv && ln -sfn lib/python3*/site-packages/nvidia/cu$wheel_cuda_major cuda)
-    ln -sfn lib .venv/cuda/lib64
-    ln -sf libcudart.so.$wheel_cuda_major .venv/cuda/lib/libcudart.so
+look_for_nvcc
+if [ $found = $wheels_would_help ] && ! $wants_cuda; then
+    if install_cuda; then look_for_nvcc; else answer="NVIDIA's compiler could not be installed"; fi
 fi
+[ $found = 0 ] || echo "Rookery will be built for the CPU: $answer." >&2
