@@ -41,7 +41,8 @@ option(ROOKERY_SYZYGY "Read Syzygy tablebases when Fathom is installed" ON)
 find_path(FATHOM_INCLUDE_DIR tbprobe.h)
 if(ROOKERY_SYZYGY AND FATHOM_INCLUDE_DIR)
     target_sources(rookery_engine PRIVATE
-        endgame/guard.c endgame/shelf.c endgame/table_check.c endgame/tablebases.c)
+        endgame/distances.c endgame/dtz_table.c endgame/guard.c endgame/shelf.c
+        endgame/table_check.c endgame/table_index.c endgame/tablebases.c)
     target_include_directories(rookery_engine SYSTEM PRIVATE ${FATHOM_INCLUDE_DIR})
     target_link_libraries(rookery_engine PUBLIC ${CMAKE_DL_LIBS})
 else()

@@ -12,6 +12,7 @@
 EngineConfig engine_default_config(void) {
     return (EngineConfig){.hash_mb = 16,
                           .threads = 1,
+                          .syzygy_probe_limit = MAX_TABLE_MEN,
                           .device = DEVICE_AUTO,
                           .gpu_hash_mb = 256,
                           .gpu_plies = MAX_GPU_PLIES,
@@ -120,6 +121,9 @@ bool engine_configure(Engine *engine, const EngineConfig *config, Error *error) 
         (config->device == DEVICE_SIM && config->threads != old.threads))
         reset_device(engine, another_device);
     engine->config = *config;
+    if (engine->tablebases && config->syzygy_probe_limit != old.syzygy_probe_limit)
+        engine_clear(engine);
+    tablebases_set_probe_limit(engine->tablebases, config->syzygy_probe_limit);
     return true;
 }
 
@@ -145,6 +149,7 @@ void engine_load_tablebases(Engine *engine, const char *path) {
     Error error;
     Notices notices = {engine->listener.context, engine->listener.on_notice};
     engine->tablebases = path ? tablebases_open(path, notices, &error) : NULL;
+    tablebases_set_probe_limit(engine->tablebases, engine->config.syzygy_probe_limit);
     if (path && !engine->tablebases) warn_of_tablebases(engine, &error);
 }
 

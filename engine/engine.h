@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/board/game.h"
+#include "engine/endgame/tablebases.h"
 #include "engine/hybrid/backend.h"
 #include "engine/hybrid/launch.h"
 #include "engine/search/request.h"
@@ -16,11 +17,12 @@ enum {
     MAX_BATCH_SIZE = 8192,
 };
 
-/* Every number but gpu_index is at least 1. */
+/* Every number but gpu_index and syzygy_probe_limit is at least 1. */
 typedef struct EngineConfig {
     int hash_mb, threads;
     Device device;
     int gpu_index, gpu_hash_mb, gpu_plies, batch_size;
+    int syzygy_probe_limit; /* in men */
 } EngineConfig;
 
 /* Called on the thread that called the engine. Any of the functions may be NULL. */

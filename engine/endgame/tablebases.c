@@ -1,7 +1,8 @@
-/* The tablebases by way of Fathom. Debian has it only as a shared library, so it is loaded when
- * tables are first asked for, and the program starts without it. */
+/* The tablebases, with wins, draws and losses by way of Fathom. Debian has it only as a shared
+ * library, so it is loaded when tables are first asked for, and the program starts without it. */
 #include "engine/endgame/tablebases.h"
 
+#include "engine/endgame/distances.h"
 #include "engine/endgame/guard.h"
 #include "engine/endgame/shelf.h"
 #include "engine/support/philox.h"
@@ -19,13 +20,12 @@
 typedef struct Fathom {
     __typeof__(tb_init) *init;
     __typeof__(tb_probe_wdl_impl) *probe_wdl;
-    __typeof__(tb_probe_root_impl) *probe_root;
 } Fathom;
 
 struct Tablebases {
     Fathom fathom;
     Shelf shelf;
-    int men;
+    int men, probe_limit;
     atomic_bool damaged;
 };
 
@@ -36,8 +36,7 @@ static bool load_fathom(Fathom *fathom) {
     if (!library) return false;
     fathom->init = dlsym(library, "tb_init");
     fathom->probe_wdl = dlsym(library, "tb_probe_wdl_impl");
-    fathom->probe_root = dlsym(library, "tb_probe_root_impl");
-    return fathom->init && fathom->probe_wdl && fathom->probe_root;
+    return fathom->init && fathom->probe_wdl;
 }
 
 /* Debian's Fathom writes "munmap: Success" for each file that it lets go. */
@@ -55,7 +54,6 @@ static void release_quietly(const Fathom *fathom) {
 typedef struct Probe {
     const Fathom *fathom;
     const Position *position;
-    unsigned *by_move; /* room for TB_MAX_MOVES results, or NULL for win, draw or loss alone */
     unsigned result;
 } Probe;
 
@@ -64,42 +62,33 @@ static void call_fathom(void *argument) {
     const Position *p = probe->position;
     const Bitboard *men = p->by_type, white = p->by_colour[WHITE], black = p->by_colour[BLACK];
     unsigned en_passant = (unsigned)p->en_passant; /* none is zero to Fathom too */
-    if (probe->by_move)
-        probe->result = probe->fathom->probe_root(white, black, men[KING], men[QUEEN], men[ROOK],
-                                                  men[BISHOP], men[KNIGHT], men[PAWN], 0,
-                                                  en_passant, p->side == WHITE, probe->by_move);
-    else
-        probe->result =
-            probe->fathom->probe_wdl(white, black, men[KING], men[QUEEN], men[ROOK], men[BISHOP],
-                                     men[KNIGHT], men[PAWN], en_passant, p->side == WHITE);
+    probe->result =
+        probe->fathom->probe_wdl(white, black, men[KING], men[QUEEN], men[ROOK], men[BISHOP],
+                                 men[KNIGHT], men[PAWN], en_passant, p->side == WHITE);
 }
 
-static unsigned ask(Tablebases *tablebases, const Position *position, unsigned *by_move) {
-    if (count_bits(position_occupied(position)) > tablebases->men || position->castling ||
+static unsigned ask(Tablebases *tablebases, const Position *position) {
+    int most_men = min_int(tablebases->men, tablebases->probe_limit);
+    if (count_bits(position_occupied(position)) > most_men || position->castling ||
         atomic_load(&tablebases->damaged))
         return TB_RESULT_FAILED;
-    Probe probe = {&tablebases->fathom, position, by_move, TB_RESULT_FAILED};
+    Probe probe = {&tablebases->fathom, position, TB_RESULT_FAILED};
     if (guard_run(call_fathom, &probe) &&
-        (by_move || probe.result <= TB_WIN || probe.result == TB_RESULT_FAILED))
+        (probe.result <= TB_WIN || probe.result == TB_RESULT_FAILED))
         return probe.result;
     atomic_store(&tablebases->damaged, true);
     return TB_RESULT_FAILED;
 }
 
 bool tablebases_wdl(Tablebases *tablebases, const Position *position, Wdl *wdl) {
-    unsigned result = ask(tablebases, position, NULL);
+    unsigned result = ask(tablebases, position);
     if (result == TB_RESULT_FAILED) return false;
     *wdl = (Wdl)((int)result - TB_DRAW);
     return true;
 }
 
-static bool is_result_of(unsigned result, Move move) {
-    static const int TYPES[8] = {[TB_PROMOTES_QUEEN] = QUEEN,
-                                 [TB_PROMOTES_ROOK] = ROOK,
-                                 [TB_PROMOTES_BISHOP] = BISHOP,
-                                 [TB_PROMOTES_KNIGHT] = KNIGHT};
-    return (int)TB_GET_FROM(result) == move_from(move) && (int)TB_GET_TO(result) == move_to(move) &&
-           TYPES[TB_GET_PROMOTES(result)] == move_promotion(move);
+void tablebases_set_probe_limit(Tablebases *tablebases, int men) {
+    if (tablebases) tablebases->probe_limit = men;
 }
 
 static bool has_men_of(const Position *position, const TableKind *kind, int first_colour) {
@@ -111,31 +100,28 @@ static bool has_men_of(const Position *position, const TableKind *kind, int firs
     return true;
 }
 
-/* Fathom opens a file of distances only when it is needed, and exits if that has been emptied. */
-static void check_distances_again(Tablebases *tablebases, const Position *position) {
-    const Shelf *shelf = &tablebases->shelf;
-    Error error;
+/* NULL if there is none. */
+static const TableFile *file_of_distances(const Shelf *shelf, const Position *position) {
     for (const TableFile *file = shelf->files; file < shelf->files + shelf->count; file++)
         if (file->kind.has_distances &&
-            (has_men_of(position, &file->kind, WHITE) ||
-             has_men_of(position, &file->kind, BLACK)) &&
-            !table_check(file->path, &file->kind, &error))
-            atomic_store(&tablebases->damaged, true);
+            (has_men_of(position, &file->kind, WHITE) || has_men_of(position, &file->kind, BLACK)))
+            return file;
+    return NULL;
 }
 
 bool tablebases_distances(Tablebases *tablebases, const Position *position, const MoveList *moves,
                           int *distances) {
-    unsigned by_move[TB_MAX_MOVES] = {TB_RESULT_FAILED};
-    check_distances_again(tablebases, position);
-    if (ask(tablebases, position, by_move) == TB_RESULT_FAILED) return false;
-    for (int i = 0; i < moves->count; i++) {
-        const unsigned *result = by_move;
-        while (*result != TB_RESULT_FAILED && !is_result_of(*result, moves->moves[i])) result++;
-        if (*result == TB_RESULT_FAILED) return false;
-        int plies = (int)TB_GET_DTZ(*result);
-        distances[i] = TB_GET_WDL(*result) < TB_DRAW ? -plies : plies;
-    }
-    return true;
+    if (ask(tablebases, position) == TB_RESULT_FAILED) return false;
+    const TableFile *file = file_of_distances(&tablebases->shelf, position);
+    if (!file) return false;
+    DtzTable *table = dtz_open(file->path, &file->kind);
+    Distances source = {tablebases, table, .damaged = !table};
+    bool found = table != NULL;
+    for (int i = 0; found && i < moves->count; i++)
+        found = distance_of_move(&source, position, moves->moves[i], &distances[i]);
+    if (table) dtz_close(table);
+    if (source.damaged) atomic_store(&tablebases->damaged, true);
+    return found;
 }
 
 static Position scatter_men(const TableKind *kind, Philox *random) {
@@ -164,13 +150,13 @@ static bool wake_table(Tablebases *tablebases, const TableKind *kind) {
     Philox random = philox_start(0, 0);
     Position position = scatter_men(kind, &random);
     while (white_can_capture(&position)) position = scatter_men(kind, &random);
-    return ask(tablebases, &position, NULL) != TB_RESULT_FAILED;
+    return ask(tablebases, &position) != TB_RESULT_FAILED;
 }
 
 static bool wake_tables(Tablebases *tablebases, Notices notices, Error *error) {
     const Shelf *shelf = &tablebases->shelf;
     int with_results = 0, with_distances = 0, men = 0;
-    tablebases->men = MAX_TABLE_MEN;
+    tablebases->men = tablebases->probe_limit = MAX_TABLE_MEN;
     for (int i = 0; i < shelf->count; i++) {
         const TableFile *file = &shelf->files[i];
         with_distances += file->kind.has_distances;

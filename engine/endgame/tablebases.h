@@ -7,6 +7,8 @@
 
 C_LINKAGE_BEGIN
 
+enum { MAX_TABLE_MEN = 7 };
+
 /* The result of best play, for the side to move. The fifty-move rule makes a draw of a cursed win
  * and of a blessed loss. */
 typedef enum Wdl {
@@ -28,6 +30,9 @@ typedef struct Tablebases Tablebases;
  * out, and says what it found. NULL if that is nothing. */
 Tablebases *tablebases_open(const char *path, Notices notices, Error *error);
 void tablebases_close(Tablebases *tablebases);
+
+/* Positions with more men are left to the search. Like closing, it accepts NULL. */
+void tablebases_set_probe_limit(Tablebases *tablebases, int men);
 
 /* As if the fifty-move counter were zero. False if no table says. Any thread may call it. */
 bool tablebases_wdl(Tablebases *tablebases, const Position *position, Wdl *wdl);

@@ -11,6 +11,10 @@ void tablebases_close(Tablebases *tablebases) {
     (void)tablebases;
 }
 
+void tablebases_set_probe_limit(Tablebases *tablebases, int men) {
+    (void)tablebases, (void)men;
+}
+
 bool tablebases_wdl(Tablebases *tablebases, const Position *position, Wdl *wdl) {
     (void)tablebases, (void)position, (void)wdl;
     return false;

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import shutil
+import struct
 from pathlib import Path
 
 import chess
@@ -18,6 +19,7 @@ KQK = "8/8/8/4k3/8/8/8/KQ6 w - - 0 1"
 KRK = "8/8/8/4k3/8/8/8/KR6 w - - 0 1"
 KBNK = "8/8/8/4k3/8/8/8/KBN5 w - - {} 80"
 KQKR = "8/8/8/3kr3/8/8/8/KQ6 w - - {} 80"
+DTZ_MAGIC = b"\xd7\x66\x0c\xa5"
 FOUND = "info string found {} WDL and {} DTZ Syzygy files, of up to {} men"
 LEFT_OUT = "info string warning: Syzygy: skipping {}: {}"
 NONE_FOUND = "info string warning: searching without Syzygy tablebases: no usable .rtbw file"
@@ -89,6 +91,32 @@ def test_castling_rights_and_a_strength_limit_keep_the_tables_out(cpu_engine, ti
     assert cpu_engine.search("4k3/8/8/8/8/8/8/4K2R w K - 0 1", "depth 1").best.score != DRAW
     cpu_engine.set("UCI_LimitStrength", "true")
     assert cpu_engine.search(KQK, "depth 3").best.numbers["tbhits"] == 0
+
+
+@pytest.mark.parametrize("limit_first", [False, True])
+def test_the_probe_limit_leaves_larger_endings_to_the_search(cpu_engine, tiny, limit_first):
+    options = [("SyzygyPath", tiny), ("SyzygyProbeLimit", 2)]
+    for option in options[:: -1 if limit_first else 1]:
+        cpu_engine.set(*option)
+    assert cpu_engine.search(KQK, "depth 1").best.numbers["tbhits"] == 0
+    assert cpu_engine.set("SyzygyProbeLimit", 3) == []
+    assert cpu_engine.search(KQK, "depth 1").best.score == WIN
+
+
+@pytest.mark.parametrize(
+    ("plies", "counter", "score"), [(40, 57, WIN), (40, 58, ("cp", 1)), (256 + 40, 0, ("cp", 1))]
+)
+def test_a_wide_distance_decides_whether_a_win_comes_in_time(
+    cpu_engine, tiny, plies, counter, score
+):
+    """Every move takes `plies` and two more: its own, and the least that a loss allows."""
+    constant, wide, losses_in_plies, mapped, black_to_move = 0x80, 16, 8, 2, 1
+    flags = constant | wide | losses_in_plies | mapped | black_to_move
+    maps = struct.pack("<8H", 1, 3, 1, plies, 1, 5, 1, 7)  # wins, losses, and the cursed ones
+    header = DTZ_MAGIC + constant_table(chess.QUEEN)[4:10] + bytes([flags, 0]) + maps
+    (tiny / "KQvK.rtbz").write_bytes(header.ljust(64, b"\0") + b"not its checksum")
+    cpu_engine.set("SyzygyPath", tiny)
+    assert cpu_engine.search(KQK.replace(" 0 1", f" {counter} 80"), "depth 1").best.score == score
 
 
 def test_several_folders_and_missing_ones(cpu_engine, tiny):
@@ -207,6 +235,25 @@ def test_every_line_has_the_result_that_python_chess_gives(expert, oracle):
     assert seen == {-2, -1, 0, 1, 2}
 
 
+def test_every_table_gives_python_chesss_distance_to_the_ply(expert, oracle):
+    generator = random.Random(2)
+    boards = [random_position(path.stem, generator) for path in sorted(REAL.glob("*.rtbz")) * 20]
+    for board in boards:
+        move = generator.choice(list(board.legal_moves))
+        board.halfmove_clock = 0
+        after = board.copy()
+        after.push(move)
+        if board.is_zeroing(move) or is_over(after) or not (distance := oracle.probe_dtz(after)):
+            continue
+        shown = []
+        for counter in (98 - abs(distance), 99 - abs(distance)):
+            board.halfmove_clock = counter
+            shown.append(
+                shown_result(expert.search(board.fen(), f"depth 1 searchmoves {move}").best)
+            )
+        assert shown == ([2, 1] if distance < 0 else [-2, -1]), (board.fen(), move)
+
+
 def play_out(engine, fen, limits, moves=()):
     """The engine has both sides, so the defence is the tables' too."""
     board = chess.Board(fen)
@@ -268,7 +315,7 @@ def test_damage_that_only_a_probe_meets_ends_the_use_of_tables(
 
 def test_a_file_of_distances_that_is_emptied_before_its_first_use(cpu_engine, tiny):
     distances = tiny / "KQvK.rtbz"
-    distances.write_bytes(b"\xd7\x66\x0c\xa5" + constant_table(chess.QUEEN)[4:])
+    distances.write_bytes(DTZ_MAGIC + constant_table(chess.QUEEN)[4:])
     assert cpu_engine.set("SyzygyPath", tiny) == [FOUND.format(2, 1, 3)]
     distances.write_bytes(b"")
     (note,) = cpu_engine.search(KQK, "depth 2").notes

@@ -19,6 +19,7 @@ def test_the_options_that_clients_look_for_are_declared(cpu_engine):
         "UCI_LimitStrength": "check",
         "UCI_Elo": "spin",
         "SyzygyPath": "string",
+        "SyzygyProbeLimit": "spin",
         "EvalFile": "string",
         "Debug Log File": "string",
         "Device": "combo",

@@ -77,6 +77,8 @@ static const Option OPTIONS[] = {
     {"UCI_LimitStrength", CHECK, limit_strength, AT(limit_strength)},
     {"UCI_Elo", SPIN, limit_strength, AT(elo), .low = MIN_ELO, .high = MAX_ELO},
     {"SyzygyPath", STRING, .action = load_tablebases},
+    {"SyzygyProbeLimit", SPIN, configure, AT(engine.syzygy_probe_limit), .low = 0,
+     .high = MAX_TABLE_MEN},
     {"EvalFile", STRING, .action = load_network},
     {"Debug Log File", STRING, .action = set_log},
     {"Device", COMBO, configure, AT(engine.device), .choices = DEVICE_NAMES},
