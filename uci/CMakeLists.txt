@@ -15,6 +15,7 @@ add_library(rookery_commands OBJECT
     analysis/reader.c
     analysis/row.c
     analysis/stream.c
+    analysis/title.c
     analysis/workforce.c
     bench/bench.c
     bench/command.c

@@ -106,8 +106,9 @@ bool input_is_short(Input *input, int lines) {
 /* False when no more will come, or is wanted. A line that a failure cut short is not used. */
 static bool refill(Input *input) {
     if (input->bytes.last || input->failure || input->reader.refused) return false;
-    if (reader_is_holding_rows(&input->reader) && !is_readable(input, PAUSE_MS)) {
-        reader_release_rows(&input->reader);
+    /* The sender may be waiting for the answer to what looked like a title. */
+    if (input->reader.title.count && !is_readable(input, PAUSE_MS)) {
+        title_release(&input->reader.title);
         return true;
     }
     if (!is_readable(input, 0)) {

@@ -21,9 +21,10 @@ static bool is_pgn(const char *line) {
            !resembles_position(line);
 }
 
-/* Excel's note of its separator, and the tag that goes with a FEN tag. */
+/* Blank lines and the like, Excel's note of its separator, and the tag that goes with a FEN tag. */
 static bool says_nothing(const char *line) {
-    return is_filler_line(line) || starts_with(line, "sep=") || starts_with(line, "[SetUp ");
+    return (is_filler_line(line) || starts_with(line, "sep=") || starts_with(line, "[SetUp ")) &&
+           !find_board(line);
 }
 
 static bool play_puzzle(char *moves, Row *row) {
@@ -90,7 +91,7 @@ static bool take_header(Reader *reader) {
         !can_follow(reader, &header))
         return false;
     reader->columns = header;
-    reader->title.count = 0;
+    title_drop(&reader->title);
     return true;
 }
 
@@ -203,38 +204,15 @@ static bool next_row(Reader *reader, Bytes *bytes, Row *row) {
     return true;
 }
 
-bool reader_is_holding_rows(const Reader *reader) {
-    return reader->title.count > 0;
-}
-
-void reader_release_rows(Reader *reader) {
-    reader->title.releasing = reader_is_holding_rows(reader);
-}
-
-/* Text above a list is its title, but between a header and its first position it is a bad row. */
-static void hold_row(Reader *reader, const Row *row) {
-    Title *title = &reader->title;
-    title->over |= reader->has_positions || reader->refused;
-    if (title->over && !reader->columns.separator) title->count = 0;
-    title->rows[title->count++] = *row;
-    title->over |= title->count > MAX_TITLE_LINES;
-    title->releasing = title->over;
-}
-
-static Row release_row(Title *title) {
-    Row row = title->rows[title->released++];
-    if (title->released < title->count) return row;
-    title->count = title->released = 0;
-    title->releasing = false;
-    return row;
-}
-
 bool reader_next(Reader *reader, Bytes *bytes, Row *row) {
     Title *title = &reader->title;
     if (title->over && !title->count) return next_row(reader, bytes, row);
-    while (!title->releasing && next_row(reader, bytes, row)) hold_row(reader, row);
-    if (bytes->last) reader_release_rows(reader);
-    if (!title->releasing) return false;
-    *row = release_row(title);
-    return true;
+    while (!title->releasing && next_row(reader, bytes, row)) {
+        title->over |= reader->has_positions || reader->refused;
+        /* Text above a list is its title, but under a table's header it is a bad row. */
+        if (title->over && !reader->columns.separator) title_drop(title);
+        title_add(title, row);
+    }
+    if (bytes->last) title_release(title);
+    return title_take(title, row);
 }

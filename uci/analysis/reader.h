@@ -2,23 +2,15 @@
 #pragma once
 
 #include "uci/analysis/columns.h"
-#include "uci/analysis/row.h"
+#include "uci/analysis/title.h"
 #include "uci/support/lines.h"
 
-enum { RECORD_SIZE = MAX_LINE_BYTES * MAX_UTF8_GROWTH + 1, MAX_TITLE_LINES = 32 };
+enum { RECORD_SIZE = MAX_LINE_BYTES * MAX_UTF8_GROWTH + 1 };
 
 typedef struct ReaderOptions {
     bool chess960;
     bool puzzles; /* play the first of the Moves column, and expect the second */
 } ReaderOptions;
-
-/* Lines of text before the first position. They wait here until it is clear whether they are a
- * title, or else bad rows. */
-typedef struct Title {
-    Row rows[MAX_TITLE_LINES + 1];
-    int count, released;
-    bool releasing, over;
-} Title;
 
 /* It starts as all zero but for the options. It is too large for a stack. */
 typedef struct Reader {
@@ -40,9 +32,3 @@ typedef struct Reader {
 /* Takes bytes until it has the next row, accepted or not. False when it needs more, or at the end.
  */
 bool reader_next(Reader *reader, Bytes *bytes, Row *row);
-
-/* Is an answer being kept back, for a line that may be a title? */
-bool reader_is_holding_rows(const Reader *reader);
-
-/* Makes those lines bad rows, for whoever has sent one and waits. */
-void reader_release_rows(Reader *reader);
