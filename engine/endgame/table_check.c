@@ -63,7 +63,7 @@ static bool lists_men(const TableKind *kind, const int *codes, int first_colour)
     int seen[2 * BLACK_CODE] = {0};
     for (int i = 0; i < kind->men; i++) {
         int code = codes[i], type = code % BLACK_CODE, colour = code / BLACK_CODE ^ first_colour;
-        if (type > KING || (seen[code] && codes[i - 1] != code)) return false;
+        if (type > KING || (i > 0 && seen[code] && codes[i - 1] != code)) return false;
         if (++seen[code] > kind->counts[colour][type]) return false;
     }
     return true;
