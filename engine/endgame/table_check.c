@@ -63,7 +63,7 @@ static bool lists_men(const TableKind *kind, const int *codes, int first_colour)
     int seen[2 * BLACK_CODE] = {0};
     for (int i = 0; i < kind->men; i++) {
         int code = codes[i], type = code % BLACK_CODE, colour = code / BLACK_CODE ^ first_colour;
-        if (type > KING || (i > 0 && seen[code] && codes[i - 1] != code)) return false;
+        if (type > KING || (seen[code] && codes[i - 1] != code)) return false;
         if (++seen[code] > kind->counts[colour][type]) return false;
     }
     return true;
@@ -71,7 +71,7 @@ static bool lists_men(const TableKind *kind, const int *codes, int first_colour)
 
 /* The order of the men in a part's index: a half of each byte for each side to move. */
 static bool read_men(Reader *reader, const TableKind *kind, int sides, TablePart *part) {
-    int codes[2][MAX_TABLE_MEN];
+    int codes[2][MAX_TABLE_MEN] = {{0}};
     part->digits[0] = (int)read_number(reader, 1) & 15;
     if (kind->counts[WHITE][PAWN] && kind->counts[BLACK][PAWN])
         part->digits[1] = (int)read_number(reader, 1) & 15;
