@@ -180,7 +180,8 @@ static Hybrid *open_device(Engine *engine, Error *error) {
     /* A relay takes all the time that the host has. */
     HostShare share = {.leaf_depth = DEFAULT_LEAF_DEPTH,
                        .races = !relayed,
-                       .early_depths = relayed ? FEWEST_DEPTHS_IN_FLIGHT : MOST_DEPTHS_IN_FLIGHT};
+                       .early_depths = relayed ? FEWEST_DEPTHS_IN_FLIGHT : MOST_DEPTHS_IN_FLIGHT,
+                       .tie_margin = DEFAULT_TIE_MARGIN};
     return hybrid_create(backend, share, listener, error);
 }
 

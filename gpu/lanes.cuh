@@ -116,6 +116,15 @@ template <typename T> WORKER void store_mail(T *place, T value) {
     *(volatile T *)place = value;
 }
 
+/* What the host wrote before the mail that this lane has loaded is visible to its later loads. */
+WORKER void lane_acquire_mail() {
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12080
+    asm volatile("fence.acquire.sys;" : : : "memory");
+#else
+    __threadfence_system();
+#endif
+}
+
 WORKER uint32_t word_load(const uint32_t *word) {
     uint32_t value;
     asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");

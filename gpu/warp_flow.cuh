@@ -55,7 +55,7 @@ WORKER void warp_work(Worker *w) {
 /* The first warp to arrive is the courier, whichever that is. */
 WORKER void warp_serve(const Launch *launch, WarpMemory *shared, LaneMemory *own) {
     const Flow *flow = &launch->flow;
-    uint32_t arrival = team_add(&flow->control->arrivals, 1) % (uint32_t)(flow->worker_count + 1);
+    uint32_t arrival = arrive_in_launch(flow, launch->number);
     if (arrival == 0) {
         warp_courier(launch);
         return;

@@ -63,6 +63,11 @@ WORKER void mail_store(uint64_t *word, uint64_t value) {
     store_mail(word, value);
 }
 
+WORKER void mail_acquire() {
+    lane_acquire_mail();
+    lanes_sync();
+}
+
 WORKER Bucket bucket_load(const Bucket *bucket) {
     ulonglong2 both = load_fresh((const ulonglong2 *)bucket);
     return Bucket{both.x, both.y};

@@ -37,6 +37,7 @@ WORKER bool courier_deliver(const Flow *flow, const Table *table) {
     uint64_t read = team_follow_long(long_load(&flow->control->letters_read));
     int count = posted - read < TEAM_WORDS ? (int)(posted - read) : (int)TEAM_WORDS;
     if (!count) return true;
+    mail_acquire(); /* not at each look, since it costs the whole multiprocessor its cache */
     FOR_TEAM (i, count) deliver_letter(flow, table, read + (uint64_t)i);
     team_sync();
     if (team_leads()) {

@@ -98,7 +98,7 @@ WORKER Course flow_pause(Worker *w) {
         return course(FLOW_DELEGATE);
     uint32_t ended_launches = word_load(&worker_own_queue(w)->ended_launches);
     bool cancelled = task_is_cancelled(w);
-    w->leaving = team_follow(ended_launches) > w->launch;
+    w->leaving = launch_is_among(w, team_follow(ended_launches));
     if (cancelled) return course(FLOW_ABANDON);
     bool too_big = w->budget <= 0 || board_is_full(board);
     if (w->leaving || too_big) {
@@ -222,7 +222,7 @@ WORKER void echo_result(Worker *w) {
     const Frame *f = board_frame(board);
     if (f->depth < ECHO_DEPTH || !speaks_for_position(f) || !w->flow->echo.bucket_count) return;
     Bucket *bucket = table_bucket(&w->flow->echo, board_key(board));
-    Entry entry = entry_of_frame(f, board_key(board), w->search.table);
+    Entry entry = entry_of_result(f, board_key(board), f->best, bound_of_best(f), w->search.table);
     if (team_leads())
         mail_store(f->depth >= ECHO_DEEP_DEPTH ? &bucket->deep : &bucket->recent, entry);
     team_sync();

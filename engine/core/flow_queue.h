@@ -55,11 +55,15 @@ WORKER uint32_t team_add(uint32_t *word, uint32_t amount) {
     return team_follow(team_leads() ? word_add(word, amount) : 0);
 }
 
-/* False while nothing has arrived for this ticket. */
+/* False while nothing has arrived for this ticket. A push cannot wait for room, since every worker
+ * may be pushing, so in a full ring it overwrites a task. That task's reader then finds a later
+ * lap in its place, and tells the host, whose jobs may now never finish. */
 WORKER bool queue_peek(const Flow *flow, uint32_t queue, uint32_t ticket, Task *task) {
     uint64_t word = team_follow_long(long_load(queue_place(flow, queue, ticket)));
+    int laps_ahead = (int8_t)((uint32_t)(word >> TASK_LAP_SHIFT) - lap_mark(flow, ticket));
     *task = word & ((1ULL << TASK_LAP_SHIFT) - 1);
-    return word >> TASK_LAP_SHIFT == lap_mark(flow, ticket);
+    if (laps_ahead > 0) mail_store(&flow->mailbox->overflowed, true);
+    return laps_ahead == 0;
 }
 
 /* Tasks that wait for a worker, judged by one queue; negative when workers wait for tasks. Lanes

@@ -52,8 +52,18 @@ WORKER Split *split_of(const Flow *flow, uint32_t node) {
     return &flow->splits[node - JOB_SLOTS];
 }
 
+/* The order in which a launch's teams, its workers and its courier, arrive: from zero. The counts
+ * wrap together. */
+WORKER uint32_t arrive_in_launch(const Flow *flow, uint32_t launch) {
+    return team_add(&flow->control->arrivals, 1) - launch * (uint32_t)(flow->worker_count + 1);
+}
+
+WORKER bool launch_is_among(const Worker *w, uint32_t ended_launches) {
+    return (int32_t)(ended_launches - w->launch) > 0;
+}
+
 WORKER bool launch_has_ended(const Worker *w) {
-    return team_load(&worker_own_queue(w)->ended_launches) > w->launch;
+    return launch_is_among(w, team_load(&worker_own_queue(w)->ended_launches));
 }
 
 /* Has anything above the task been settled without it? */

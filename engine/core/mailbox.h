@@ -39,6 +39,7 @@ typedef struct Mailbox {
     /* From the device. */
     alignas(128) uint64_t letters_read;
     uint64_t counters[COUNTERS];
+    uint64_t overflowed; /* a queue has lost a task; any worker may set it */
 
     alignas(128) Reply replies[JOB_SLOTS]; /* a ring; the host zeroes what it has read */
     Letter letters[LETTER_RING];

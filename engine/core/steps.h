@@ -199,10 +199,13 @@ WORKER Phase step_merge(Search *s, Frame *f) {
     return f->best >= f->beta ? PHASE_CLOSE : PHASE_NEXT_MOVE;
 }
 
-WORKER Entry entry_of_frame(const Frame *f, Key key, const Table *table) {
-    Bound bound = f->best >= f->beta ? BOUND_LOWER : f->raised_alpha ? BOUND_EXACT : BOUND_UPPER;
+WORKER Bound bound_of_best(const Frame *f) {
+    return f->best >= f->beta ? BOUND_LOWER : f->raised_alpha ? BOUND_EXACT : BOUND_UPPER;
+}
+
+WORKER Entry entry_of_result(const Frame *f, Key key, int score, Bound bound, const Table *table) {
     Move move = f->best_move ? f->best_move : f->table_move;
-    return make_entry(key, move, f->best, bound, f->depth, (int)f->ply, table->age);
+    return make_entry(key, move, score, bound, f->depth, (int)f->ply, table->age);
 }
 
 /* Only where the score is the position's own doing, and its bound points away from the
@@ -236,15 +239,22 @@ WORKER int score_without_moves(const Frame *f) {
     return f->in_check ? mated_in((int)f->ply) : (int)SCORE_DRAW;
 }
 
-WORKER Phase step_close(Search *s, Frame *f) {
+WORKER void conclude(Search *s, Frame *f) {
     if (f->best == -SCORE_INFINITE) f->best = score_without_moves(f);
     if (f->depth > 0) learn(s, f);
-    if (speaks_for_position(f)) {
-        Key key = board_key(&s->board);
-        Entry entry = entry_of_frame(f, key, s->table);
-        table_store(s->table, key, entry);
-        board_announce(&s->board, entry);
-    }
+}
+
+WORKER void store_result(Search *s, const Frame *f, int score, Bound bound) {
+    if (!speaks_for_position(f)) return;
+    Key key = board_key(&s->board);
+    Entry entry = entry_of_result(f, key, score, bound, s->table);
+    table_store(s->table, key, entry);
+    board_announce(&s->board, entry);
+}
+
+WORKER Phase step_close(Search *s, Frame *f) {
+    conclude(s, f);
+    store_result(s, f, f->best, bound_of_best(f));
     return finish(s, f->best);
 }
 

@@ -36,6 +36,7 @@ Hybrid *hybrid_create(Backend *backend, HostShare share, LaunchListener listener
     hybrid->context.link = &hybrid->link;
     hybrid->context.race = &hybrid->race;
     hybrid->context.leaf_depth = share.leaf_depth;
+    hybrid->context.tie_margin = share.tie_margin;
     hybrid->early_depths = share.early_depths;
     hybrid->race.link = &hybrid->link;
     hybrid->race.host_races = share.races;
@@ -110,7 +111,7 @@ static void merge_results(Hybrid *hybrid) {
         pv_stack_merge(context, slot, score);
     link_flush(&hybrid->link);
     if (race_advance(&hybrid->race, &slot, &score)) pv_stack_merge(context, slot, score);
-    if (!context->starved || link_jobs_out(&hybrid->link) == JOB_SLOTS) return;
+    if (!context->starved || !hybrid->link.free_count) return;
     context->starved = false;
     for (int i = 0; i < MOST_DEPTHS_IN_FLIGHT; i++) pv_stack_feed(&hybrid->stacks[i], context);
 }
@@ -138,7 +139,8 @@ static bool run(Hybrid *hybrid, Error *error) {
     while (!hybrid->context.cut_short && root_nodes_left(hybrid->context.root)) {
         pass_on_lessons(hybrid);
         if (!link_poll(&hybrid->link, error)) return false;
-        if (hybrid->link.backend->silence >= patience) return true;
+        if (hybrid->link.backend->silence >= patience || link_has_overflowed(&hybrid->link))
+            return true;
         merge_results(hybrid);
         for (int i = 0; i < MOST_DEPTHS_IN_FLIGHT; i++)
             if (hybrid->stacks[i].finished && !advance_iteration(hybrid, &hybrid->stacks[i]))

@@ -7,6 +7,10 @@
 /* A core finishes so small a tree before the device has passed a result up twice. */
 enum { DEFAULT_LEAF_DEPTH = 5 };
 
+/* Each change of best move costs a round trip to the device at every node below it, so a move has
+ * to be better by more than a shallow search can really tell: by this, over the depth. */
+enum { DEFAULT_TIE_MARGIN = 70 };
+
 /* One iteration leaves most of a device idle, so the next ones start beside it. They seldom finish
  * first, but it finds their deeper results in the tables. */
 enum { FEWEST_DEPTHS_IN_FLIGHT = 2, MOST_DEPTHS_IN_FLIGHT = 3 };
@@ -18,6 +22,7 @@ typedef struct HostShare {
     int leaf_depth; /* PV nodes no deeper are searched in one go */
     bool races;
     int early_depths; /* in flight while the search is young */
+    int tie_margin;   /* zero for the exact value */
 } HostShare;
 
 /* Takes over `backend`, even on failure. */
@@ -26,9 +31,9 @@ void hybrid_destroy(Hybrid *hybrid);
 
 Backend *hybrid_backend(const Hybrid *hybrid);
 
-/* Deepens the root until its limits say no more, or the device falls silent. The back end must not
- * be active, and any helpers must have been started beside it. False when the device fails; the
- * root then holds all that was completed. */
+/* Deepens the root until its limits say no more, or the device falls silent or overflows. The back
+ * end must not be active, and any helpers must have been started beside it. False when the device
+ * fails; the root then holds all that was completed. */
 bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, const Helpers *helpers, Root *root,
                    Error *error);
 

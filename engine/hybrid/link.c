@@ -19,6 +19,7 @@ bool link_begin(Link *link, const SearchParams *params, uint32_t age, Error *err
     link->reported_launches = backend->launches;
     link->now = clock_microseconds();
     link->free_count = JOB_SLOTS;
+    link->retired_count = 0;
     for (int i = 0; i < JOB_SLOTS; i++) link->free_slots[i] = (uint16_t)(JOB_SLOTS - 1 - i);
     return backend->begin(backend, params, age, error);
 }
@@ -100,6 +101,16 @@ static void count_result(Link *link, int slot) {
     link->launch.longest_job_seconds = fmax(link->launch.longest_job_seconds, seconds);
 }
 
+/* The device keeps a slot's highest stamp, so a slot retires before its stamps wrap. The busiest
+ * lasts for days. */
+static void free_slot(Link *link, int slot) {
+    enum { STAMPS_PER_JOB = 2 };
+    if (link->stamps[slot] < UINT32_MAX - STAMPS_PER_JOB)
+        link->free_slots[link->free_count++] = (uint16_t)slot;
+    else
+        link->retired_count++;
+}
+
 bool link_collect(Link *link, int *slot, int *score) {
     for (;;) {
         Reply *place = &link->backend->mailbox->replies[link->replies % JOB_SLOTS];
@@ -109,7 +120,7 @@ bool link_collect(Link *link, int *slot, int *score) {
         link->replies++;
         *slot = reply_slot(reply);
         *score = reply_score(reply);
-        link->free_slots[link->free_count++] = (uint16_t)*slot;
+        free_slot(link, *slot);
         if (!is_wanted(link, *slot)) continue;
         link->stamps[*slot]++; /* the device has finished with it, and need not be told */
         count_result(link, *slot);
@@ -119,4 +130,8 @@ bool link_collect(Link *link, int *slot, int *score) {
 
 uint64_t link_nodes(const Link *link) {
     return mail_load(&link->backend->mailbox->counters[COUNT_NODES]);
+}
+
+bool link_has_overflowed(const Link *link) {
+    return mail_load(&link->backend->mailbox->overflowed);
 }

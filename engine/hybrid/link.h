@@ -22,7 +22,7 @@ typedef struct Link {
     Backend *backend;
     LaunchListener listener;
     uint64_t letters, replies;
-    int free_count;
+    int free_count, retired_count;
     uint16_t free_slots[JOB_SLOTS];
     uint32_t stamps[JOB_SLOTS]; /* odd from posting until the job is cancelled or collected */
     int64_t now;                /* in microseconds, as of the last poll */
@@ -43,7 +43,7 @@ bool link_poll(Link *link, Error *error);
 void link_stop(Link *link);
 
 static inline int link_jobs_out(const Link *link) {
-    return JOB_SLOTS - link->free_count;
+    return JOB_SLOTS - link->free_count - link->retired_count;
 }
 
 /* Returns the job's slot, or NO_SLOT while all are taken. */
@@ -80,3 +80,6 @@ void link_flush(Link *link);
 bool link_collect(Link *link, int *slot, int *score);
 
 uint64_t link_nodes(const Link *link);
+
+/* Has the device lost work for want of room? A job may then go unanswered until `link_begin`. */
+bool link_has_overflowed(const Link *link);

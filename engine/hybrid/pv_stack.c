@@ -3,8 +3,7 @@
 #include "engine/search/deepen.h"
 
 enum {
-    GUESS_SLACK = 3,    /* how far under a guessed alpha siblings are aimed */
-    TIE_TOLERANCE = 70, /* at depth 1; it falls in proportion to depth */
+    GUESS_SLACK = 3, /* how far under a guessed alpha siblings are aimed */
     NO_HEIGHT = -1,
 };
 
@@ -56,7 +55,7 @@ static int expected_alpha(const PvNode *node) {
 
 /* Mates are told apart exactly. */
 static int tolerance(const PvNode *node) {
-    return abs_int(expected_alpha(node)) < SCORE_MAX_EVAL ? node->tolerance : 0;
+    return score_is_decided(expected_alpha(node)) ? 0 : node->tolerance;
 }
 
 /* The score that a sibling must pass to be searched with the full window. */
@@ -80,6 +79,11 @@ static bool is_overtaken(const PvNode *node, int bound) {
     return bound <= min_int(expected_alpha(node) + tolerance(node) / 2, sibling_bar(node));
 }
 
+static void merge_bounds(PvNode *node, Bounds of_move) {
+    node->bounds.lower = max_int(node->bounds.lower, of_move.lower);
+    node->bounds.upper = max_int(node->bounds.upper, of_move.upper);
+}
+
 /* A result counts only if its bound decides the present window; otherwise the move goes again. */
 static void review_branch(PvContext *context, PvNode *node, Branch *branch) {
     if (branch->state == BRANCH_SCOUTING && is_aimed_too_high(node, branch->plan.alpha)) {
@@ -91,6 +95,7 @@ static void review_branch(PvContext *context, PvNode *node, Branch *branch) {
     if (failed_high ? is_overtaken(node, branch->score) : is_aimed_too_high(node, branch->score)) {
         branch->state = BRANCH_WAITING;
     } else if (!failed_high && node->first_done) {
+        merge_bounds(node, (Bounds){-SCORE_INFINITE, branch->score});
         merge_score(&node->frame, min_int(branch->score, node->frame.alpha));
         branch->state = BRANCH_SETTLED;
     }
@@ -131,8 +136,10 @@ static void take_score(PvStack *stack, PvContext *context, int height, int score
 }
 
 /* Hands the score of the node at `height` to its parent. Returns the height to attend to next. */
-static int hand_up(PvStack *stack, PvContext *context, int height, int score, const Line *line) {
+static int hand_up(PvStack *stack, PvContext *context, int height, int score, Bounds bounds,
+                   const Line *line) {
     if (height > 0) {
+        merge_bounds(&stack->nodes[height - 1], (Bounds){-bounds.upper, -bounds.lower});
         take_score(stack, context, height - 1, -score, line);
         return height - 1;
     }
@@ -151,38 +158,52 @@ static void list_branches(Search *s, PvNode *node) {
     node->branches[node->branch_count].state = BRANCH_WAITING;
 }
 
-/* Each change of best move costs a round trip to the device at every node below it, so a move has
- * to be better by more than a shallow search can really tell. */
-static int tolerance_of(const SearchParams *params, const Frame *f) {
-    return params->selective && f->ply > 0 ? TIE_TOLERANCE / f->depth : 0;
+/* A bound in the table only corrects what the parent expects. */
+static int guess_of(const Frame *f, int expected) {
+    if (!f->table_bound) return expected;
+    bool overrules =
+        expected == SCORE_NONE || bound_decides(f->table_bound, f->table_score, expected);
+    return overrules ? f->table_score : expected;
 }
 
-static void push_node(PvStack *stack, Search *s, int guess) {
+static void push_node(PvStack *stack, PvContext *context, int guess) {
+    Search *s = &context->searcher->search;
     PvNode *node = &stack->nodes[stack->height++];
     list_branches(s, node);
     node->frame = *board_frame(&s->board);
-    node->guess = node->frame.table_bound ? node->frame.table_score : guess;
+    node->guess = guess_of(&node->frame, guess);
+    /* Ties keep a stored bound under the score, which is what a singular test is to measure from.
+     */
+    if (node->frame.table_bound == BOUND_LOWER) node->frame.table_score = node->guess;
+    node->bounds = (Bounds){-SCORE_INFINITE, node->frame.best}; /* of moves that were skipped */
     node->first_done = node->child_open = false;
-    node->tolerance = tolerance_of(s->params, &node->frame);
+    node->tolerance = node->frame.ply > 0 ? context->tie_margin / node->frame.depth : 0;
     node->line.length = 0;
     board_situation(&s->board, &node->situation);
+}
+
+/* Of a search that called no move a tie. */
+static Bounds bounds_of_score(Window window, int score) {
+    return (Bounds){score > window.alpha ? score : -SCORE_INFINITE,
+                    score < window.beta ? score : SCORE_INFINITE};
 }
 
 /* Enters the node on the searcher's board, as the next of the stack. Returns the height to attend
  * to next. */
 static int enter_node(PvStack *stack, PvContext *context, int guess) {
     Search *s = &context->searcher->search;
+    Window window = {.alpha = board_frame(&s->board)->alpha, .beta = board_frame(&s->board)->beta};
     s->serial_depth = context->leaf_depth;
     Phase phase = search_within_limits(context->searcher, context->root);
     s->serial_depth = NEVER_SPLIT;
     if (phase == PHASE_RETURN)
-        return hand_up(stack, context, stack->height, s->score,
+        return hand_up(stack, context, stack->height, s->score, bounds_of_score(window, s->score),
                        &searcher_first_level(context->searcher)->line);
     if (phase == PHASE_ENTER) {
         context->cut_short = true;
         return NO_HEIGHT;
     }
-    push_node(stack, s, guess);
+    push_node(stack, context, guess);
     return stack->height - 1;
 }
 
@@ -238,6 +259,16 @@ static void pop_nodes(PvStack *stack, PvContext *context, int new_height) {
     }
 }
 
+/* The table gets what was proved, which after a tie is less than the score claims. */
+static void store_bounds(Search *s, const Frame *f, Bounds bounds) {
+    if (bounds.lower == bounds.upper)
+        store_result(s, f, bounds.lower, BOUND_EXACT);
+    else if (f->raised_alpha)
+        store_result(s, f, bounds.lower, BOUND_LOWER);
+    else
+        store_result(s, f, bounds.upper, BOUND_UPPER);
+}
+
 static int close_node(PvStack *stack, PvContext *context, int height) {
     PvNode *node = &stack->nodes[height];
     Search *s = &context->searcher->search;
@@ -245,8 +276,15 @@ static int close_node(PvStack *stack, PvContext *context, int height) {
     board_start(&s->board, &node->situation, &node->frame);
     for (int i = 0; i < node->branch_count; i++)
         team_word_set(board_tried(&s->board), i, node->branches[i].move);
-    step_close(s, board_frame(&s->board));
-    return hand_up(stack, context, height, s->score, &node->line);
+    Frame *f = board_frame(&s->board);
+    bool game_is_over = f->best == -SCORE_INFINITE;
+    conclude(s, f);
+    if (game_is_over)
+        node->bounds = (Bounds){f->best, f->best};
+    else if (f->best >= f->beta)
+        node->bounds.upper = SCORE_INFINITE;
+    store_bounds(s, f, node->bounds);
+    return hand_up(stack, context, height, f->best, node->bounds, &node->line);
 }
 
 /* The scouted move with the best claim to beat alpha, or zero. */
@@ -270,6 +308,7 @@ static int cut_off_by_scout(PvStack *stack, PvContext *context, int height, int 
     PvNode *node = &stack->nodes[height];
     node->frame.move = node->branches[index].move;
     node->frame.tried = (unsigned)index + 1;
+    merge_bounds(node, (Bounds){node->branches[index].score, SCORE_INFINITE});
     take_score(stack, context, height, node->branches[index].score, &no_line);
     return close_node(stack, context, height);
 }

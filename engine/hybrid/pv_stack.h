@@ -22,10 +22,16 @@ typedef struct Branch {
     Frame plan; /* the node's frame as this move's search sees it */
 } Branch;
 
+/* What a search has proved of a node's value. Ties leave its score somewhere between the two. */
+typedef struct Bounds {
+    int lower, upper;
+} Bounds;
+
 typedef struct PvNode {
     Frame frame; /* its `move` is the one being searched with the full window */
     Situation situation;
     Line line;
+    Bounds bounds;   /* of the best of the moves that are merged */
     int guess;       /* of its score, or SCORE_NONE */
     int tolerance;   /* a move that beats alpha by no more counts as a tie */
     bool first_done; /* alpha now reflects the first move */
@@ -56,6 +62,7 @@ typedef struct PvContext {
     Link *link;
     Race *race;
     int leaf_depth; /* PV nodes no deeper are searched on the CPU alone, all in one go */
+    int tie_margin; /* at depth 1; it falls in proportion to depth */
     bool starved;   /* a job could not be posted for want of a slot */
     bool cut_short; /* the limits ended the search */
     JobOwner owners[JOB_SLOTS];

@@ -42,7 +42,8 @@ static void pile_up_tasks(Relay *relay) {
         Queue *queue = &relay->flow.control->queues[q];
         int count = min_int((int)(queue->tail - queue->head), PILE_SIZE - relay->piled);
         for (int i = count - 1; i >= 0; i--)
-            queue_peek(&relay->flow, q, queue->head + (uint32_t)i, &relay->pile[relay->piled++]);
+            if (queue_peek(&relay->flow, q, queue->head + (uint32_t)i, &relay->pile[relay->piled]))
+                relay->piled++;
         queue->head += (uint32_t)count;
     }
 }
@@ -106,7 +107,7 @@ static Task take_from_pile(Relay *relay) {
 }
 
 static void start_tasks(Relay *relay) {
-    int capacity = min_int(relay->backend.slots, JOB_SLOTS);
+    int capacity = min_int(relay->backend.slots, JOB_SLOTS - relay->link.retired_count);
     for (int i = 0; i < TASKS_PER_POLL && link_jobs_out(&relay->link) < capacity; i++) {
         pile_up_tasks(relay);
         if (!relay->piled) return;
@@ -128,6 +129,7 @@ static bool relay_poll(Backend *self, Error *error) {
     bool polled = link_poll(&relay->link, error);
     courier_report(&relay->flow);
     self->mailbox->counters[COUNT_NODES] += link_nodes(&relay->link);
+    self->mailbox->overflowed |= link_has_overflowed(&relay->link);
     self->active = relay->link.backend->active;
     self->silence = relay->link.backend->silence;
     return polled;

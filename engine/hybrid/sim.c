@@ -14,7 +14,6 @@ enum {
     MAX_WORKERS = 64, /* more would only spend the threads' time on looking for tasks */
     MAX_TABLE_MB = 64,
     ECHO_MB = 1,
-    RING_BITS = 15,
     TURNS_PER_COURIER_VISIT = 4,
     TURNS_PER_POLL = 8,
 };
@@ -41,7 +40,7 @@ struct Sim {
     Histories histories;
     Player *players;
     int player_count, started_threads;
-    int turns;
+    int turns; /* of the present launch */
     uint32_t launch, polled_launch;
     uint32_t stopped;
     int64_t launch_start;
@@ -51,19 +50,21 @@ SimConfig sim_default_config(int threads) {
     return (SimConfig){.threads = threads,
                        .seed = 1,
                        .split_count = 8192,
+                       .ring_bits = 15,
                        .serial_depth = 3,
                        .turns_per_launch = 4096};
 }
 
 static void play_courier(Sim *sim, Philox *random) {
-    if (++sim->turns % sim->config.turns_per_launch == 0) {
+    if (++sim->turns == sim->config.turns_per_launch) {
+        sim->turns = 0;
         courier_end_launch(&sim->flow, sim->launch);
         word_add(&sim->launch, 1);
     }
     if (philox_below(random, TURNS_PER_COURIER_VISIT) != 0) return;
     courier_report(&sim->flow);
     if (courier_deliver(&sim->flow, &sim->table)) return;
-    courier_end_launch(&sim->flow, UINT32_MAX - 1);
+    courier_end_launch(&sim->flow, sim->launch);
     word_store(&sim->stopped, true);
 }
 
@@ -215,7 +216,7 @@ Backend *sim_open(const BackendConfig *config, const SimConfig *sim_config, Erro
     sim->config = *sim_config;
     sim->network = config->network;
     sim->player_count = clamp_int(sim_config->threads, 1, workers);
-    sim->flow = (Flow){.ring_bits = RING_BITS,
+    sim->flow = (Flow){.ring_bits = sim_config->ring_bits,
                        .split_count = sim_config->split_count,
                        .worker_count = workers,
                        .serial_depth = sim_config->serial_depth};

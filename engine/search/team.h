@@ -102,6 +102,9 @@ static inline void mail_store(uint64_t *word, uint64_t value) {
     long_store(word, value);
 }
 
+/* Keeps later loads from seeing older mail than earlier ones did. Here the loads see to that. */
+static inline void mail_acquire(void) {}
+
 static inline Bucket bucket_load(const Bucket *bucket) {
     return (Bucket){__atomic_load_n(&bucket->deep, __ATOMIC_RELAXED),
                     __atomic_load_n(&bucket->recent, __ATOMIC_RELAXED)};

@@ -123,4 +123,11 @@ WORKER void long_add(uint64_t *word, uint64_t amount) {
 
 WORKER void lane_publish() {}
 
+/* Lets an emulated device hold mail back for as long as the memory model allows. */
+inline std::function<void()> on_acquiring_mail;
+
+WORKER void lane_acquire_mail() {
+    if (on_acquiring_mail) on_acquiring_mail();
+}
+
 WORKER void prefetch(const void *) {}

@@ -8,8 +8,11 @@
 #include "engine/core/courier.h"
 #include "engine/core/flow.h"
 
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -62,10 +65,25 @@ bool emulator_begin(Backend *self, const SearchParams *params, uint32_t age, Err
     return true;
 }
 
+/* Until the courier acquires the mail, its next letter is one that cancels nothing. */
+void hold_back_letter(Emulator *e) {
+    Letter *place = &e->mailbox->letters[e->mailbox->letters_read % LETTER_RING];
+    on_acquiring_mail = [place, letter = *place] { *place = letter; };
+    *place = Letter{};
+}
+
+void check_letter_was_acquired(const Emulator *e, uint64_t number) {
+    const Letter *letter = &e->mailbox->letters[number % LETTER_RING];
+    if (e->mailbox->letters_read == number || letter->subject) return;
+    fputs("the courier read a letter without acquiring it\n", stderr);
+    abort();
+}
+
 bool emulator_poll(Backend *self, Error *) {
     auto *e = static_cast<Emulator *>(self);
     uint32_t id = philox_below(&e->random, WORKERS);
-    uint64_t ticket = e->flow.tickets[id];
+    uint64_t ticket = e->flow.tickets[id], next_letter = e->mailbox->letters_read;
+    hold_back_letter(e);
     run_workers(e, [&](Worker *w) {
         courier_report(&e->flow);
         e->active = courier_deliver(&e->flow, &e->setup.table);
@@ -77,6 +95,8 @@ bool emulator_poll(Backend *self, Error *) {
         }
         e->flow.tickets[id] = w->ticket;
     });
+    check_letter_was_acquired(e, next_letter);
+    std::exchange(on_acquiring_mail, nullptr)();
     return true;
 }
 

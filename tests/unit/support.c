@@ -134,6 +134,11 @@ Job job_from(const Position *position, int depth) {
     return job;
 }
 
+bool begin_nothing(Backend *self, const SearchParams *params, uint32_t age, Error *error) {
+    (void)self, (void)params, (void)age, (void)error;
+    return true;
+}
+
 const char *fen_of(const Position *position) {
     static char fen[FEN_SIZE];
     fen_format(position, true, fen);

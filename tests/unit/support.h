@@ -3,6 +3,7 @@
 
 #include "engine/board/game.h"
 #include "engine/eval/network.h"
+#include "engine/hybrid/backend.h"
 #include "engine/search/board.h"
 
 #include "tests/runner.h"
@@ -29,6 +30,9 @@ const Network *default_network(void);
 
 /* A search of the position with the full window. */
 Job job_from(const Position *position, int depth);
+
+/* The `begin` of a device that the test itself plays. */
+bool begin_nothing(Backend *self, const SearchParams *params, uint32_t age, Error *error);
 
 /* For messages. The text lasts until the next call. */
 const char *fen_of(const Position *position);

@@ -26,6 +26,7 @@ typedef struct Rig {
     Hybrid *hybrid;
     Helpers helpers;
     bool host_races;
+    int tie_margin;
     uint64_t device_nodes;
     Effort raced;
     int reported_depth;
@@ -45,7 +46,7 @@ static void rig_attach(Rig *rig, Backend *backend, Error *error, int cut, int le
         backend =
             relay_open(backend, cut, default_network(), &rig->table, (LaunchListener){0}, error);
     hybrid_destroy(rig->hybrid);
-    HostShare share = {leaf_depth, rig->host_races, MOST_DEPTHS_IN_FLIGHT};
+    HostShare share = {leaf_depth, rig->host_races, MOST_DEPTHS_IN_FLIGHT, rig->tie_margin};
     rig->hybrid = hybrid_create(backend, share, (LaunchListener){0}, error);
     ck_assert_msg(rig->hybrid, "%s", error->text);
 }
@@ -80,6 +81,7 @@ static void deepen(Rig *rig) {
     Error error = {""};
     Backend *backend = hybrid_backend(rig->hybrid);
     liaison_begin(searcher_liaison(&rig->searcher), backend->echo);
+    rig->searcher.search.histories = backend->histories;
     helpers_start_beside_device(&rig->helpers, &rig->searcher, &rig->root);
     ck_assert_msg(hybrid_deepen(rig->hybrid, &rig->searcher, &rig->helpers, &rig->root, &error),
                   "%s", error.text);
@@ -107,7 +109,7 @@ static void check_line(const Game *start, const ScoredLine *scored) {
                   "%s: the line does not lead to its score", fen_of(&start->position));
 }
 
-static void check_search(Rig *rig, const Game *game, int depth, int multipv, int expected) {
+static Report search(Rig *rig, const Game *game, int depth, int multipv) {
     Signals signals = {0};
     Limits limits = limits_none();
     limits.depth = depth;
@@ -119,7 +121,11 @@ static void check_search(Rig *rig, const Game *game, int depth, int multipv, int
     rig->reported_depth = 0;
     root_begin(&rig->root, game, &limits, &signals, SCORE_DRAW);
     deepen(rig);
-    Report report = root_end(&rig->root);
+    return root_end(&rig->root);
+}
+
+static void check_search(Rig *rig, const Game *game, int depth, int multipv, int expected) {
+    Report report = search(rig, game, depth, multipv);
     ck_assert_msg(report.depth == depth && report.lines[0].score == expected,
                   "%s at depth %d: %d, not %d", fen_of(&game->position), report.depth,
                   report.lines[0].score, expected);
@@ -159,6 +165,7 @@ START_TEST(every_order_of_results_gives_the_reference_score) {
         Error error = {""};
         SimConfig sim = {.seed = philox_next(&random),
                          .split_count = philox_below(&random, 3) ? 4096 : 256,
+                         .ring_bits = sim_default_config(0).ring_bits,
                          .serial_depth = (int)philox_below(&random, 3),
                          .turns_per_launch = 3 + (int)philox_below(&random, 100)};
         BackendConfig config = backend_config(1 + (int)philox_below(&random, 64));
@@ -199,6 +206,73 @@ START_TEST(racers_beside_a_device_give_the_reference_score) {
     rig_attach(rig, sim_open(&config, &sim, &error), &error, NO_CUT, 1);
     for (int i = 0; i < rounds(30); i++) check_random_search(rig, &random, 4 + i % 2);
     ck_assert_uint_gt(rig->raced.nodes, 0);
+    rig_destroy(rig);
+}
+
+/* True if the entry of the position after this move is a mere bound. */
+static bool check_stored_bound(const Rig *rig, const Game *game, Move move) {
+    Position after;
+    position_play(&game->position, move, &after);
+    Entry entry = table_probe(&rig->table, after.key);
+    if (!entry) return false; /* the game is over */
+    int stored = entry_score(entry, 1);
+    int value = -reference_move_score(default_network(), game, move, entry_depth(entry) + 1);
+    ck_assert_msg((!(entry_bound(entry) & BOUND_LOWER) || value >= stored) &&
+                      (!(entry_bound(entry) & BOUND_UPPER) || value <= stored),
+                  "%s: %d is stored with bound %d, but the value is %d", fen_of(&after), stored,
+                  entry_bound(entry), value);
+    return entry_bound(entry) != BOUND_EXACT;
+}
+
+START_TEST(a_tie_never_stores_more_than_was_proved) {
+    Philox random = philox_start(27, 0);
+    Rig *rig = rig_create();
+    Error error = {""};
+    SimConfig sim = sim_default_config(0);
+    BackendConfig config = backend_config(16);
+    rig->tie_margin = DEFAULT_TIE_MARGIN;
+    rig_attach(rig, sim_open(&config, &sim, &error), &error, NO_CUT, 0);
+    int ties = 0;
+    for (int i = 0; i < rounds(100); i++) {
+        Game game = random_sparse_game(&random);
+        table_clear(&rig->table);
+        Report report = search(rig, &game, 3 + i % 2, 1);
+        check_line(&game, &report.lines[0]);
+        ties += check_stored_bound(rig, &game, report.lines[0].line.moves[0]);
+    }
+    ck_assert_int_gt(ties, 0);
+    rig_destroy(rig);
+}
+
+/* A GPU copies its histories over those that CPU threads are using. This device does worse. */
+static struct {
+    bool (*poll)(Backend *self, Error *error);
+    Philox random;
+} scribbler;
+
+static bool scribble_and_poll(Backend *self, Error *error) {
+    int16_t *quiet = &self->histories->quiet[0][0];
+    for (int i = 0; i < 64; i++) {
+        uint32_t place = philox_below(&scribbler.random, sizeof(Histories) / sizeof *quiet);
+        int value = (int16_t)philox_next(&scribbler.random);
+        history_store((int16_t *)self->histories + place, value);
+        history_store(quiet + place % (sizeof self->histories->quiet / sizeof *quiet), value);
+    }
+    return scribbler.poll(self, error);
+}
+
+START_TEST(histories_may_change_to_anything_under_the_searchers) {
+    Philox random = philox_start(28, 0);
+    Rig *rig = rig_with_racers(RACER_KINDS - 1);
+    Error error = {""};
+    SimConfig sim = sim_default_config(0);
+    BackendConfig config = backend_config(16);
+    rig_attach(rig, sim_open(&config, &sim, &error), &error, NO_CUT, 1);
+    Backend *backend = hybrid_backend(rig->hybrid);
+    scribbler.poll = backend->poll;
+    scribbler.random = philox_start(28, 1);
+    backend->poll = scribble_and_poll;
+    for (int i = 0; i < rounds(20); i++) check_random_search(rig, &random, 4);
     rig_destroy(rig);
 }
 
@@ -254,6 +328,8 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_loop_test(tests, every_order_of_results_gives_the_reference_score, 0, CUT_COUNT);
     tcase_add_loop_test(tests, a_device_of_several_threads_gives_the_reference_score, 0, CUT_COUNT);
     tcase_add_loop_test(tests, racers_beside_a_device_give_the_reference_score, 0, RACER_KINDS);
+    tcase_add_test(tests, a_tie_never_stores_more_than_was_proved);
+    tcase_add_test(tests, histories_may_change_to_anything_under_the_searchers);
     tcase_add_test(tests, a_split_counts_the_moves_that_it_skips_in_its_bound);
     if (is_sanitized()) return;
     tcase_add_test(tests, emulated_warps_give_the_reference_score);

@@ -27,11 +27,6 @@ typedef struct Track {
     Table table;
 } Track;
 
-static bool begin_nothing(Backend *self, const SearchParams *params, uint32_t age, Error *error) {
-    (void)self, (void)params, (void)age, (void)error;
-    return true;
-}
-
 static Track *track_create(void) {
     Track *track = allocate_zeroed(sizeof *track);
     Error error;
