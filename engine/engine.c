@@ -64,13 +64,8 @@ static void announce_cpu(const Engine *engine, const char *cause) {
     notify(engine, notice.text);
 }
 
-static void give_up_device(Engine *engine) {
-    close_device(engine);
-    engine->device_lost = true;
-}
-
 void engine_lose_device(Engine *engine, const Error *cause) {
-    give_up_device(engine);
+    close_device(engine);
     announce_cpu(engine, cause->text);
 }
 
@@ -93,12 +88,17 @@ static Backend *idle_backend(Engine *engine, int64_t patience) {
     return NULL;
 }
 
+static uint64_t gpu_bit(const EngineConfig *config) {
+    static_assert(MAX_GPU_INDEX < 64, "a word has a bit for each GPU");
+    return config->device == DEVICE_SIM ? 0 : 1ULL << config->gpu_index;
+}
+
 /* The next `engine_prepare` opens it anew. A GPU that was not to be had is tried again only when
- * the user asks for another, so that the reason is given once. That goes for a silent one too, on
- * which opening would wait for ever. */
+ * the user asks for another, so that the reason is given once. */
 static void reset_device(Engine *engine, bool another_device) {
-    if (engine->hybrid && !idle_backend(engine, CLOSING_PATIENCE)) give_up_device(engine);
-    if (engine->hybrid || another_device) engine->device_tried = false;
+    bool answered = idle_backend(engine, CLOSING_PATIENCE) != NULL;
+    if (engine->hybrid && !answered) engine->silent_gpus |= gpu_bit(&engine->config);
+    if (answered || another_device) engine->device_tried = false;
     close_device(engine);
 }
 
@@ -163,6 +163,10 @@ void engine_check_tablebases(Engine *engine) {
 
 static Hybrid *open_device(Engine *engine, Error *error) {
     const EngineConfig *config = &engine->config;
+    if (engine->silent_gpus & gpu_bit(config)) {
+        fail(error, SILENT_DEVICE);
+        return NULL;
+    }
     BackendConfig wanted = {.network = engine->network,
                             .gpu_index = config->gpu_index,
                             .hash_mb = config->gpu_hash_mb,
@@ -185,18 +189,26 @@ static Hybrid *open_device(Engine *engine, Error *error) {
     return hybrid_create(backend, share, listener, error);
 }
 
-bool engine_prepare(Engine *engine, Error *error) {
+/* A sticky CUDA error fails every later call in the process, so no retry may be insisted on. */
+static bool may_fall_back(const Engine *engine) {
     Device device = engine->config.device;
-    if (device == DEVICE_CPU) return true;
-    if (!engine->device_tried) {
-        engine->device_tried = true;
-        engine->device_lost = engine->told_of_silence = false;
-        engine->hybrid = open_device(engine, &engine->device_failure);
-        if (!engine->hybrid && device == DEVICE_AUTO)
-            announce_cpu(engine, engine->device_failure.text);
-    }
-    return engine->hybrid || device == DEVICE_AUTO || engine->device_lost ||
-           fail(error, "%s", engine->device_failure.text);
+    return device == DEVICE_AUTO || (device == DEVICE_GPU && engine->gpu_has_worked);
+}
+
+static void try_device(Engine *engine) {
+    engine->device_tried = true;
+    engine->told_of_silence = false;
+    engine->hybrid = open_device(engine, &engine->device_failure);
+    engine->gpu_has_worked |= engine_device(engine) == DEVICE_GPU;
+    engine->device_refused = !engine->hybrid && !may_fall_back(engine);
+    if (!engine->hybrid && !engine->device_refused)
+        announce_cpu(engine, engine->device_failure.text);
+}
+
+bool engine_prepare(Engine *engine, Error *error) {
+    if (engine->config.device == DEVICE_CPU) return true;
+    if (!engine->device_tried) try_device(engine);
+    return !engine->device_refused || fail(error, "%s", engine->device_failure.text);
 }
 
 Device engine_device(const Engine *engine) {

@@ -54,8 +54,8 @@ bool engine_load_network(Engine *engine, const char *path, Error *error);
 void engine_load_tablebases(Engine *engine, const char *path);
 
 /* Opens and warms the configured device, unless that was already tried. Without a usable GPU,
- * DEVICE_AUTO sends one notice and succeeds; DEVICE_GPU fails, each time it is asked. Either way
- * the engine can search, on the CPU, as it does without complaint after losing a device. */
+ * DEVICE_AUTO sends one notice and succeeds; DEVICE_GPU fails, each time it is asked, unless a GPU
+ * has worked for this engine before. Either way the engine can search, on the CPU. */
 bool engine_prepare(Engine *engine, Error *error);
 
 /* The device that would search now: never DEVICE_AUTO. */

@@ -26,7 +26,9 @@ struct Engine {
     BackendOpen *open_gpu;
     Hybrid *hybrid; /* NULL when the CPU searches alone */
     bool device_tried;
-    bool device_lost;     /* it worked at first, so a game may be under way */
+    bool device_refused;  /* it was demanded, and could not be opened */
+    bool gpu_has_worked;  /* so a game may be under way, and no failure may cost it a move */
+    uint64_t silent_gpus; /* by index: those given up while silent, which opening would wait for */
     Error device_failure; /* why there is no device, or empty */
     bool told_of_silence;
     bool device_searching;

@@ -11,6 +11,7 @@ enum {
     /* In a shorter search, starting and stopping a device would take much of the time. */
     LEAST_DEVICE_MICROSECONDS = 1500,
     DEPTH_WITHOUT_MATE = 12, /* for a sensible move, once `go mate` is proved hopeless */
+    MOST_MEN_WITHOUT_DEVICE = 5,
 };
 
 static void measure(void *owner, Report *report) {
@@ -38,13 +39,22 @@ static void drop_device(Engine *engine, const Error *cause) {
     engine_lose_device(engine, cause);
 }
 
+/* With few men that can move, nearly every line transposes into one that was searched before it,
+ * and one thread sees far beyond its depth by way of the table. Moves searched side by side find no
+ * such results waiting, and so miss the long wins. */
+static bool device_can_help(const Engine *engine) {
+    const Position *position = &engine->root.game.position;
+    int men = count_bits(position_occupied(position) & ~position_locked_pawns(position));
+    return engine->hybrid && men > MOST_MEN_WITHOUT_DEVICE;
+}
+
 static bool device_is_to_come(const Engine *engine) {
-    return engine->hybrid && engine->root.depth + 1 < FIRST_DEVICE_DEPTH;
+    return device_can_help(engine) && engine->root.depth + 1 < FIRST_DEVICE_DEPTH;
 }
 
 /* Not while it is still winding down from the last search, which a silent one never finishes. */
 static bool device_is_ready(Engine *engine) {
-    if (!engine->hybrid || device_is_to_come(engine)) return false;
+    if (!device_can_help(engine) || device_is_to_come(engine)) return false;
     if (root_is_rushed(&engine->root, LEAST_DEVICE_MICROSECONDS)) return false;
     Error error;
     Backend *backend = hybrid_backend(engine->hybrid);
@@ -79,13 +89,12 @@ static bool deepen_on_cpu(Engine *engine) {
     return deepen_once(&engine->searcher, &engine->root, &engine->iteration);
 }
 
-/* The CPU carries on from wherever a device that failed or fell silent left the root. */
+/* The CPU carries on from wherever a device left the root: after a failure, during a silence, and
+ * for one iteration after an overflow, which the same iteration might only repeat. */
 static void deepen(Engine *engine) {
     while (root_wants_more(&engine->root)) {
-        if (device_is_ready(engine))
-            deepen_with_device(engine);
-        else if (!deepen_on_cpu(engine))
-            return;
+        if (device_is_ready(engine)) deepen_with_device(engine);
+        if (!root_wants_more(&engine->root) || !deepen_on_cpu(engine)) return;
     }
 }
 
@@ -115,7 +124,8 @@ static void learn_from_device(Searcher *searcher, const Backend *backend) {
 
 static void search_at_full_strength(Engine *engine) {
     Root *root = &engine->root;
-    if (engine->hybrid) learn_from_device(&engine->searcher, hybrid_backend(engine->hybrid));
+    if (device_can_help(engine))
+        learn_from_device(&engine->searcher, hybrid_backend(engine->hybrid));
     /* Before anything else can use up the nodes that depth 1 is always allowed. */
     if (root_wants_more(root)) deepen_once(&engine->searcher, root, &engine->iteration);
     look_for_mate(engine, &engine->limits);

@@ -39,6 +39,13 @@ static inline Bitboard position_straight_sliders(const Position *position) {
     return position->by_type[ROOK] | position->by_type[QUEEN];
 }
 
+/* Those with a pawn of either colour straight in front of them. */
+static inline Bitboard position_locked_pawns(const Position *position) {
+    Bitboard pawns = position->by_type[PAWN];
+    return (position_men(position, WHITE, PAWN) & pawns >> 8) |
+           (position_men(position, BLACK, PAWN) & pawns << 8);
+}
+
 /* The men of `colour` that would attack `square` if only `occupied` held men. */
 static inline Bitboard position_attackers(const Position *position, int colour, int square,
                                           Bitboard occupied) {

@@ -6,3 +6,7 @@ bool gpu_survey(const Network *network, const Job *jobs, int count, Survey *surv
     (void)network, (void)jobs, (void)count, (void)surveys;
     return gpu_select(0, error);
 }
+
+bool gpu_cause_sticky_error(Error *error) {
+    return gpu_select(0, error);
+}

@@ -33,3 +33,14 @@ bool gpu_survey(const Network *network, const Job *jobs, int count, Survey *surv
     return cuda_ok(cudaGetLastError(), "launching a kernel", error) &&
            device_download(surveys, device_surveys, count, error);
 }
+
+static __global__ void trap_kernel() {
+    __trap();
+}
+
+bool gpu_cause_sticky_error(Error *error) {
+    if (!gpu_select(0, error)) return false;
+    trap_kernel<<<1, 1>>>();
+    if (!cuda_ok(cudaGetLastError(), "launching a kernel", error)) return false;
+    return cudaDeviceSynchronize() != cudaSuccess || fail(error, "the kernel did not trap");
+}

@@ -38,6 +38,10 @@ typedef bool SurveyJobs(const Network *network, const Job *jobs, int count, Surv
 SurveyJobs emulator_survey;
 SurveyJobs gpu_survey;
 
+/* Runs a kernel that traps at once, after which CUDA fails for the rest of the process. False if it
+ * did not come to that. */
+bool gpu_cause_sticky_error(Error *error);
+
 /* A device of emulated warps, which work inside `poll` in an order drawn from a fixed seed. */
 BackendOpen emulator_open;
 

@@ -1,6 +1,8 @@
 /* The engine through its front door: searches repeat, and a failing GPU costs no move. */
 #include "engine/engine.h"
 #include "engine/hybrid/sim.h"
+#include "gpu/gpu.h"
+#include "gpu/testing/testing.h"
 #include "tests/unit/cases.h"
 #include "tests/unit/support.h"
 
@@ -30,6 +32,7 @@ static struct {
     Failure failure;
     Backend real;
     bool failed;
+    bool is_sticky; /* it may be asked for again after a failure, and fails again */
     int opened, destroyed, notices;
     Error notice;
     /* A silent device's clock leaps at each poll, so no test waits for it, and the host's racer
@@ -38,6 +41,8 @@ static struct {
     int64_t user_stops_at; /* such a silence, or zero */
     Signals signals;
     int allocations_left; /* until one fails; zero for none to */
+    int ring_bits;        /* zero for the usual size */
+    bool overflowed;
 } fake;
 
 /* The linker sends the engine's allocations here. */
@@ -48,7 +53,7 @@ void *__wrap_allocate_zeroed(size_t size) {
 }
 
 static bool survives(Failure moment, Error *error) {
-    if (fake.failed) ck_abort_msg("the device was used after it failed");
+    if (fake.failed && !fake.is_sticky) ck_abort_msg("the device was used after it failed");
     fake.failed = fake.failure == moment;
     if (fake.failed) *error = (Error){CAUSE};
     return !fake.failed;
@@ -70,6 +75,7 @@ static bool fake_poll(Backend *self, Error *error) {
     bool has_worked = self->active && self->mailbox->counters[COUNT_NODES] > 0;
     if (fake.failure == FALL_SILENT && has_worked) return stay_silent(self, stopping);
     self->silence = 0;
+    fake.overflowed |= self->mailbox->overflowed;
     Failure moment = stopping     ? FAIL_WHILE_STOPPING
                      : has_worked ? FAIL_IN_MID_SEARCH
                                   : FAIL_AT_FIRST_POLL;
@@ -88,6 +94,7 @@ static void fake_destroy(Backend *self) {
 
 static Backend *fake_open(const BackendConfig *config, Error *error) {
     SimConfig sim = sim_default_config(0);
+    if (fake.ring_bits) sim.ring_bits = fake.ring_bits;
     Backend *backend = survives(FAIL_AT_OPEN, error) ? sim_open(config, &sim, error) : NULL;
     if (!backend) return NULL;
     fake.opened++;
@@ -106,11 +113,10 @@ static void hear_notice(void *context, const char *text) {
     snprintf(fake.notice.text, sizeof fake.notice.text, "%s", text);
 }
 
-static Engine *start_engine(Device device, Failure failure) {
+static Engine *start_engine_with(BackendOpen *open_gpu, Device device) {
     memset(&fake, 0, sizeof fake);
-    fake.failure = failure;
     Error error;
-    Engine *engine = engine_create(fake_open, (Listener){.on_notice = hear_notice}, &error);
+    Engine *engine = engine_create(open_gpu, (Listener){.on_notice = hear_notice}, &error);
     ck_assert_msg(engine, "%s", error.text);
     EngineConfig config = engine_default_config();
     config.device = device;
@@ -120,12 +126,25 @@ static Engine *start_engine(Device device, Failure failure) {
     return engine;
 }
 
+static Engine *start_engine(Device device, Failure failure) {
+    Engine *engine = start_engine_with(fake_open, device);
+    fake.failure = failure;
+    return engine;
+}
+
+/* Fails the test unless the engine is then ready to play. */
+static void reconfigure(Engine *engine, Device device, int cut) {
+    EngineConfig config = *engine_config(engine);
+    config.device = device;
+    config.gpu_plies = cut;
+    Error error = {""};
+    ck_assert_msg(engine_configure(engine, &config, &error) && engine_prepare(engine, &error), "%s",
+                  error.text);
+}
+
 static Engine *start_device(Failure failure, int cut) {
     Engine *engine = start_engine(DEVICE_AUTO, failure);
-    EngineConfig config = *engine_config(engine);
-    config.gpu_plies = cut;
-    Error error;
-    ck_assert(engine_configure(engine, &config, &error) && engine_prepare(engine, &error));
+    reconfigure(engine, DEVICE_AUTO, cut);
     return engine;
 }
 
@@ -249,6 +268,74 @@ START_TEST(a_demanded_gpu_that_fails_in_a_game_does_not_end_it) {
     engine_destroy(engine);
 }
 
+/* The ways in which a GUI makes the engine open its GPU anew. */
+static void ask_for_gpu_again(Engine *engine, int way) {
+    if (way == 0) reconfigure(engine, DEVICE_CPU, MAX_GPU_PLIES);
+    if (way == 1) reconfigure(engine, DEVICE_AUTO, MAX_GPU_PLIES);
+    reconfigure(engine, DEVICE_GPU, way == 2 ? 2 : MAX_GPU_PLIES);
+}
+
+enum { WAYS_TO_ASK = 3 };
+
+/* In the second half of the cases, the failure first shows when the GPU is opened again. */
+START_TEST(a_demanded_gpu_that_cannot_be_opened_again_costs_no_move) {
+    Engine *engine = start_engine(DEVICE_GPU, _i < WAYS_TO_ASK ? FAIL_IN_MID_SEARCH : FAIL_NEVER);
+    reconfigure(engine, DEVICE_GPU, MAX_GPU_PLIES);
+    search(engine, MIDDLEGAME);
+    fake.failure = FAIL_AT_OPEN;
+    fake.is_sticky = true;
+    ask_for_gpu_again(engine, _i % WAYS_TO_ASK);
+    ck_assert_uint_eq(search(engine, MIDDLEGAME).device_nodes, 0);
+    ck_assert_str_eq(fake.notice.text, "searching on the CPU: " CAUSE);
+    engine_destroy(engine);
+}
+
+START_TEST(a_sticky_cuda_error_costs_no_move) {
+    Error error = {""};
+    Engine *engine = start_engine_with(gpu_open, DEVICE_GPU);
+    reconfigure(engine, DEVICE_GPU, MAX_GPU_PLIES);
+    ck_assert_uint_gt(search(engine, MIDDLEGAME).device_nodes, 0);
+    engine_clear(engine);
+    ck_assert_msg(gpu_cause_sticky_error(&error), "%s", error.text);
+    search(engine, MIDDLEGAME);
+    ck_assert_int_eq(fake.notices, 1);
+    for (int way = 0; way < WAYS_TO_ASK; way++) {
+        ask_for_gpu_again(engine, way);
+        engine_clear(engine);
+        ck_assert_uint_eq(search(engine, MIDDLEGAME).device_nodes, 0);
+    }
+    engine_destroy(engine);
+}
+
+/* Behind a relay no racer could finish the jobs that were lost. */
+START_TEST(a_device_whose_queues_overflow_does_not_hold_the_search_up) {
+    Engine *engine = start_engine(DEVICE_AUTO, FAIL_NEVER);
+    fake.ring_bits = 1;
+    reconfigure(engine, DEVICE_AUTO, _i ? DEPTH : MAX_GPU_PLIES);
+    search(engine, MIDDLEGAME);
+    ck_assert(fake.overflowed);
+    ck_assert_int_eq(engine_device(engine), DEVICE_GPU);
+    engine_destroy(engine);
+}
+
+static const char *const LONG_WINS[] = {
+    "4B3/k7/7K/8/7N/8/8/8 w", "8/8/3k4/8/8/8/8/K1BB4 w",        "8/8/8/3k4/8/8/8/KR6 w",
+    "8/8/2rk4/8/8/8/8/KQ6 w", "4B3/k7/7K/3p4/3P3N/6p1/6P1/8 w", "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w",
+};
+
+/* The second search has the tables and histories that the first has left. */
+START_TEST(an_ending_of_few_men_is_searched_as_by_one_thread) {
+    Engine *alone = start_engine(DEVICE_CPU, FAIL_NEVER);
+    Engine *hybrid = start_device(FAIL_NEVER, MAX_GPU_PLIES);
+    for (int move = 0; move < 2; move++) {
+        Report expected = search(alone, LONG_WINS[_i]), report = search(hybrid, LONG_WINS[_i]);
+        check_same(&report, expected.nodes, &expected.lines[0]);
+    }
+    ck_assert_uint_gt(search(hybrid, "8/5pk1/8/r7/8/6P1/1R3K2/8 w").device_nodes, 0);
+    engine_destroy(alone);
+    engine_destroy(hybrid);
+}
+
 START_TEST(a_gpu_that_was_demanded_fails_each_time_it_is_asked_for) {
     Engine *engine = start_engine(DEVICE_GPU, FAIL_AT_OPEN);
     for (int i = 0; i < 2; i++) {
@@ -325,6 +412,8 @@ START_TEST(a_silent_device_is_not_opened_again_for_a_new_option) {
     ck_assert_int_eq(engine_device(engine), DEVICE_CPU);
     search(engine, MIDDLEGAME);
     ck_assert_int_eq(fake.notices, 1);
+    ask_for_gpu_again(engine, 0);
+    ck_assert_int_eq(fake.opened, 1);
     engine_destroy(engine);
 }
 
@@ -343,7 +432,7 @@ static bool survives_failing_allocation(int failing) {
     fake.allocations_left = 0;
     ck_assert_int_eq(fake.notices + !configured, failed);
     if (failed) ck_assert_ptr_nonnull(strstr(configured ? fake.notice.text : error.text, "memory"));
-    search(engine, "7k/8/5K2/8/8/8/8/R7 w");
+    search(engine, "7k/8/5K2/8/8/8/PPP5/R7 w");
     engine_destroy(engine);
     ck_assert_int_eq(fake.destroyed, fake.opened);
     return failed;
@@ -356,7 +445,10 @@ START_TEST(whichever_allocation_fails_the_engine_says_so_and_plays) {
 }
 
 void add_tests(TCase *tests, bool on_gpu) {
-    (void)on_gpu;
+    if (on_gpu) {
+        tcase_add_test(tests, a_sticky_cuda_error_costs_no_move); /* nothing can follow it */
+        return;
+    }
     tcase_add_test(tests, a_search_repeats_exactly_in_a_new_or_cleared_engine);
     tcase_add_test(tests, a_sound_device_searches_without_a_notice);
     tcase_add_test(tests, the_device_is_sent_what_the_cpu_finds);
@@ -375,5 +467,10 @@ void add_tests(TCase *tests, bool on_gpu) {
     for (int i = 0; silent[i]; i++) tcase_add_loop_test(tests, silent[i], 0, CASES(CUTS));
     tcase_add_test(tests, whichever_allocation_fails_the_engine_says_so_and_plays);
     tcase_add_test(tests, a_demanded_gpu_that_fails_in_a_game_does_not_end_it);
+    tcase_add_loop_test(tests, a_demanded_gpu_that_cannot_be_opened_again_costs_no_move, 0,
+                        2 * WAYS_TO_ASK);
+    tcase_add_loop_test(tests, a_device_whose_queues_overflow_does_not_hold_the_search_up, 0, 2);
+    tcase_add_loop_test(tests, an_ending_of_few_men_is_searched_as_by_one_thread, 0,
+                        CASES(LONG_WINS));
     tcase_add_test(tests, a_gpu_that_was_demanded_fails_each_time_it_is_asked_for);
 }
