@@ -19,8 +19,7 @@ INLINED Shorts clip(Shorts sums);
 /* Adds all the products a[i] * b[i] to `sums`, each to any element. */
 INLINED Words add_products(Words sums, Shorts a, Shorts b);
 
-/* The products of clipped elements, rounded by PRODUCT_SHIFT bits: a[0] * b[0], then a[1] * b[1].
- */
+/* a[0] * b[0], then a[1] * b[1], of clipped elements and rounded by PRODUCT_SHIFT bits. */
 INLINED Bytes rounded_products(const Shorts a[2], const Shorts b[2]);
 
 /* A bit for each group of inputs that is not all zero. No input is negative. */
@@ -161,6 +160,7 @@ INLINED void run_dense1(const OutputLayers *layers, SparseInputs *inputs, int8_t
 INLINED uint32_t run_dense2(const OutputLayers *layers, const int8_t *inputs) {
     alignas(Words) int32_t totals[DENSE2_OUTPUTS];
     memcpy(totals, layers->dense2_biases, sizeof totals);
+#pragma GCC unroll 1 /* or GCC puts off the additions, and spills the products */
     for (int group = 0; group < DENSE2_INPUTS / INPUT_GROUP; group++)
         add_group((Words *)totals, DENSE2_VECTORS, inputs + group * INPUT_GROUP,
                   layers->dense2[group]);
