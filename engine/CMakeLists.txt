@@ -17,7 +17,8 @@ add_library(rookery_engine STATIC
     hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
     hybrid/race.c hybrid/relay.c hybrid/sim.c
     search/board.c search/deepen.c search/handicap.c search/helpers.c search/host_table.c
-    search/iteration.c search/params.c search/racer.c search/ranking.c search/root.c
+    search/iteration.c search/params.c search/prover.c
+    search/racer.c search/ranking.c search/root.c
     search/searcher.c search/time_plan.c
     support/memory.c)
 target_link_libraries(rookery_engine PUBLIC rookery_board Threads::Threads m)

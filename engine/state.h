@@ -5,10 +5,12 @@
 #include "engine/hybrid/hybrid.h"
 #include "engine/search/helpers.h"
 #include "engine/search/iteration.h"
+#include "engine/search/prover.h"
 #include "engine/search/ranking.h"
 
 struct Engine {
     Searcher searcher;
+    Prover prover;
     Helpers helpers;
     Limits limits;
     Root root;

@@ -10,7 +10,8 @@ enum {
     FIRST_DEVICE_DEPTH = DEFAULT_LEAF_DEPTH + 1,
     /* In a shorter search, starting and stopping a device would take much of the time. */
     LEAST_DEVICE_MICROSECONDS = 1500,
-    DEPTH_WITHOUT_MATE = 12, /* for a sensible move, once `go mate` is proved hopeless */
+    /* Beyond this, trying every move takes too long for `go mate` to do nothing else. */
+    MAX_PROVEN_MATE = 4,
     MOST_MEN_WITHOUT_DEVICE = 5,
 };
 
@@ -20,11 +21,13 @@ static void measure(void *owner, Report *report) {
                            (engine->device_searching ? hybrid_nodes(engine->hybrid) : 0);
     Effort effort = engine->finished;
     searcher_add_to(&engine->searcher, &effort);
+    searcher_add_to(&engine->prover.searcher, &effort);
     helpers_add_to(&engine->helpers, &effort);
     if (engine->device_searching) hybrid_add_to(engine->hybrid, &effort);
     report->nodes = effort.nodes + report->device_nodes;
     report->tablebase_hits = effort.tablebase_hits;
-    report->selective_depth = engine->searcher.search.board.deepest_ply;
+    report->selective_depth = max_int(engine->searcher.search.board.deepest_ply,
+                                      engine->prover.searcher.search.board.deepest_ply);
 }
 
 static void publish(void *owner, Report *report) {
@@ -71,8 +74,8 @@ static void deepen_with_device(Engine *engine) {
     helpers_stop(&engine->helpers, &engine->finished);
     helpers_start_beside_device(&engine->helpers, &engine->searcher, &engine->root);
     engine->device_searching = true;
-    bool working =
-        hybrid_deepen(engine->hybrid, &engine->searcher, &engine->helpers, &engine->root, &error);
+    bool working = hybrid_deepen(engine->hybrid, &engine->searcher, &engine->prover,
+                                 &engine->helpers, &engine->root, &error);
     engine->device_searching = false;
     /* A helper calls no move a tie, so at the same depth its choice is the sounder. */
     const Root *helpers_root = helpers_stop(&engine->helpers, &engine->finished);
@@ -86,7 +89,9 @@ static void deepen_with_device(Engine *engine) {
 static bool deepen_on_cpu(Engine *engine) {
     if (!device_is_to_come(engine))
         helpers_start(&engine->helpers, &engine->searcher, &engine->root);
-    return deepen_once(&engine->searcher, &engine->root, &engine->iteration);
+    if (!deepen_once(&engine->searcher, &engine->root, &engine->iteration)) return false;
+    prover_take_turn(&engine->prover, &engine->root, searcher_nodes(&engine->searcher));
+    return true;
 }
 
 /* The CPU carries on from wherever a device left the root: after a failure, during a silence, and
@@ -102,8 +107,8 @@ static void deepen(Engine *engine) {
 static void look_for_mate(Engine *engine, Limits *limits) {
     if (limits->mate == NO_LIMIT || engine->root.depth == 0) return;
     bool provable = limits->mate <= MAX_PROVEN_MATE;
-    prove_mate(&engine->searcher, &engine->root, &engine->iteration,
-               provable ? (int)limits->mate : MAX_PROVEN_MATE);
+    int moves = provable ? (int)limits->mate : MAX_PROVEN_MATE;
+    prover_run(&engine->prover, &engine->root, 2 * moves - 1, NO_LIMIT);
     if (provable && limits->depth > DEPTH_WITHOUT_MATE) limits->depth = DEPTH_WITHOUT_MATE;
 }
 
@@ -140,6 +145,7 @@ Report engine_search(Engine *engine, const Game *game, const Limits *limits, Sig
     engine->earlier_device_nodes = 0;
     engine->finished = (Effort){0};
     searcher_begin(&engine->searcher, engine->network, &engine->params, &engine->table);
+    prover_begin(&engine->prover, engine->network);
     consult_tablebases(engine, game);
     root->measure = measure;
     root->publish = publish;

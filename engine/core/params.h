@@ -48,8 +48,8 @@ typedef struct SearchParams {
 #define DECLARE_PARAM(name, value, low, high) int name;
     SEARCH_PARAMS(DECLARE_PARAM)
 #undef DECLARE_PARAM
-    /* Off: no unsafe pruning, reduction or extension, and no score is taken from the table. The
-     * search then returns exactly the minimax value. */
-    int selective;
+    /* With both off, the search returns exactly the minimax value. */
+    int selective;                     /* off: no unsafe pruning, reduction or extension */
+    int table_cutoffs;                 /* they may rest on a deeper search */
     uint8_t logarithm[LOG_TABLE_SIZE]; /* natural, times LOG_UNIT */
 } SearchParams;

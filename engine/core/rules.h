@@ -28,8 +28,8 @@ SHARED bool bound_decides(unsigned bound, int score, int threshold) {
 
 /* Not on the principal variation, which has to come back whole. */
 SHARED bool table_cutoff_applies(const SearchParams *p, const Frame *f, int fifty) {
-    return p->selective && !f->pv && (int)f->table_depth >= f->depth && fifty < TABLE_FIFTY_LIMIT &&
-           bound_decides(f->table_bound, f->table_score, f->beta);
+    return p->table_cutoffs && !f->pv && (int)f->table_depth >= f->depth &&
+           fifty < TABLE_FIFTY_LIMIT && bound_decides(f->table_bound, f->table_score, f->beta);
 }
 
 /* A searched score knows more than the network does, where its bound allows. */

@@ -19,6 +19,7 @@ struct Hybrid {
     Link link;
     PvContext context;
     Race race;
+    Prover *prover; /* may be NULL */
     int early_depths;
     int teacher; /* the last to be heard, of the helpers that do not race */
     PvStack stacks[MOST_DEPTHS_IN_FLIGHT]; /* depth d is in [d % MOST_DEPTHS_IN_FLIGHT] */
@@ -88,6 +89,15 @@ static void start_iterations(Hybrid *hybrid) {
     }
 }
 
+/* By the host's nodes alone, since the device waits for as long as the turn takes. */
+static void give_prover_a_turn(Hybrid *hybrid) {
+    if (!hybrid->prover) return;
+    Effort host = {0};
+    searcher_add_to(hybrid->context.searcher, &host);
+    hybrid_add_to(hybrid, &host);
+    prover_take_turn(hybrid->prover, hybrid->context.root, host.nodes);
+}
+
 /* Passes a finished root search to its iteration. False when the whole search is over. */
 static bool advance_iteration(Hybrid *hybrid, PvStack *stack) {
     PvContext *context = &hybrid->context;
@@ -99,6 +109,7 @@ static bool advance_iteration(Hybrid *hybrid, PvStack *stack) {
         return true;
     }
     root_complete(context->root, iteration->depth, iteration->lines);
+    give_prover_a_turn(hybrid);
     if (!root_wants_more(context->root)) return false;
     start_iterations(hybrid);
     return true;
@@ -158,8 +169,9 @@ static bool wind_down(Link *link, Error *error) {
     return true;
 }
 
-bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, const Helpers *helpers, Root *root,
-                   Error *error) {
+bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Prover *prover, const Helpers *helpers,
+                   Root *root, Error *error) {
+    hybrid->prover = prover;
     race_begin(&hybrid->race, searcher, helpers);
     PvContext *context = &hybrid->context;
     context->searcher = searcher;

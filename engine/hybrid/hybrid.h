@@ -3,6 +3,7 @@
 
 #include "engine/hybrid/link.h"
 #include "engine/search/helpers.h"
+#include "engine/search/prover.h"
 
 /* A core finishes so small a tree before the device has passed a result up twice. */
 enum { DEFAULT_LEAF_DEPTH = 5 };
@@ -32,10 +33,10 @@ void hybrid_destroy(Hybrid *hybrid);
 Backend *hybrid_backend(const Hybrid *hybrid);
 
 /* Deepens the root until its limits say no more, or the device falls silent or overflows. The back
- * end must not be active, and any helpers must have been started beside it. False when the device
- * fails; the root then holds all that was completed. */
-bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, const Helpers *helpers, Root *root,
-                   Error *error);
+ * end must not be active, and any helpers must have been started beside it. `prover` may be NULL.
+ * False when the device fails; the root then holds all that was completed. */
+bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Prover *prover, const Helpers *helpers,
+                   Root *root, Error *error);
 
 /* The device's nodes since `hybrid_deepen` last began. */
 uint64_t hybrid_nodes(const Hybrid *hybrid);

@@ -1,15 +1,24 @@
 #include "engine/search/deepen.h"
 
-#include "engine/search/params.h"
-
 enum { NODES_BETWEEN_CHECKS = 512 }; /* a quarter of a millisecond */
 
-Phase search_within_limits(Searcher *searcher, const Root *root) {
+static int nodes_until_check(const Searcher *searcher, const Root *root, int64_t most_nodes) {
+    int64_t by_root = root_nodes_left(root), done = (int64_t)searcher_nodes(searcher);
+    int64_t own = most_nodes > done ? most_nodes - done : 0;
+    int64_t left = own < by_root ? own : by_root;
+    return left < NODES_BETWEEN_CHECKS ? (int)left : NODES_BETWEEN_CHECKS;
+}
+
+Phase search_up_to(Searcher *searcher, const Root *root, int64_t most_nodes) {
     Phase phase = PHASE_ENTER;
-    for (int64_t left; phase == PHASE_ENTER && (left = root_nodes_left(root)) > 0;)
-        phase = searcher_run(searcher, phase,
-                             left < NODES_BETWEEN_CHECKS ? (int)left : NODES_BETWEEN_CHECKS);
+    for (int nodes;
+         phase == PHASE_ENTER && (nodes = nodes_until_check(searcher, root, most_nodes)) > 0;)
+        phase = searcher_run(searcher, phase, nodes);
     return phase;
+}
+
+Phase search_within_limits(Searcher *searcher, const Root *root) {
+    return search_up_to(searcher, root, NO_LIMIT);
 }
 
 /* False if the limits cut the search short. */
@@ -36,29 +45,4 @@ bool deepen_once(Searcher *searcher, Root *root, Iteration *iteration) {
     if (!search_lines(searcher, root, iteration)) return false;
     root_complete(root, iteration->depth, iteration->lines);
     return true;
-}
-
-/* The mate comes first, and the root's other lines keep their order behind it. */
-static void adopt_mate(Root *root, Iteration *iteration, int score, const Line *line) {
-    ScoredLine *lines = iteration->lines;
-    lines[0] = (ScoredLine){.score = score, .bound = BOUND_EXACT, .line = *line};
-    for (int kept = 1, i = 0; kept < root->line_count; i++)
-        if (move_short(root->lines[i].line.moves[0]) != move_short(line->moves[0]))
-            lines[kept++] = root->lines[i];
-    root_complete(root, iteration->depth, lines);
-}
-
-void prove_mate(Searcher *searcher, Root *root, Iteration *iteration, int moves) {
-    Search *s = &searcher->search;
-    const SearchParams *usual = s->params, exact = params_exact();
-    s->params = &exact;
-    for (int plies = 1; plies < 2 * min_int(moves, MAX_PROVEN_MATE); plies += 2) {
-        iteration_begin(iteration, root, &exact, plies);
-        iteration->window = (Window){.alpha = mate_in(plies) - 1, .beta = SCORE_INFINITE};
-        if (!search_root(searcher, root, iteration)) break;
-        if (s->score <= iteration->window.alpha) continue;
-        adopt_mate(root, iteration, s->score, &searcher_first_level(searcher)->line);
-        break;
-    }
-    s->params = usual;
 }

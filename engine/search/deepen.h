@@ -8,15 +8,11 @@
  * pause to say. Returns PHASE_ENTER if the root's limits end the search first. */
 Phase search_within_limits(Searcher *searcher, const Root *root);
 
+/* The same, but it also pauses once the searcher has had `most_nodes` in all. */
+Phase search_up_to(Searcher *searcher, const Root *root, int64_t most_nodes);
+
 /* Finds the lines that the iteration still lacks. False if the limits cut it short. */
 bool search_lines(Searcher *searcher, Root *root, Iteration *iteration);
 
 /* Runs the root's next iteration. False if the limits cut it short. */
 bool deepen_once(Searcher *searcher, Root *root, Iteration *iteration);
-
-/* The longest mate that `prove_mate` looks for: beyond it, trying every move takes too long. */
-enum { MAX_PROVEN_MATE = 4 };
-
-/* Looks for the shortest mate within `moves`, with no unsafe pruning. One that it finds becomes
- * the root's best line. */
-void prove_mate(Searcher *searcher, Root *root, Iteration *iteration, int moves);

@@ -43,17 +43,20 @@ void iteration_note_progress(const Iteration *iteration, Root *root, int score, 
     root_challenge(root, iteration->depth, score, bound, line);
 }
 
+void iteration_exclude(Iteration *iteration, Move move) {
+    MoveList *moves = &iteration->moves;
+    for (int i = 0; i < moves->count; i++)
+        if (move_short(moves->moves[i]) == move_short(move))
+            moves->moves[i] = moves->moves[--moves->count];
+}
+
 /* A later line can come out better than an earlier one, so each is put in its place. */
 static void keep_line(Iteration *iteration, int score, const Line *line) {
     int place = iteration->line_index++;
     for (; place > 0 && iteration->lines[place - 1].score < score; place--)
         iteration->lines[place] = iteration->lines[place - 1];
     iteration->lines[place] = (ScoredLine){.score = score, .bound = BOUND_EXACT, .line = *line};
-
-    MoveList *moves = &iteration->moves;
-    for (int i = 0; i < moves->count; i++)
-        if (move_short(moves->moves[i]) == move_short(line->moves[0]))
-            moves->moves[i] = moves->moves[--moves->count];
+    iteration_exclude(iteration, line->moves[0]);
 }
 
 bool iteration_absorb(Iteration *iteration, Root *root, const SearchParams *params, int score,

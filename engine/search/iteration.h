@@ -17,6 +17,9 @@ typedef struct Iteration {
 
 void iteration_begin(Iteration *iteration, const Root *root, const SearchParams *params, int depth);
 
+/* Keeps the root searches that are to come from this move. */
+void iteration_exclude(Iteration *iteration, Move move);
+
 /* Has a shallower iteration found a best move that this one, still on its first line, lacks? */
 bool iteration_is_outdated(const Iteration *iteration, const Root *root);
 

@@ -5,7 +5,7 @@
 
 SearchParams params_default(void) {
 #define DEFAULT_PARAM(name, value, low, high) .name = (value),
-    SearchParams params = {SEARCH_PARAMS(DEFAULT_PARAM).selective = true};
+    SearchParams params = {SEARCH_PARAMS(DEFAULT_PARAM).selective = true, .table_cutoffs = true};
 #undef DEFAULT_PARAM
     for (int i = 1; i < LOG_TABLE_SIZE; i++)
         params.logarithm[i] = (uint8_t)lround(LOG_UNIT * log(i));
@@ -14,7 +14,7 @@ SearchParams params_default(void) {
 
 SearchParams params_exact(void) {
     SearchParams params = params_default();
-    params.selective = false;
+    params.selective = params.table_cutoffs = false;
     params.correction_weight = 0;
     return params;
 }

@@ -36,6 +36,7 @@ void root_begin(Root *root, const Game *game, const Limits *limits, const Signal
     root->signals = signals;
     root->plan = time_plan(limits);
     root->depth = root->challenger_depth = root->stable_iterations = root->score_drop = 0;
+    root->proved_count = 0;
     root->moves = limits->root_moves;
     if (!root->moves.count) legal_moves(&game->position, &root->moves);
     situation_of_game(game, &root->situation);
@@ -83,13 +84,36 @@ static bool start_alike(const ScoredLine *one, const ScoredLine *other) {
     return move_short(one->line.moves[0]) == move_short(other->line.moves[0]);
 }
 
+/* The index of the first of the root's lines that starts like this one, or else of the last. */
+static int place_of(const Root *root, const ScoredLine *line) {
+    int place = 0;
+    while (place < root->line_count - 1 && !start_alike(line, &root->lines[place])) place++;
+    return place;
+}
+
+static bool is_proved(const Root *root, const ScoredLine *line) {
+    return place_of(root, line) < root->proved_count;
+}
+
 void root_complete(Root *root, int depth, const ScoredLine *lines) {
-    bool stable = start_alike(&lines[0], &root->lines[0]);
+    const ScoredLine *best = root->proved_count ? &root->lines[0] : &lines[0];
+    bool stable = start_alike(best, &root->lines[0]);
     root->stable_iterations = stable ? root->stable_iterations + 1 : 0;
-    root->score_drop = root->lines[0].score - lines[0].score;
+    root->score_drop = root->lines[0].score - best->score;
     root->depth = depth;
     if (!stable) root->challenger_depth = 0; /* it has not been held against the new best move */
-    for (int i = 0; i < root->line_count; i++) adopt_line(root, &lines[i], &root->lines[i]);
+    for (int kept = root->proved_count; kept < root->line_count; lines++)
+        if (!is_proved(root, lines)) adopt_line(root, lines, &root->lines[kept++]);
+    publish(root);
+}
+
+void root_take_mate(Root *root, int score, const Line *line) {
+    ScoredLine mate = {.score = score, .bound = BOUND_EXACT, .line = *line};
+    for (int place = place_of(root, &mate); place > root->proved_count; place--)
+        root->lines[place] = root->lines[place - 1];
+    adopt_line(root, &mate, &root->lines[root->proved_count++]);
+    if (root->proved_count == root->line_count)
+        root->depth = max_int(root->depth, plies_to_mate(score));
     publish(root);
 }
 
@@ -105,7 +129,8 @@ int root_max_depth(const Root *root) {
 }
 
 static bool challenger_leads(const Root *root) {
-    return root->challenger_depth > root->depth && !start_alike(&root->challenger, &root->lines[0]);
+    return !root->proved_count && root->challenger_depth > root->depth &&
+           !start_alike(&root->challenger, &root->lines[0]);
 }
 
 void root_defer_to(Root *root, const Root *other) {
@@ -137,10 +162,15 @@ int64_t root_nodes_left(const Root *root) {
     return limit > (int64_t)report.nodes ? limit - (int64_t)report.nodes : 0;
 }
 
-static bool found_wanted_mate(const Root *root) {
-    int score = root->lines[0].score;
+static bool is_wanted_mate(const Root *root, int score) {
     return root->limits->mate != NO_LIMIT && score_is_mate(score) &&
            abs_int(moves_to_mate(score)) <= root->limits->mate;
+}
+
+static bool found_wanted_mate(const Root *root) {
+    int last = root->depth < DEPTH_WITHOUT_MATE ? root->line_count - 1 : 0;
+    return is_wanted_mate(root, root->lines[0].score) &&
+           is_wanted_mate(root, root->lines[last].score);
 }
 
 static bool clock_says_move(const Root *root) {

@@ -5,6 +5,9 @@
 #include "engine/search/board.h"
 #include "engine/search/time_plan.h"
 
+/* How deep `go mate` searches the lines that are not the wanted mate. */
+enum { DEPTH_WITHOUT_MATE = 12 };
+
 typedef struct Root Root;
 struct Root {
     Game game;
@@ -22,6 +25,7 @@ struct Root {
     int depth; /* of `lines`; zero until an iteration completes */
     int stable_iterations, score_drop;
     int line_count;
+    int proved_count; /* the first lines are the shortest mates, which no iteration replaces */
     ScoredLine lines[MAX_MULTIPV];
 
     /* A move that beat the best one in an iteration that has not completed. */
@@ -36,6 +40,9 @@ void root_begin(Root *root, const Game *game, const Limits *limits, const Signal
 
 /* Takes the lines of a completed iteration, and publishes them. */
 void root_complete(Root *root, int depth, const ScoredLine *lines);
+
+/* Takes the shortest mate among the moves that have no proved one yet, and publishes it. */
+void root_take_mate(Root *root, int score, const Line *line);
 
 void root_challenge(Root *root, int depth, int score, Bound bound, const Line *line);
 

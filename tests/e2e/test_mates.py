@@ -51,6 +51,42 @@ def test_the_shortest_mate_comes_first_among_several_lines(cpu_engine, fen):
 
 
 @pytest.mark.parametrize(
+    ("fen", "moves", "lines", "mates"),
+    [
+        ("7k/8/5K2/8/8/8/8/R7 w - - 0 1", 2, 3, {"f6f7": 2, "f6g6": 2}),
+        ("7k/8/5K2/8/8/8/8/R7 w - - 0 1", 2, 2, {"f6f7": 2, "f6g6": 2}),
+        ("6k1/5ppp/8/8/8/8/5PPP/R2R2K1 w - - 0 1", 1, 4, {"a1a8": 1, "d1d8": 1}),
+        ("3r2k1/5ppp/8/8/8/8/4RPPP/4R1K1 w - - 0 1", 3, 2, {"e2e8": 2}),
+    ],
+)
+def test_every_mate_is_listed_among_several_lines(engine, fen, moves, lines, mates):
+    engine.set("MultiPV", lines)
+    last = engine.search(fen, f"mate {moves}").sets[-1]
+    assert len({info.pv[0] for info in last}) == lines
+    leading, others = last[: len(mates)], last[len(mates) :]
+    assert {info.pv[0]: info.score for info in leading} == {
+        move: ("mate", distance) for move, distance in mates.items()
+    }
+    assert all(info.depth == 12 for info in others)
+
+
+def test_a_mate_that_the_fifty_move_rule_spoiled_is_found_without_it(cpu_engine):
+    fen = "8/8/8/8/8/8/1R6/k2K4 w - - {} 90"
+    assert cpu_engine.search(fen.format(97), "mate 3").best.score == ("cp", 0)
+    assert cpu_engine.search(fen.format(0), "mate 3").best.score == ("mate", 3)
+
+
+def test_an_ordinary_search_finds_a_mate_with_a_quiet_key(cpu_engine):
+    best = cpu_engine.search("k7/7p/1KN1p3/2P5/8/8/p7/N7 w - - 0 1", "nodes 300000").best
+    assert best.score == ("mate", 4)
+
+
+def test_an_ordinary_search_finds_a_mate_by_zugzwang(engine):
+    best = engine.search("kbK5/pp6/1P6/8/8/8/6PP/R7 w - - 0 1", "depth 16").best
+    assert (best.score, best.pv[0]) == (("mate", 2), "a1a6")
+
+
+@pytest.mark.parametrize(
     "fen",
     ["8/8/8/3k4/8/8/8/KR6 w - - 0 1", "8/8/8/3k4/8/8/8/KQ6 b - - 0 1"],
 )

@@ -83,8 +83,9 @@ static void deepen(Rig *rig) {
     liaison_begin(searcher_liaison(&rig->searcher), backend->echo);
     rig->searcher.search.histories = backend->histories;
     helpers_start_beside_device(&rig->helpers, &rig->searcher, &rig->root);
-    ck_assert_msg(hybrid_deepen(rig->hybrid, &rig->searcher, &rig->helpers, &rig->root, &error),
-                  "%s", error.text);
+    ck_assert_msg(
+        hybrid_deepen(rig->hybrid, &rig->searcher, NULL, &rig->helpers, &rig->root, &error), "%s",
+        error.text);
     helpers_stop(&rig->helpers, &rig->raced);
     hybrid_add_to(rig->hybrid, &rig->raced);
     while (backend->active)
