@@ -14,6 +14,8 @@
     X(null_move_base, 3600, 1024, 6144)                                                            \
     X(null_move_per_depth, 299, 64, 512)                                                           \
     X(null_move_per_score, 7, 0, 24)                                                               \
+    X(hopeless_margin, 600, 200, 30000)                                                            \
+    X(zugzwang_depth, 8, 1, 100)                                                                   \
     X(late_move_base, 4, 1, 30)                                                                    \
     X(futility_depth, 5, 0, 14)                                                                    \
     X(futility_base, 69, 0, 400)                                                                   \

@@ -43,16 +43,25 @@ SHARED bool may_skip_node(const SearchParams *p, const Frame *f, int estimate) {
     return p->selective && !f->pv && estimate >= f->beta && !score_is_decided(f->beta);
 }
 
+/* The side to move is lost even if it holds beta. What is left to find out is whether it is mated,
+ * and of that the evaluation knows nothing. */
+SHARED bool is_hopeless(const SearchParams *p, const Frame *f) {
+    return f->beta <= -p->hopeless_margin;
+}
+
 /* So far above beta, so near the horizon, that the opponent is unlikely to catch up. */
 SHARED bool reverse_futility_applies(const SearchParams *p, const Frame *f, int estimate) {
     int per_ply = p->reverse_futility_margin + p->reverse_futility_growth * f->depth;
     int margin = per_ply * f->depth - (f->improving ? p->reverse_futility_improving : 0);
-    return f->depth <= p->reverse_futility_depth && estimate - margin >= f->beta;
+    return f->depth <= p->reverse_futility_depth && estimate - margin >= f->beta &&
+           !is_hopeless(p, f);
 }
 
-/* If passing still holds beta, a real move very likely does. The caller rules out zugzwang. */
+/* If passing still holds beta, a real move very likely does. The caller rules out the zugzwang of
+ * pawn endings. A lost side may be in zugzwang with any men, so it passes only near the horizon. */
 SHARED bool null_move_applies(const SearchParams *p, const Frame *f) {
-    return f->depth >= p->null_move_depth && !f->after_null_move;
+    bool may_be_zugzwang = f->depth >= p->zugzwang_depth && is_hopeless(p, f);
+    return f->depth >= p->null_move_depth && !f->after_null_move && !may_be_zugzwang;
 }
 
 /* One ply is always left, in which a threat of mate can be carried out. */

@@ -49,6 +49,16 @@ START_TEST(an_exchange_gains_exactly_its_value) {
             ck_abort_msg("%s: wrong at %d", EXCHANGES[_i].fen, threshold);
 }
 
+static int score_of_job(const Job *job, const SearchParams *params) {
+    Bucket bucket = {0};
+    Table table = {.buckets = &bucket, .bucket_count = 1};
+    Searcher *searcher = searcher_create();
+    searcher_begin(searcher, default_network(), params, &table);
+    int score = searcher_run_job(searcher, job).score;
+    free(searcher);
+    return score;
+}
+
 /* Far behind, with a quiet mate. In the second, the knight seems to be lost to a pinned pawn. */
 static const char *const QUIET_MATES[] = {
     "6k1/5ppp/8/8/8/8/qq3PPP/4R1K1 w",
@@ -59,18 +69,23 @@ START_TEST(a_quiet_mate_is_not_pruned_however_far_behind) {
     Position position = position_from(QUIET_MATES[_i]);
     SearchParams params = params_default();
     params.sacrifice_depth = 1;
-    Bucket bucket = {0};
-    Table table = {.buckets = &bucket, .bucket_count = 1};
-    Searcher *searcher = searcher_create();
-    searcher_begin(searcher, default_network(), &params, &table);
 
     /* Moves are pruned only below the root, and after one that avoids mate. */
     const int hopeless = SCORE_MAX_EVAL / 2;
     Job job = job_from(&position, 1);
     frame_open(&job.frame, hopeless, hopeless + 1, 1, 1, false);
     job.frame.table_move = move_short(move_from_uci(&position, "g2g3"));
-    ck_assert_int_eq(searcher_run_job(searcher, &job).score, mate_in(2));
-    free(searcher);
+    ck_assert_int_eq(score_of_job(&job, &params), mate_in(2));
+}
+
+/* Black would be safe by passing, but every move allows mate. */
+START_TEST(a_lost_side_escapes_no_mate_by_its_evaluation_or_by_passing) {
+    Position position = position_from("kbK5/pp6/RP6/8/8/8/8/8 b");
+    SearchParams params = params_default();
+    const int lost = -SCORE_MAX_EVAL / 2;
+    Job job = job_from(&position, 1);
+    frame_open(&job.frame, lost - 1, lost, _i ? params.zugzwang_depth : 2, 1, false);
+    ck_assert_int_lt(score_of_job(&job, &params), lost);
 }
 
 START_TEST(a_mate_after_a_null_move_scores_no_more_than_beta) {
@@ -255,6 +270,7 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_loop_test(tests, an_exchange_gains_exactly_its_value, 0, CASES(EXCHANGES));
     tcase_add_loop_test(tests, a_quiet_mate_is_not_pruned_however_far_behind, 0,
                         CASES(QUIET_MATES));
+    tcase_add_loop_test(tests, a_lost_side_escapes_no_mate_by_its_evaluation_or_by_passing, 0, 2);
     tcase_add_test(tests, a_mate_after_a_null_move_scores_no_more_than_beta);
     tcase_add_test(tests, an_entry_keeps_each_field);
     tcase_add_test(tests, a_stored_mate_keeps_its_distance_from_the_node);
