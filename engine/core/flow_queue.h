@@ -60,7 +60,7 @@ WORKER uint32_t team_add(uint32_t *word, uint32_t amount) {
  * lap in its place, and tells the host, whose jobs may now never finish. */
 WORKER bool queue_peek(const Flow *flow, uint32_t queue, uint32_t ticket, Task *task) {
     uint64_t word = team_follow_long(long_load(queue_place(flow, queue, ticket)));
-    int laps_ahead = (int8_t)((uint32_t)(word >> TASK_LAP_SHIFT) - lap_mark(flow, ticket));
+    int8_t laps_ahead = (int8_t)((uint32_t)(word >> TASK_LAP_SHIFT) - lap_mark(flow, ticket));
     *task = word & ((1ULL << TASK_LAP_SHIFT) - 1);
     if (laps_ahead > 0) mail_store(&flow->mailbox->overflowed, true);
     return laps_ahead == 0;
