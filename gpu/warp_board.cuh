@@ -5,6 +5,7 @@
 
 #include "engine/core/child.h"
 #include "engine/core/job.h"
+#include "engine/core/record.h"
 #include "gpu/warp_network.cuh"
 #include "gpu/warp_position.cuh"
 
@@ -196,6 +197,18 @@ WORKER void board_pop(Board *board) {
     board->slot = own.slot;
     board->targets = own.targets;
     load_top_level(board);
+}
+
+WORKER void board_record(const Board *board, Record *record) {
+    Record packed = {};
+    packed.occupied = board_occupied(board);
+    packed.flags = (uint8_t)board_side(board);
+    int index = record_index(packed.occupied, man_square((int)board->man));
+    uint32_t nibble = record_nibble(man_piece((int)board->man), index);
+#pragma unroll
+    for (int word = 0; word < TEAM_SIZE / PIECES_PER_WORD; word++)
+        packed.pieces[word] = lanes_or(index / PIECES_PER_WORD == word ? nibble : 0);
+    if (team_leads()) *record = packed;
 }
 
 /* Lines are the host's business. */

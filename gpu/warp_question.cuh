@@ -3,9 +3,11 @@
 
 #include "gpu/warp_seat.cuh"
 
-/* `params` is shared memory for a copy of the question's, which every node reads. */
+/* `params` is shared memory for a copy of the question's, which every node reads. `samples` may
+ * be NULL. */
 WORKER void warp_answer(const Seats *seats, const Question *question, Answer *answer,
-                        SearchParams *params, WarpMemory *shared, LaneMemory *own) {
+                        Record *samples, SearchParams *params, WarpMemory *shared,
+                        LaneMemory *own) {
     FOR_TEAM (i, (int)(sizeof *params / 4))
         ((uint32_t *)params)[i] = ((const uint32_t *)&question->params)[i];
     team_sync();
@@ -16,6 +18,7 @@ WORKER void warp_answer(const Seats *seats, const Question *question, Answer *an
                      shared, own);
     s.params = params;
     s.table = &table;
+    s.samples = samples;
     s.histories = seats->histories + seat;
     if (table.age == 0) clear_tables(&s);
     Answer found = answer_question(&s, &question->job, load_constant(&question->nodes));

@@ -23,6 +23,7 @@ add_library(rookery_commands OBJECT
     bench/positions.c
     devices.c
     games/duel.c
+    games/sample.c
     games/selfplay.c
     games/setup.c
     games/tune.c

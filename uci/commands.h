@@ -11,6 +11,7 @@ CommandMain command_devices;
 CommandMain command_duel;
 CommandMain command_perft;
 CommandMain command_playout;
+CommandMain command_sample;
 CommandMain command_selfplay;
 CommandMain command_tune;
 CommandMain command_uci;

@@ -26,6 +26,7 @@ static const Command COMMANDS[] = {
     {"perft", command_perft, "count the leaves of the tree of legal moves"},
     {"playout", command_playout, "play random games, and count the wins, draws and losses"},
     {"selfplay", command_selfplay, "play games to train a network on"},
+    {"sample", command_sample, "score positions from its searches with a teacher network"},
     {"duel", command_duel, "measure networks or search parameters against each other"},
     {"tune", command_tune, "tune search parameters by games"},
     {"uci", command_uci, NULL},

@@ -3,6 +3,7 @@
 
 #include "engine/core/knowledge.h"
 #include "engine/core/params.h"
+#include "engine/core/record.h"
 
 /* A search begins at height 1 of its stack. Height 0 is for a parent that it shares with other
  * searchers. */
@@ -25,6 +26,7 @@ typedef struct Search {
     const SearchParams *params;
     const Table *table;
     Histories *histories;
+    Record *samples;  /* SAMPLES_PER_SEARCH of them, or NULL: see sampling.h */
     int score;        /* handed from one step to the next */
     int until_pause;  /* nodes that may still be entered before `search_run` pauses */
     int floor;        /* the height whose return ends the search */

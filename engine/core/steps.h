@@ -6,6 +6,7 @@
 #include "engine/core/child.h"
 #include "engine/core/history.h"
 #include "engine/core/picker.h"
+#include "engine/core/sampling.h"
 #include "engine/core/table.h"
 
 WORKER Phase finish(Search *s, int score) {
@@ -81,6 +82,7 @@ WORKER Phase step_enter(Search *s, Frame *f) {
     if (f->in_check) return PHASE_BRANCH;
 
     f->eval = corrected_evaluation(s);
+    if (s->samples) sample_node(s, f);
     int estimate = best_estimate(s->params, f);
     if (f->depth <= 0) return stand_pat(s, f, estimate);
     f->improving = f->grandparent_eval == SCORE_NONE || f->eval > f->grandparent_eval;

@@ -48,9 +48,13 @@ static void write_question(const Arena *arena, const Bout *bout, Question *quest
     job_of_game(&bout->game, 1, &question->job);
     question->params = player->params;
     question->network = (uint32_t)player->network;
+    question->nodes = arena->config->nodes;
+    if (seats == ONE_SEAT) {
+        question->age = (uint32_t)bout->plies + 1; /* never zero, which would clear it for all */
+        return;
+    }
     question->seat = (uint32_t)((bout - arena->bouts) * seats + bout->plies % seats);
     question->age = (uint32_t)(bout->plies / seats);
-    question->nodes = arena->config->nodes;
 }
 
 static bool ask_group(Arena *arena, int group, Error *error) {
@@ -72,15 +76,12 @@ static void follow_scores(Bout *bout, int white_score) {
     bout->drawn_plies = abs_int(white_score) <= DRAWN_SCORE ? bout->drawn_plies + 1 : 0;
 }
 
-static bool play_answer(Bout *bout, const Answer *answer, Error *error) {
+static void play_move(Bout *bout, const Answer *answer, Move move) {
     const Position *position = &bout->game.position;
-    Move move = find_legal_move(position, answer->move);
-    if (!move) return fail(error, "the device answered with a move that is not legal");
     bout->records[bout->plies++] = make_record(position, answer->score, move);
     bout->nodes += answer->nodes;
     follow_scores(bout, position->side == WHITE ? answer->score : -answer->score);
     game_play(&bout->game, move);
-    return true;
 }
 
 /* False while the game goes on. */
@@ -106,18 +107,36 @@ static Verdict end_bout(const Arena *arena, Bout *bout, GameResult white_result,
     return arena->host->game_over(arena->host->context, &game, error);
 }
 
+static Verdict hear_answer(const Arena *arena, Bout *bout, const Answer *answer,
+                           const Record *samples, Error *error) {
+    const ArenaHost *host = arena->host;
+    Move move = find_legal_move(&bout->game.position, answer->move);
+    if (!move) {
+        fail(error, "the device answered with a move that is not legal");
+        return ARENA_FAILED;
+    }
+    Searched searched = {&bout->game, answer, samples};
+    Verdict verdict =
+        host->searched ? host->searched(host->context, &searched, &move, error) : ARENA_GO_ON;
+    if (verdict != ARENA_GO_ON) return verdict;
+    if (!move) return end_bout(arena, bout, RESULT_DRAW, error);
+    play_move(bout, answer, move);
+    GameResult result = RESULT_DRAW;
+    return judge(bout, &result) ? end_bout(arena, bout, result, error) : ARENA_GO_ON;
+}
+
 static Verdict hear_group(Arena *arena, int group, Error *error) {
     Farm *farm = arena->farm;
     if (!arena->asked[group]) return ARENA_GO_ON;
     if (!farm->wait(farm, group, error)) return ARENA_FAILED;
     Bout *bouts = arena->bouts + (ptrdiff_t)group * farm->width;
     const Answer *answer = farm->answers[group];
+    const Record *samples = farm->samples[group];
     Verdict verdict = ARENA_GO_ON;
     for (Bout *bout = bouts; bout < bouts + farm->width && verdict == ARENA_GO_ON; bout++) {
         if (!bout->under_way) continue;
-        GameResult result = RESULT_DRAW;
-        if (!play_answer(bout, answer++, error)) return ARENA_FAILED;
-        if (judge(bout, &result)) verdict = end_bout(arena, bout, result, error);
+        verdict = hear_answer(arena, bout, answer++, samples, error);
+        if (samples) samples += SAMPLES_PER_SEARCH;
     }
     return verdict;
 }
@@ -140,5 +159,5 @@ bool arena_run(Farm *farm, const FarmConfig *config, const ArenaHost *host, Erro
     if (!arena.bouts) return fail(error, "there is no memory for the games");
     Verdict verdict = play_all(&arena, error);
     free(arena.bouts);
-    return verdict != ARENA_FAILED;
+    return verdict != ARENA_FAILED && (!host->finish || host->finish(host->context, error));
 }

@@ -29,6 +29,13 @@ typedef struct FinishedGame {
 
 typedef enum Verdict { ARENA_GO_ON, ARENA_STOP, ARENA_FAILED } Verdict;
 
+/* One finished search in a game. */
+typedef struct Searched {
+    const Game *game;
+    const Answer *answer;
+    const Record *samples; /* as in a Farm */
+} Searched;
+
 /* Who sets up the games and takes their results. */
 typedef struct ArenaHost {
     void *context;
@@ -37,6 +44,10 @@ typedef struct ArenaHost {
     Verdict (*game_over)(void *context, const FinishedGame *game, Error *error);
     /* Called a few times a second at least. False abandons the games under way. */
     bool (*tick)(void *context);
+    /* May be NULL. It may change the search's move, or set MOVE_NONE to end the game as a draw. */
+    Verdict (*searched)(void *context, const Searched *searched, Move *move, Error *error);
+    /* May be NULL. Called last, unless something has failed. */
+    bool (*finish)(void *context, Error *error);
 } ArenaHost;
 
 /* With one seat to a place, the two sides of a game share their tables. */

@@ -24,6 +24,7 @@ typedef struct Group {
 struct CpuFarm {
     Farm farm;
     const Network *const *networks;
+    const Teacher *teacher;
     uint32_t buckets_per_seat;
     Bucket *buckets;
     Histories *histories;
@@ -57,6 +58,17 @@ __attribute__((flatten)) static Answer answer(Hand *hand, const Question *questi
     return found;
 }
 
+static void answer_place(Hand *hand, int group, int place) {
+    Farm *farm = &hand->farm->farm;
+    const Teacher *teacher = hand->farm->teacher;
+    Record *samples = teacher ? farm->samples[group] + (ptrdiff_t)place * SAMPLES_PER_SEARCH : NULL;
+    hand->search.samples =
+        teacher ? memset(samples, 0, SAMPLES_PER_SEARCH * sizeof *samples) : NULL;
+    farm->answers[group][place] = answer(hand, &farm->questions[group][place]);
+    for (int i = 0; teacher && i < SAMPLES_PER_SEARCH; i++)
+        if (samples[i].occupied) samples[i].score = (int16_t)teacher_evaluate(teacher, &samples[i]);
+}
+
 /* The group that will be waited for soonest and has a question left, or -1. */
 static int group_with_work(const CpuFarm *farm) {
     for (int i = 0; i < FARM_GROUPS; i++) {
@@ -79,7 +91,7 @@ static void *work(void *argument) {
         Group *group = &farm->groups[index];
         int place = group->started++;
         pthread_mutex_unlock(&farm->lock);
-        farm->farm.answers[index][place] = answer(hand, &farm->farm.questions[index][place]);
+        answer_place(hand, index, place);
         pthread_mutex_lock(&farm->lock);
         if (++group->answered == group->count) pthread_cond_signal(&farm->answered);
     }
@@ -118,6 +130,7 @@ static void cpu_destroy(Farm *self) {
     for (int group = 0; group < FARM_GROUPS; group++) {
         free(self->questions[group]);
         free(self->answers[group]);
+        free(self->samples[group]);
     }
     free(farm->hands);
     free(farm->histories);
@@ -127,11 +140,14 @@ static void cpu_destroy(Farm *self) {
 
 static bool allocate_farm(CpuFarm *farm, const FarmConfig *config) {
     size_t width = (size_t)farm->farm.width;
-    size_t seats = FARM_GROUPS * width * (size_t)config->seats_per_place;
+    size_t seats = farm_seats(config, farm->farm.width);
     for (int group = 0; group < FARM_GROUPS; group++) {
         farm->farm.questions[group] = allocate_zeroed(width * sizeof(Question));
         farm->farm.answers[group] = allocate_zeroed(width * sizeof(Answer));
         if (!farm->farm.questions[group] || !farm->farm.answers[group]) return false;
+        if (!config->teacher) continue;
+        farm->farm.samples[group] = allocate_zeroed(width * SAMPLES_PER_SEARCH * sizeof(Record));
+        if (!farm->farm.samples[group]) return false;
     }
     farm->buckets = allocate_zeroed(seats * farm->buckets_per_seat * sizeof(Bucket));
     farm->histories = allocate_zeroed(seats * sizeof(Histories));
@@ -156,6 +172,7 @@ Farm *cpu_farm_open(const FarmConfig *config, Error *error) {
                                    .wait = cpu_wait,
                                    .destroy = cpu_destroy},
                           .networks = config->networks,
+                          .teacher = config->teacher,
                           .buckets_per_seat = farm_buckets(config),
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .work = PTHREAD_COND_INITIALIZER,

@@ -8,7 +8,6 @@ static_assert(sizeof(Record) == 32 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
               "records are written as they lie");
 
 enum { FILE_VERSION = 1 };
-enum { FLAG_BLACK_TO_MOVE = 1, RESULT_SHIFT = 1, FLAG_IN_CHECK = 8, FLAG_NOISY_MOVE = 16 };
 
 typedef struct FileHeader {
     char magic[8];
@@ -23,19 +22,30 @@ Record make_record(const Position *position, int score, Move move) {
         .move = (uint16_t)move_short(move),
         .ply = (uint16_t)(2 * (position->move_number - 1) + position->side),
         .fifty = (uint8_t)min_int(position->fifty, FIFTY_MOVE_PLIES),
-        .flags = (uint8_t)((position->side == BLACK ? FLAG_BLACK_TO_MOVE : 0) |
-                           (position->checkers ? FLAG_IN_CHECK : 0) |
-                           (move_is_quiet(move) ? 0 : FLAG_NOISY_MOVE)),
+        .flags = (uint8_t)((position->side == BLACK ? RECORD_BLACK_TO_MOVE : 0) |
+                           (position->checkers ? RECORD_IN_CHECK : 0) |
+                           (move_is_quiet(move) ? 0 : RECORD_NOISY)),
     };
     Bitboard men = record.occupied;
     for (int i = 0; men; i++)
-        record.pieces[i / 2] |= (uint8_t)(position->board[pop_lowest_bit(&men)] << i % 2 * 4);
+        record.pieces[i / PIECES_PER_WORD] |=
+            record_nibble(position->board[pop_lowest_bit(&men)], i);
     return record;
 }
 
 void record_set_result(Record *record, GameResult white_result) {
-    unsigned result = record->flags & FLAG_BLACK_TO_MOVE ? RESULT_WIN - white_result : white_result;
-    record->flags |= (uint8_t)(result << RESULT_SHIFT);
+    unsigned result =
+        record->flags & RECORD_BLACK_TO_MOVE ? RESULT_WIN - white_result : white_result;
+    record->flags |= (uint8_t)(result << RECORD_RESULT_SHIFT);
+}
+
+Position record_position(const Record *record) {
+    Position position = {.side = record_side(record), .move_number = 1};
+    Bitboard rest = record->occupied;
+    for (int i = 0; rest; i++)
+        position_place(&position, make_man(record_nth_piece(record, i), pop_lowest_bit(&rest)));
+    position_finish_setup(&position);
+    return position;
 }
 
 /* All or nothing, so that a full disk leaves whole games. The file has no buffer. */
@@ -43,7 +53,7 @@ static bool write_through(FILE *file, const void *data, size_t size, Error *erro
     off_t start = ftello(file);
     if (fwrite(data, 1, size, file) == size) return true;
     const char *cause = strerror(errno);
-    bool whole = ftruncate(fileno(file), start) == 0;
+    bool whole = start < 0 || ftruncate(fileno(file), start) == 0; /* a pipe has no place */
     return fail(error, "cannot write the positions: %s%s", cause,
                 whole ? "" : "; the last game is cut short");
 }
@@ -52,15 +62,15 @@ FILE *records_create(const char *path, Error *error) {
     static const FileHeader header = {.magic = {'R', 'O', 'O', 'K', 'D', 'A', 'T', 'A'},
                                       .version = FILE_VERSION,
                                       .record_size = sizeof(Record)};
-    FILE *file = fopen(path, "wbx");
+    FILE *file = path ? fopen(path, "wbx") : fdopen(dup(STDOUT_FILENO), "wb");
     if (!file) {
-        fail(error, "cannot create %s: %s", path, strerror(errno));
+        fail(error, "cannot create %s: %s", path ? path : "the output", strerror(errno));
         return NULL;
     }
     setbuf(file, NULL);
     if (write_through(file, &header, sizeof header, error)) return file;
     fclose(file);
-    remove(path);
+    if (path) remove(path);
     return NULL;
 }
 

@@ -10,6 +10,7 @@
 #include "engine/core/job.h"
 #include "engine/endgame/tablebases.h"
 #include "engine/eval/accumulator.h"
+#include "engine/games/record.h"
 #include "engine/search/liaison.h"
 #include "engine/search/request.h"
 
@@ -195,6 +196,11 @@ static inline void board_extend_line(Board *board) {
 }
 
 int board_evaluate(Board *board);
+
+/* Packs the top node's pieces and side to move. */
+static inline void board_record(const Board *board, Record *record) {
+    *record = make_record(&board->top->position, SCORE_DRAW, MOVE_NONE);
+}
 
 /* A node with its past: all that is needed to search it from an empty stack. */
 typedef struct Situation {

@@ -49,6 +49,7 @@ WORKER void survey_job(Search *s, const Job *job, Survey *survey) {
     survey_line(s, job, survey);
     board_start_job(&s->board, job);
     Key key = board_key(&s->board);
+    board_record(&s->board, &survey->record);
     int eval = board_evaluate(&s->board), count = 0;
     for (; pick_move(s, board_frame(&s->board)); count++) {
         count_move(s, board_frame(&s->board));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/bulk/warps.h"
+#include "engine/core/record.h"
 #include "engine/hybrid/backend.h"
 
 C_LINKAGE_BEGIN
@@ -22,6 +23,7 @@ typedef struct SurveyedMove {
 
 /* All that a warp makes of a job's position. Its moves are pruned as the job's frame allows. */
 typedef struct Survey {
+    Record record;
     Key key;
     int eval;
     int count;

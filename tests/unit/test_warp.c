@@ -46,6 +46,9 @@ static void check_all_moves(Search *s, const Survey *survey) {
     ck_assert_msg(survey->count == list.count && survey->key == position->key &&
                       survey->eval == network_evaluate(network, position),
                   "%s: %d moves of %d", fen_of(position), survey->count, list.count);
+    Position recorded = record_position(&survey->record);
+    ck_assert_mem_eq(recorded.board, position->board, sizeof recorded.board);
+    ck_assert_int_eq(recorded.side, position->side);
     for (int i = 0; i < list.count; i++)
         if (!move_agrees(network, board, list.moves[i], find_surveyed(survey, list.moves[i])))
             ck_abort_msg("%s: move %#x", fen_of(position), list.moves[i]);

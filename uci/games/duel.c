@@ -197,7 +197,10 @@ static ExitStatus fight(Duel *duel, Format format) {
     duel->setup.farm.most_questions = 2 * duel->pairs.count;
     ExitStatus status = open_farm(&duel->setup, &farm);
     if (status != STATUS_DONE) return status;
-    status = play_games(&duel->setup, farm, &(ArenaHost){duel, next_game, game_over, tick});
+    status = play_games(
+        &duel->setup, farm,
+        &(ArenaHost){
+            .context = duel, .next_game = next_game, .game_over = game_over, .tick = tick});
     count_stragglers(duel);
     for (int i = 0; i < duel->challenger_count; i++)
         (format == FORMAT_JSONL ? print_json : print_text)(duel, &duel->challengers[i]);

@@ -1,10 +1,6 @@
 /* `rookery selfplay`: training data from the engine's own games. */
 #include "uci/commands.h"
 #include "uci/games/setup.h"
-#include "uci/support/messages.h"
-
-#include <errno.h>
-#include <string.h>
 
 enum { DEFAULT_NODES = 5000, SEATS_PER_PLACE = 1 };
 
@@ -35,23 +31,6 @@ static bool tick(void *context) {
     return games_tick(&((Selfplay *)context)->setup);
 }
 
-static ExitStatus play_into(Selfplay *selfplay, const char *path) {
-    Error error;
-    Farm *farm = NULL;
-    ExitStatus status = open_farm(&selfplay->setup, &farm);
-    if (status != STATUS_DONE) return status;
-    selfplay->file = records_create(path, &error);
-    if (!selfplay->file) {
-        complain("%s", error.text);
-        farm->destroy(farm);
-        return STATUS_REJECTED;
-    }
-    status = play_games(&selfplay->setup, farm, &(ArenaHost){selfplay, next_game, game_over, tick});
-    if (fclose(selfplay->file) == 0 || status == STATUS_REJECTED) return status;
-    complain("cannot write %s: %s", path, strerror(errno));
-    return STATUS_REJECTED;
-}
-
 ExitStatus command_selfplay(int argc, char **argv) {
     Selfplay selfplay = {.setup = games_setup_default(MAX_GAMES, DEFAULT_NODES, SEATS_PER_PLACE)};
     const char *output = NULL, *player = "default";
@@ -65,8 +44,10 @@ ExitStatus command_selfplay(int argc, char **argv) {
     parse_command_line(&line, argc, argv);
     if (!output) usage_error(&line, "--output is needed");
 
+    ArenaHost host = {
+        .context = &selfplay, .next_game = next_game, .game_over = game_over, .tick = tick};
     ExitStatus status = read_player(&line, &selfplay.setup, player, &selfplay.player)
-                            ? play_into(&selfplay, output)
+                            ? record_games(&selfplay.setup, &host, output, &selfplay.file)
                             : STATUS_REJECTED;
     games_setup_release(&selfplay.setup);
     return status;

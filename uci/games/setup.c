@@ -7,6 +7,7 @@
 #include "uci/support/messages.h"
 #include "uci/support/text.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,8 +29,9 @@ void flags_games(CommandLine *line, GamesSetup *setup) {
     flag_int(line, "nodes", "N", "a move, on average", &setup->farm.nodes, MIN_NODES,
              MAX_FARM_NODES);
     flag_int64(line, "seed", "S", "for the openings", &setup->seed, 0, INT64_MAX);
-    flag_int(line, "opening-plies", "N", "random moves that a game starts with",
-             &setup->opening_plies, 0, MAX_OPENING_PLIES);
+    if (setup->farm.seats_per_place != ONE_SEAT) /* sampled games have starts of their own */
+        flag_int(line, "opening-plies", "N", "random moves that a game starts with",
+                 &setup->opening_plies, 0, MAX_OPENING_PLIES);
     flag_device(line, &setup->device);
     flag_gpu(line, &setup->farm.gpu_index);
     flag_threads(line, &setup->farm.threads);
@@ -112,6 +114,7 @@ ExitStatus open_farm(GamesSetup *setup, Farm **farm) {
 
 void count_game(GamesSetup *setup, const FinishedGame *game) {
     setup->finished_games++;
+    setup->moves += (uint64_t)game->record_count;
     setup->positions += (uint64_t)game->record_count;
     setup->nodes += game->nodes;
 }
@@ -121,7 +124,8 @@ static const char *describe_progress(const GamesSetup *setup, char text[PROGRESS
     snprintf(text, PROGRESS_SIZE,
              "%.1f s: %.0f games (%.1f/s), %.0f positions (%.0f/s), %.0f nodes a move (%.1f M/s)",
              seconds, (double)setup->finished_games, (double)setup->finished_games / seconds,
-             positions, positions / seconds, positions ? (double)setup->nodes / positions : 0,
+             positions, positions / seconds,
+             setup->moves ? (double)setup->nodes / (double)setup->moves : 0,
              (double)setup->nodes / seconds * 1e-6);
     return text;
 }
@@ -149,4 +153,21 @@ ExitStatus play_games(GamesSetup *setup, Farm *farm, const ArenaHost *host) {
     }
     if (*setup->interrupted) complain("interrupted; the finished games count");
     return *setup->interrupted ? STATUS_INTERRUPTED : STATUS_DONE;
+}
+
+ExitStatus record_games(GamesSetup *setup, const ArenaHost *host, const char *path, FILE **file) {
+    Error error;
+    Farm *farm = NULL;
+    ExitStatus status = open_farm(setup, &farm);
+    if (status != STATUS_DONE) return status;
+    *file = records_create(path, &error);
+    if (!*file) {
+        complain("%s", error.text);
+        farm->destroy(farm);
+        return STATUS_REJECTED;
+    }
+    status = play_games(setup, farm, host);
+    if (fclose(*file) == 0 || status == STATUS_REJECTED) return status;
+    complain("cannot write the positions: %s", strerror(errno));
+    return STATUS_REJECTED;
 }

@@ -21,7 +21,7 @@ typedef struct GamesSetup {
 
     const atomic_bool *interrupted;
     int64_t start_microseconds, last_progress_microseconds;
-    uint64_t finished_games, positions, nodes;
+    uint64_t finished_games, moves, positions, nodes;
 } GamesSetup;
 
 GamesSetup games_setup_default(int64_t games, int nodes, int seats_per_place);
@@ -37,6 +37,10 @@ ExitStatus open_farm(GamesSetup *setup, Farm **farm);
 
 /* Plays until the host is done, the time is up or the user interrupts. Destroys the farm. */
 ExitStatus play_games(GamesSetup *setup, Farm *farm, const ArenaHost *host);
+
+/* Opens the device and a new file of records, as records_create does, and plays. The host writes
+ * to `*file`. */
+ExitStatus record_games(GamesSetup *setup, const ArenaHost *host, const char *path, FILE **file);
 
 /* For a host's `game_over`. */
 void count_game(GamesSetup *setup, const FinishedGame *game);

@@ -84,7 +84,10 @@ static ExitStatus tune(const CommandLine *line, Operands names, Tuning *tuning) 
     Farm *farm = NULL;
     ExitStatus status = open_farm(&tuning->setup, &farm);
     if (status != STATUS_DONE) return status;
-    status = play_games(&tuning->setup, farm, &(ArenaHost){tuning, next_game, game_over, tick});
+    status = play_games(
+        &tuning->setup, farm,
+        &(ArenaHost){
+            .context = tuning, .next_game = next_game, .game_over = game_over, .tick = tick});
     print_estimate(&tuning->spsa);
     return status;
 }

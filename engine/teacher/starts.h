@@ -1,0 +1,21 @@
+/* Where the games that are sampled begin. */
+#pragma once
+
+#include "engine/board/position.h"
+#include "engine/support/philox.h"
+
+/* Quick games seldom stay level for long, so most new ones go on from a level position that an
+ * earlier one reached. Those are kept by their number of pieces, to spread the samples evenly. */
+enum { START_PHASES = 4, KEPT_STARTS = 1024 };
+
+typedef struct Starts {
+    uint64_t counts[START_PHASES];
+    Position kept[START_PHASES][KEPT_STARTS]; /* the latest */
+} Starts;
+
+/* Keeps the position of a game if it would make a good start. */
+void starts_offer(Starts *starts, const Position *position, int score);
+
+/* A kept position, the usual start, Chess960 with each side's own shuffle, odds, or a few pieces at
+ * random. The game is not over there. */
+Position starts_draw(const Starts *starts, Philox *random);
