@@ -11,6 +11,7 @@ from torch import Tensor
 from common.arguments import count
 from common.ending import exit_with
 from common.files import InputError
+from common.own_output import refuse_redirection_into
 from training import records
 from training.device import add_device_flag, choose_device
 
@@ -76,6 +77,7 @@ def main() -> int:
     parser.add_argument("--records", type=count, default="10M", help="of each file (default 10M)")
     add_device_flag(parser)
     args = parser.parse_args()
+    refuse_redirection_into(*args.data)
     counts = tally_files(args.data, args.records, choose_device(parser, args.device))
     losses, draws, wins = counts.sum(dim=(0, 1)).tolist()
     if not draws or not wins + losses:

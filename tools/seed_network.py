@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 import network_file as shape
 from common.ending import exit_with
-from network_file import Integers, Network, opposite_view, write_network
+from network_file import Integers, Network, opposite_view, widen, write_network
 
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(shape.PIECE_TYPES)
 
@@ -38,11 +38,12 @@ OPENING_PHASE = 24
 STEADY_NEURONS = 384
 STEADY_BIAS = 128
 STEADY_OUTPUT = 6
-TAPERED_NEURONS = shape.WIDTH - STEADY_NEURONS
+TAPERED_NEURONS = shape.PAIRS - STEADY_NEURONS
 TAPERED_BIAS = 32
 TAPERED_PER_PHASE = 2
 TAPERED_OUTPUT = 16
-SUM_PER_CENTIPAWN = shape.ACTIVATION_ONE * shape.OUTPUT_BIAS_ONE / shape.CENTIPAWNS_PER_UNIT
+OUTPUT_BIAS_ONE = shape.PART["output_biases"].one
+SUM_PER_CENTIPAWN = shape.ACTIVATION_ONE * OUTPUT_BIAS_ONE / shape.CENTIPAWNS_PER_UNIT
 
 
 def square_value(piece: int, square: int) -> Value:
@@ -79,7 +80,7 @@ def spread(totals: NDArray[np.float64], neurons: int) -> Integers:
     own = np.arange(shape.INPUTS_PER_SIDE)
     # Each man starts its remainder at another neuron, so that none collects them all.
     dither = (np.arange(neurons) + 37 * own[:, None]) % neurons
-    rows = np.zeros((shape.INPUTS, neurons), np.int64)
+    rows = np.zeros((shape.BUCKET_INPUTS, neurons), np.int64)
     rows[own] = (np.rint(totals).astype(np.int64)[:, None] + dither) // neurons
     rows[opposite_view(own)] = -rows[own]
     return rows
@@ -95,13 +96,13 @@ def seed_network() -> Network:
     tapered = spread(slope / TAPERED_OUTPUT, TAPERED_NEURONS) + TAPERED_PER_PHASE * phases[:, None]
     groups = [STEADY_NEURONS, TAPERED_NEURONS]
     output = np.repeat([STEADY_OUTPUT, TAPERED_OUTPUT], groups)
-    return Network(
-        rows=np.hstack([steady, tapered]),
-        biases=np.repeat([STEADY_BIAS, TAPERED_BIAS], groups),
-        output=np.tile([output, -output], (shape.BUCKETS, 1, 1)),
-        output_biases=np.full(
-            shape.BUCKETS, TEMPO * shape.OUTPUT_BIAS_ONE // shape.CENTIPAWNS_PER_UNIT
-        ),
+    return widen(
+        {
+            "rows": np.hstack([steady, tapered]),
+            "biases": np.repeat([STEADY_BIAS, TAPERED_BIAS], groups),
+            "output": np.concatenate([output, -output]),
+            "output_biases": np.array([TEMPO * OUTPUT_BIAS_ONE // shape.CENTIPAWNS_PER_UNIT]),
+        }
     )
 
 

@@ -24,10 +24,11 @@ with atheris.instrument_imports(include=["annotation", "matches", "network_file"
     from training.features import Encoder
 
 CPU = torch.device("cpu")
-ENCODER = Encoder(CPU, torch.float32)
+ENCODER = Encoder(CPU)
 PATH = Path(f"/proc/self/fd/{os.memfd_create('input')}")
+SMALL_VERSION = 2  # the same code reads today's, which is 16 times as large
 NETWORK_HEADER = network_file.HEADER.pack(
-    network_file.MAGIC, network_file.VERSION, network_file.INPUTS, network_file.WIDTH
+    network_file.MAGIC, SMALL_VERSION, network_file.BUCKET_INPUTS, network_file.PAIRS
 )
 DATA_HEADER = records.HEADER.pack(records.MAGIC, records.VERSION, records.RECORD_SIZE)
 BARE_KINGS = bytes([1, 0, 0, 0, 0, 0, 0, 128, 0xE6]).ljust(records.RECORD_SIZE, b"\0")
@@ -59,7 +60,7 @@ def read_data(data):
 
 
 def read_network(data):
-    size = network_file.file_size(network_file.BUCKETS) - (data[-1] if data else 0)
+    size = network_file.file_size(SMALL_VERSION) - (data[-1] if data else 0)
     PATH.write_bytes(changed(NETWORK_HEADER, data).ljust(size, b"\0"))
     network_file.read_network(PATH)
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 
+import numpy as np
 import pytest
 
 import generation
@@ -17,7 +18,7 @@ TINY = [
     *("--device", "cpu", "--threads", 1, "--games", 20, "--nodes", 100, "--seed", 5),
     *("--duel-games", 20, "--duel-nodes", 100, "--epochs", 1),
 ]
-TRAIN = "--train=--batch-size 128 --holdout 5 --reports 1"
+TRAIN = "--train=--batch-size 512 --holdout 5 --reports 1"
 
 
 def test_one_generation_and_the_next(program, tmp_path, capfd):
@@ -40,7 +41,7 @@ def test_one_generation_and_the_next(program, tmp_path, capfd):
     assert f"{result['records'] + later['records']:,} records" in capfd.readouterr().err
     assert (second / "games.bin").read_bytes() != (first / "games.bin").read_bytes()
     child, parent = (read_network(folder / "child.nnue") for folder in (second, first))
-    assert (child.rows == parent.rows).all()
+    assert (np.sort(child["rows"]) == np.sort(parent["rows"])).all()  # the neurons may have moved
     assert later["duel"]["wins"] == later["duel"]["losses"] and not later["won"]
 
 

@@ -8,16 +8,18 @@ import signal
 import subprocess
 
 import chess
+import numpy as np
 import pytest
 import torch
 
 from common.files import InputError
-from network_file import BUCKETS, evaluate, file_size, read_network, write_network
+from network_file import PART, evaluate, file_size, in_king_bucket, read_network, write_network
 from tool_support import (
     DATA_HEADER,
     call_tool,
     inputs_of,
     material,
+    needs_gpu,
     pack_record,
     random_games,
     tool_command,
@@ -26,7 +28,8 @@ from tool_support import (
 from training import records
 from training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from training.dataset import load_dataset, shuffled_batches
-from training.features import Encoder
+from training.features import EMPTY, Encoder
+from training.first_layer import first_layer, plain_products
 from training.model import Model
 from training.objective import CapturedBackward, Objective
 from training.trainer import Schedule, make_optimizer
@@ -35,8 +38,7 @@ CPU = torch.device("cpu")
 GAMES = random_games(60)
 BOARDS = [board for game in GAMES[:6] for board in game[::3]]
 START = chess.Board()
-SMALL_RUN = ["--batch-size", 128, "--holdout", 10, "--device", "cpu"]
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+SMALL_RUN = ["--batch-size", 512, "--holdout", 10, "--device", "cpu"]
 
 
 def as_tensor(packed):
@@ -57,21 +59,23 @@ def train(*arguments):
 
 def test_records_decode_to_the_documented_inputs():
     packed = as_tensor(map(pack_record, BOARDS))
-    features = Encoder(CPU, torch.float32).encode(packed)
-    for board, views, bucket in zip(BOARDS, *features, strict=True):
-        assert bucket == (len(board.piece_map()) - 1) // 4
-        for colour, view in zip((board.turn, not board.turn), views, strict=True):
-            on_right = chess.square_file(board.king(colour)) >= 4
-            seen = board.transform(chess.flip_horizontal) if on_right else board.copy()
-            seen.turn = colour
-            assert view.nonzero().flatten().tolist() == sorted(inputs_of(seen))
+    planes, king_buckets, buckets = Encoder(CPU).encode(packed)
+    assert buckets.tolist() == [(len(board.piece_map()) - 1) // 4 for board in BOARDS]
+    for index, view in enumerate(planes.tolist()):
+        seen = BOARDS[index // 2].copy()
+        seen.turn ^= index % 2 == 1
+        expected = sorted(in_king_bucket(inputs_of(seen)))
+        assert (
+            sorted(64 * plane + at for at, plane in enumerate(view) if plane != EMPTY) == expected
+        )
+        assert king_buckets[index] == expected[0] // 768
     assert torch.equal(packed, as_tensor(map(pack_record, BOARDS)))
 
 
 def test_targets_blend_score_and_result():
-    packed = as_tensor([pack_record(START, 400, result=0), pack_record(START, -400, result=2)])
+    packed = as_tensor([pack_record(START, 300, result=0), pack_record(START, -300, result=2)])
     by_score = 1 / (1 + math.exp(-1))
-    targets = Objective(None, result_weight=0.25).targets(packed)
+    targets = Objective(None, None, result_weight=0.25).targets(packed)
     assert targets.tolist() == pytest.approx([0.75 * by_score, 0.75 * (1 - by_score) + 0.25])
 
 
@@ -135,9 +139,8 @@ def test_clipped_weights_fit_the_file_exactly(tmp_path):
         parameter.detach().fill_(-1000)
     model.clip()
     write_network(model.quantise(), tmp_path / "net.nnue")
-    network = Model.from_network(read_network(tmp_path / "net.nnue")).quantise()
-    assert (network.rows.max(), network.biases.max(), network.output.max()) == (-496, -496, -127)
-    assert network.output_biases.max() == -(2**20)
+    for name, values in Model.from_network(read_network(tmp_path / "net.nnue")).quantise().items():
+        assert np.unique(values).tolist() == [-PART[name].limit]
 
 
 def test_the_rate_warms_up_then_follows_the_nearer_limit():
@@ -154,30 +157,41 @@ def gradient(model):
 
 def reference_gradient(batch):
     model = Model()
-    Objective(Encoder(CPU, torch.float32), 0.25).backward(model, batch)
+    Objective(Encoder(CPU), torch.float32, 0.25).backward(model, batch)
     return gradient(model)
 
 
 def test_bf16_gradients_follow_the_exact_ones(data):
     batch, model = load_dataset([data], 10, CPU).training[:256], Model()
-    Objective(Encoder(CPU, torch.bfloat16), 0.25).backward(model, batch)
+    Objective(Encoder(CPU), torch.bfloat16, 0.25).backward(model, batch)
     exact = reference_gradient(batch)
     assert (gradient(model) - exact).norm() < 0.02 * exact.norm()
 
 
-def test_a_step_never_reads_a_value_on_the_host():
-    # A CUDA graph forbids that, and tensors on the meta device have no values to read.
-    meta = torch.device("meta")
-    model, batch = Model().to(meta), torch.empty(64, 32, dtype=torch.uint8, device=meta)
-    Objective(Encoder(meta, torch.bfloat16), 0.25).backward(model, batch)
-    assert all(weights.grad.stride() == weights.stride() for weights in model.parameters())
+@needs_gpu
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])
+def test_the_gpus_first_layer_equals_the_plain_one(data, dtype):
+    gpu = torch.device("cuda")
+    features, model = (
+        Encoder(gpu).encode(load_dataset([data], 10, gpu).training[:4001]),
+        Model().to(gpu),
+    )
+    with torch.no_grad():
+        model.rows.normal_(0, 0.1)
+    weights = [model.integers(name).detach().requires_grad_() for name in ("rows", "biases")]
+    plain, tiled = plain_products(*weights, features), first_layer(*weights, features, dtype)
+    assert torch.equal(plain, tiled.float())
+    direction = torch.randn_like(plain)
+    gradients = [torch.autograd.grad((each * direction).sum(), weights) for each in (plain, tiled)]
+    for exact, found in zip(*gradients, strict=True):
+        assert (found - exact).norm() < 0.01 * exact.norm()
 
 
 @needs_gpu
 def test_the_captured_graph_gives_each_batch_its_own_gradients(data):
     gpu = torch.device("cuda")
     batches, model = load_dataset([data], 10, gpu).training.split(1024), Model().to(gpu)
-    objective = Objective(Encoder(gpu, torch.bfloat16), 0.25)
+    objective = Objective(Encoder(gpu), torch.bfloat16, 0.25)
     backward = CapturedBackward(objective, model, batches[0])
     for batch in batches[1:4]:
         backward(batch)
@@ -191,10 +205,20 @@ def test_training_learns_material(tmp_path, device):
     packed = [pack_record(board, material(board)) for game in random_games(200) for board in game]
     data = write_data(tmp_path / "games.bin", packed)
     output, plot = tmp_path / "net.nnue", tmp_path / "loss.png"
-    flags = [*SMALL_RUN, "--device", device, "--result-weight", 0]
+    flags = [
+        *SMALL_RUN,
+        "--device",
+        device,
+        "--result-weight",
+        0,
+        "--reports",
+        2,
+        "--learning-rate",
+        0.003,
+    ]
     summary = train(data, "--output", output, "--plot", plot, "--epochs", 2, *flags)
     assert summary["epochs"] == pytest.approx(2, abs=0.05)
-    assert summary["quantised_validation_loss"] == pytest.approx(summary["validation_loss"], 0.2)
+    assert summary["quantised_validation_loss"] == pytest.approx(summary["validation_loss"], 0.01)
     assert plot.read_bytes().startswith(b"\x89PNG")
     unseen = [board for game in random_games(10, seed=2) for board in game]
     network = read_network(output)
@@ -209,7 +233,7 @@ def test_training_learns_material(tmp_path, device):
 
 def test_a_resumed_run_ends_exactly_as_an_unbroken_one(data, tmp_path):
     whole, parts = tmp_path / "whole.nnue", tmp_path / "parts.nnue"
-    flags = [data, *SMALL_RUN, "--epochs", 4]
+    flags = [data, *SMALL_RUN, "--positions", 4096, "--reports", 8]
     train(*flags, "--output", whole)
     flags += ["--output", parts, "--checkpoint", tmp_path / "run.pt"]
     command = tool_command("train.py", *flags)
@@ -220,14 +244,14 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(data, tmp_path):
     assert process.returncode == 130
     assert parts.read_bytes() != whole.read_bytes()
     resumed = call_tool("train.py", *flags, "--resume")
-    assert 0 < resumed.stderr.count("M positions") < 20
+    assert 0 < resumed.stderr.count("M positions") < 8
     assert parts.read_bytes() == whole.read_bytes()
 
 
 def test_a_checkpoint_that_does_not_fit_costs_no_network(data, tmp_path):
     output, limits = tmp_path / "net.nnue", resource.getrlimit(resource.RLIMIT_FSIZE)
     flags = [*SMALL_RUN, "--positions", 256, "--reports", 1, "--checkpoint", tmp_path / "run.pt"]
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2 * file_size(BUCKETS), limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2 * file_size(), limits[1]))
     try:
         run = call_tool("train.py", data, "--output", output, *flags)
     finally:
@@ -241,8 +265,8 @@ def test_a_bad_checkpoint_is_refused(tmp_path):
     optimizer = make_optimizer(model, 0)
     save_checkpoint(path, model, optimizer, Progress())
     good = path.read_bytes()
-    torch.save(torch.load(path) | {"version": 3}, path)
-    with pytest.raises(InputError, match="version 3"):
+    torch.save(torch.load(path) | {"version": 4}, path)
+    with pytest.raises(InputError, match="version 4"):
         load_checkpoint(path, model, optimizer)
     for contents in (b"", b"hello", DATA_HEADER, good[: len(good) // 2]):
         path.write_bytes(contents)
@@ -250,11 +274,56 @@ def test_a_bad_checkpoint_is_refused(tmp_path):
             load_checkpoint(path, model, optimizer)
 
 
+def test_a_checkpoint_of_the_first_release_goes_on(tmp_path):
+    generator = torch.Generator().manual_seed(1)
+    shapes = {"rows": (768, 512), "output": (8, 2, 512), "biases": (512,), "output_biases": (8,)}
+    ones = {"rows": 255, "output": 64, "biases": 255, "output_biases": 255 * 64}
+    whole = {name: torch.randint(-30, 30, shapes[name], generator=generator) for name in shapes}
+    old = {name: (whole[name] / ones[name]).requires_grad_() for name in shapes}
+    old_optimizer = torch.optim.AdamW(old.values(), lr=0, fused=True)
+    sum(weights.square().sum() for weights in old.values()).backward()
+    old_optimizer.step()
+    moments = old_optimizer.state_dict()["state"]
+    progress = {"steps": 1, "positions": 512, "seconds": 2.5, "history": [{"positions": 512}]}
+    contents = {
+        "model": {name: old[name].detach() for name in old},
+        "moments": moments,
+        "progress": progress,
+    }
+    torch.save(contents | {"format": "rookery checkpoint", "version": 2}, tmp_path / "run.pt")
+
+    model = Model()
+    optimizer = make_optimizer(model, 0)
+    assert load_checkpoint(tmp_path / "run.pt", model, optimizer) == Progress(**progress)
+    network = model.quantise()
+    assert (network["rows"] == np.tile(whole["rows"], (8, 2))).all() and not network[
+        "dense_output"
+    ].any()
+    assert (network["biases"] == np.tile(whole["biases"], 2)).all()
+    for name in ("output", "output_biases"):
+        assert network[name].flatten().tolist() == whole[name].flatten().tolist()
+    assert torch.equal(
+        2 * optimizer.state[model.shared_rows]["exp_avg"][0, :, 512:], moments[0]["exp_avg"]
+    )
+    assert torch.equal(
+        optimizer.state[model.output]["exp_avg_sq"].flatten(), moments[1]["exp_avg_sq"].flatten()
+    )
+    Objective(Encoder(CPU), torch.float32, 0).backward(model, as_tensor(map(pack_record, BOARDS)))
+    optimizer.step()
+    assert model.dense_output.any()
+
+
 def test_bad_outputs_are_refused_before_training(data, tmp_path):
-    for output, message in ((tmp_path / "no" / "net", "cannot write"), (data, "would overwrite")):
-        run = call_tool("train.py", data, "--output", output)
-        assert run.returncode == 1
-        assert message in run.stderr
+    other = write_data(tmp_path / "games-1.bin", [GOOD])
+    for flags, message in (
+        (["--output", tmp_path / "no" / "net"], "cannot write"),
+        (["--output", data], "would overwrite another file of this run"),
+        (["--output", other], "would overwrite a file that is not a Rookery network"),
+        (["--output", tmp_path / "net", "--checkpoint", other], "not a Rookery checkpoint"),
+    ):
+        run = call_tool("train.py", *flags, data)
+        assert run.returncode == 1 and message in run.stderr
+    assert list(tmp_path.iterdir()) == [other] and other.read_bytes() == DATA_HEADER + GOOD
 
 
 def test_the_wdl_fit_recovers_a_known_model(tmp_path):

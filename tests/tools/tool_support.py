@@ -13,10 +13,13 @@ from unittest.mock import patch
 
 import chess
 import numpy as np
+import pytest
 
 TOOLS = Path(__file__).parents[2] / "tools"
 DATA_HEADER = b"ROOKDATA" + struct.pack("<II16x", 1, 32)
 PIECE_VALUES = (0, 100, 300, 300, 500, 900, 0)
+# A condition in quotes is evaluated only for the tests that have it, and PyTorch is slow to load.
+needs_gpu = pytest.mark.skipif("not __import__('torch').cuda.is_available()", reason="no GPU")
 
 
 def tool_command(name, *arguments):
@@ -93,6 +96,17 @@ def pack_record(board, score=0, result=1, ply=None, flags=0):
         board.halfmove_clock,
         (board.turn == chess.BLACK) | result << 1 | flags,
     )
+
+
+def unpack_record(record):
+    """Its position and score."""
+    occupied, packed, score, flags = struct.unpack("<Q16sh5xB", record)
+    board, pieces = chess.Board(None), int.from_bytes(packed, "little")
+    for index, square in enumerate(chess.SquareSet(occupied)):
+        code = pieces >> 4 * index
+        board.set_piece_at(square, chess.Piece(code & 7, not code & 8))
+    board.turn = not flags & 1
+    return board, score
 
 
 def write_data(path, records):

@@ -20,6 +20,10 @@ class Dataset:
     validation: Tensor
     records_read: int
 
+    @property
+    def positions(self) -> int:
+        return len(self.training)
+
 
 def take_rows(records: Tensor, indices: Tensor) -> Tensor:
     """Moves records as 64-bit words, which takes an eighth of the work of bytes."""

@@ -6,10 +6,17 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from network_file import CENTIPAWNS_PER_UNIT
+from network_file import CENTIPAWNS_PER_UNIT, PAIRS
 from training.features import Encoder
 from training.model import Model
 from training.records import WIN, results, scores
+
+SIGMOID_CENTIPAWNS = 300
+# The sigmoid is flat for great leads, so a little of the plain error keeps those in order.
+LINEAR_WEIGHT = 0.008
+LINEAR_FROM = 100 / CENTIPAWNS_PER_UNIT
+# The CPU skips products that are zero.
+ACTIVITY_WEIGHT = 0.002
 
 VALIDATION_BATCH = 1 << 16
 GRAPH_WARM_UP_STEPS = 3
@@ -18,27 +25,40 @@ GRAPH_WARM_UP_STEPS = 3
 @dataclass(frozen=True)
 class Objective:
     encoder: Encoder
+    dtype: torch.dtype
     result_weight: float
 
     def targets(self, records: Tensor) -> Tensor:
-        by_score = torch.sigmoid(scores(records).float() / CENTIPAWNS_PER_UNIT)
+        by_score = torch.sigmoid(scores(records).float() / SIGMOID_CENTIPAWNS)
         return torch.lerp(by_score, results(records).float() / WIN, self.result_weight)
 
-    def loss(self, model: Model, records: Tensor) -> Tensor:
-        predictions = torch.sigmoid(model(self.encoder.encode(records)))
-        return functional.mse_loss(predictions, self.targets(records))
+    def losses(self, model: Model, records: Tensor) -> tuple[Tensor, Tensor]:
+        """The loss that is reported, and what training adds to it."""
+        predicted, activity = model(self.encoder.encode(records), self.dtype)
+        chances = torch.sigmoid(predicted * (CENTIPAWNS_PER_UNIT / SIGMOID_CENTIPAWNS))
+        wanted = scores(records).float() / CENTIPAWNS_PER_UNIT
+        linear = functional.huber_loss(predicted, wanted, delta=LINEAR_FROM)
+        penalty = LINEAR_WEIGHT * (1 - self.result_weight) * linear + ACTIVITY_WEIGHT * activity
+        return functional.mse_loss(chances, self.targets(records)), penalty
 
     def validation_loss(self, model: Model, records: Tensor) -> float:
         with torch.no_grad():
             parts = torch.split(records, VALIDATION_BATCH)
-            sums = [self.loss(model, part) * len(part) for part in parts]
+            sums = [self.losses(model, part)[0] * len(part) for part in parts]
         return float(torch.stack(sums).sum()) / len(records)
+
+    def active_shares(self, model: Model, records: Tensor) -> Tensor:
+        """For each pair of neurons, how often its product is not zero."""
+        with torch.no_grad():
+            sample = records[:: len(records) // VALIDATION_BATCH + 1].contiguous()
+            products = model.products(self.encoder.encode(sample), self.dtype)
+        return (products.view(-1, PAIRS) > 0).float().mean(dim=0)
 
     def backward(self, model: Model, records: Tensor) -> Tensor:
         """Sets the model's gradients, and returns the loss."""
         model.zero_grad(set_to_none=True)
-        loss = self.loss(model, records)
-        torch.autograd.backward(loss)
+        loss, penalty = self.losses(model, records)
+        torch.autograd.backward(loss + penalty)
         return loss.detach()
 
 

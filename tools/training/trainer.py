@@ -15,6 +15,7 @@ from training.model import Model
 WARM_UP_STEPS = 200
 MAX_WARM_UP = 0.1  # of the run
 FINAL_RATE = 0.01  # of the peak
+EPSILON = 1e-9  # a rare input's gradient is as small as Adam's usual one
 # The host waits for the device only between bursts, to read the clock.
 BURST_STEPS = 32
 
@@ -38,11 +39,13 @@ class Schedule:
 
 
 def make_optimizer(model: Model, weight_decay: float) -> Optimizer:
+    named = dict(model.named_parameters())
+    biases = [name for name in named if name.endswith("biases")]
     groups = [
-        {"params": [model.rows, model.output], "weight_decay": weight_decay},
-        {"params": [model.biases, model.output_biases], "weight_decay": 0.0},
+        {"params": [(name, named[name]) for name in named if name not in biases]},
+        {"params": [(name, named[name]) for name in biases], "weight_decay": 0.0},
     ]
-    return AdamW(groups, fused=True)
+    return AdamW(groups, weight_decay=weight_decay, eps=EPSILON, fused=True)
 
 
 @dataclass
@@ -56,7 +59,7 @@ class Trainer:
 
     def train_until(self, goal: float, interrupted: Callable[[], bool]) -> float:
         """Takes a step, and more until `goal` of the run is done. Returns their mean loss."""
-        total = torch.zeros((), device=self.model.rows.device)
+        total = torch.zeros((), device=next(self.model.parameters()).device)
         steps = 0
         started = time.monotonic() - self.progress.seconds
         while True:
