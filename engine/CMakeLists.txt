@@ -21,7 +21,7 @@ add_library(rookery_engine STATIC
     search/racer.c search/ranking.c search/root.c
     search/searcher.c search/time_plan.c
     support/memory.c
-    teacher/exploration.c teacher/label.c teacher/starts.c teacher/teacher.c)
+    teacher/exploration.c teacher/label.c teacher/starts.c teacher/teacher.c teacher/writer.c)
 target_link_libraries(rookery_engine PUBLIC rookery_board Threads::Threads m)
 
 # Only a form's own file may use its instructions: eval/kernels.c asks the processor first.

@@ -55,14 +55,14 @@ def add_teacher_flags(parser: argparse.ArgumentParser) -> None:
     add(
         "--nodes",
         type=count,
-        default=200,
-        help="a move, in the games that are sampled (default 200)",
+        default=100,
+        help="a move, in the games that are sampled (default 100)",
     )
     add(
         "--reuse",
         type=positive,
-        default=4,
-        help="steps that a position is in, on average (default 4)",
+        default=2.5,
+        help="steps that a position is in, on average (default 2.5)",
     )
     add(
         "--buffer",

@@ -159,5 +159,6 @@ bool arena_run(Farm *farm, const FarmConfig *config, const ArenaHost *host, Erro
     if (!arena.bouts) return fail(error, "there is no memory for the games");
     Verdict verdict = play_all(&arena, error);
     free(arena.bouts);
-    return verdict != ARENA_FAILED && (!host->finish || host->finish(host->context, error));
+    bool finished = !host->finish || host->finish(host->context, error);
+    return finished && verdict != ARENA_FAILED;
 }

@@ -46,7 +46,7 @@ typedef struct ArenaHost {
     bool (*tick)(void *context);
     /* May be NULL. It may change the search's move, or set MOVE_NONE to end the game as a draw. */
     Verdict (*searched)(void *context, const Searched *searched, Move *move, Error *error);
-    /* May be NULL. Called last, unless something has failed. */
+    /* May be NULL. Called last, whatever the verdict was. */
     bool (*finish)(void *context, Error *error);
 } ArenaHost;
 

@@ -4,9 +4,11 @@
 
 /* A chance is one in so many, at each ply. */
 enum {
-    OPENING_MOVES = 8,
+    OPENING_MOVES = 10,
     OPENING_RANDOM_CHANCE = 4,
-    LATER_RANDOM_CHANCE = 50,
+    LATER_RANDOM_CHANCE = 20,
+    UNUSUAL_MOVE_CHANCE = 4,
+    MOST_DRAWS = 8,
     UNSOUND_OPENING_SCORE = 350,
     UNSOUND_OPENING_CHANCE = 4,
     WINNING_SCORE = 500,
@@ -43,12 +45,33 @@ static bool gives_up(const Searched *searched, Philox *random) {
     return lead > WINNING_SCORE && by_chance(random, WINNING_CHANCE);
 }
 
-/* Players try pawn breaks, but they neither hang pieces nor walk their king for nothing. */
-static bool is_plausible(const Position *position, Move move) {
+/* Castling, a move of a pawn on files c to f, or a bishop's or knight's first. */
+static bool is_usual(const Position *position, Move move) {
+    int type = piece_type(move_piece(move)), file = file_of(move_from(move));
+    if (type == PAWN) return file >= FILE_C && file <= FILE_F;
+    bool develops = home_rank(position->side) & square_bit(move_from(move));
+    return move & MOVE_CASTLING || ((type == KNIGHT || type == BISHOP) && develops);
+}
+
+/* Players try pawn breaks, but they neither hang pieces nor walk their king in the opening. */
+static bool is_plausible(const Position *position, Move move, Philox *random) {
     int type = piece_type(move_piece(move));
-    if (type == PAWN || move & MOVE_CASTLING) return true;
-    return type != KING && !position_attackers(position, !position->side, move_to(move),
-                                               position_occupied(position));
+    if (is_opening(position) && !is_usual(position, move) &&
+        (type == KING || !by_chance(random, UNUSUAL_MOVE_CHANCE)))
+        return false;
+    return type == PAWN || move & MOVE_CASTLING ||
+           !position_attackers(position, !position->side, move_to(move),
+                               position_occupied(position));
+}
+
+Move plausible_move(const Position *position, Philox *random) {
+    MoveList list;
+    legal_moves(position, &list);
+    for (int draw = 0; draw < MOST_DRAWS && list.count; draw++) {
+        Move move = list.moves[philox_below(random, (uint32_t)list.count)];
+        if (is_plausible(position, move, random)) return move;
+    }
+    return MOVE_NONE;
 }
 
 Move explore(const Searched *searched, Move best, Philox *random) {
@@ -56,8 +79,6 @@ Move explore(const Searched *searched, Move best, Philox *random) {
     const Position *position = &searched->game->position;
     int chance = is_opening(position) ? OPENING_RANDOM_CHANCE : LATER_RANDOM_CHANCE;
     if (!move_is_quiet(best) || !by_chance(random, chance)) return best;
-    MoveList list;
-    legal_moves(position, &list);
-    Move move = list.moves[philox_below(random, (uint32_t)list.count)];
-    return is_plausible(position, move) ? move : best;
+    Move move = plausible_move(position, random);
+    return move ? move : best;
 }

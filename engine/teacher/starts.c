@@ -1,20 +1,23 @@
 #include "engine/teacher/starts.h"
 
 #include "engine/board/game.h"
+#include "engine/teacher/exploration.h"
 
 #include <string.h>
 
 /* Of a hundred games. The rest have four pieces: they last a few plies, and give few samples. */
 enum {
-    KEPT_GAMES = 25,
-    USUAL_GAMES = 14,
+    KEPT_GAMES = 34,
+    USUAL_GAMES = 18,
     CHESS960_GAMES = 3,
     ODDS_GAMES = 1,
     ENDING_GAMES = 4,
     ALL_GAMES = 100
 };
 enum { MOST_ODDS = 5, TABLEBASE_PIECES = 4, MOST_ENDING_PIECES = 10 };
-enum { FEWEST_KEPT_PIECES = 13, PIECES_PER_PHASE = 4, LEVEL_SCORE = 300 };
+enum { FEWEST_KEPT_PIECES = 16, PIECES_PER_PHASE = 4, LEVEL_SCORE = 300 };
+
+enum { MOST_EXCHANGES = 2, FEWEST_RANDOM_PLIES = 2, MOST_RANDOM_PLIES = 6 };
 
 static const uint8_t USUAL_RANK[8] = {ROOK, KNIGHT, BISHOP, QUEEN, KING, BISHOP, KNIGHT, ROOK};
 
@@ -83,8 +86,45 @@ static Position ending(int pieces, Philox *random) {
     return position;
 }
 
-static Position new_start(Philox *random) {
-    int kind = below(random, ALL_GAMES - KEPT_GAMES);
+static Bitboard any_one(Bitboard squares, Philox *random) {
+    for (int skipped = below(random, count_bits(squares)); skipped; skipped--)
+        squares &= squares - 1;
+    return squares & -squares;
+}
+
+/* A piece of each side, alike in worth; or nothing. */
+static Bitboard exchanged_pair(const Position *position, Bitboard left, Philox *random) {
+    Bitboard white = left & position->by_colour[WHITE] & ~position->by_type[KING];
+    if (!white) return 0;
+    white = any_one(white, random);
+    Bitboard minors = position->by_type[KNIGHT] | position->by_type[BISHOP];
+    Bitboard alike =
+        white & minors ? minors : position->by_type[piece_type(position->board[lowest_bit(white)])];
+    Bitboard black = left & alike & position->by_colour[BLACK];
+    return black ? white | any_one(black, random) : 0;
+}
+
+/* A network learns its data by heart unless the games differ, so a kept position loses some pieces.
+ */
+static Position after_exchanges(const Position *kept, Philox *random) {
+    Bitboard left = position_occupied(kept);
+    for (int pairs = below(random, MOST_EXCHANGES + 1); pairs; pairs--)
+        left ^= exchanged_pair(kept, left, random);
+    Position position = {
+        .side = kept->side, .castling = kept->castling & left, .move_number = kept->move_number};
+    while (left) {
+        int square = pop_lowest_bit(&left);
+        position_place(&position, make_man(kept->board[square], square));
+    }
+    return position;
+}
+
+/* Its set-up is not finished, and it may be illegal. */
+static Position any_start(const Starts *starts, Philox *random) {
+    int kind = below(random, ALL_GAMES), phase = below(random, START_PHASES);
+    int kept = starts->counts[phase] < KEPT_STARTS ? (int)starts->counts[phase] : KEPT_STARTS;
+    if ((kind -= KEPT_GAMES) < 0 && kept)
+        return after_exchanges(&starts->kept[phase][below(random, kept)], random);
     if ((kind -= USUAL_GAMES) < 0) return armies(false, 0, random);
     if ((kind -= CHESS960_GAMES) < 0) return armies(true, 0, random);
     if ((kind -= ODDS_GAMES) < 0) return armies(false, 1 + below(random, MOST_ODDS), random);
@@ -93,11 +133,19 @@ static Position new_start(Philox *random) {
                   random);
 }
 
-static bool can_be_played(Position *position) {
-    if (position_attackers(position, WHITE, position_king(position, BLACK),
-                           position_occupied(position)))
+/* Nearly all games would otherwise share their first moves. */
+static void open_at_random(Position *position, Philox *random) {
+    int plies = FEWEST_RANDOM_PLIES + below(random, MOST_RANDOM_PLIES - FEWEST_RANDOM_PLIES + 1);
+    for (Move move; plies-- && (move = plausible_move(position, random));)
+        position_play(position, move, position);
+}
+
+static bool prepare(Position *position, Philox *random) {
+    int us = position->side;
+    if (position_attackers(position, us, position_king(position, !us), position_occupied(position)))
         return false;
     position_finish_setup(position);
+    if (position->move_number == 1 && position->castling) open_at_random(position, random);
     Game game;
     game_start(&game, position);
     return game_outcome(&game) == OUTCOME_OPEN;
@@ -113,11 +161,7 @@ void starts_offer(Starts *starts, const Position *position, int score) {
 }
 
 Position starts_draw(const Starts *starts, Philox *random) {
-    int phase = below(random, START_PHASES);
-    uint64_t count = starts->counts[phase];
-    if (below(random, ALL_GAMES) < KEPT_GAMES && count)
-        return starts->kept[phase][below(random, count < KEPT_STARTS ? (int)count : KEPT_STARTS)];
-    Position position = new_start(random);
-    while (!can_be_played(&position)) position = new_start(random);
+    Position position = any_start(starts, random);
+    while (!prepare(&position, random)) position = any_start(starts, random);
     return position;
 }

@@ -6,7 +6,7 @@
 
 /* Quick games seldom stay level for long, so most new ones go on from a level position that an
  * earlier one reached. Those are kept by their number of pieces, to spread the samples evenly. */
-enum { START_PHASES = 4, KEPT_STARTS = 1024 };
+enum { START_PHASES = 4, KEPT_STARTS = 2048 };
 
 typedef struct Starts {
     uint64_t counts[START_PHASES];
@@ -16,6 +16,6 @@ typedef struct Starts {
 /* Keeps the position of a game if it would make a good start. */
 void starts_offer(Starts *starts, const Position *position, int score);
 
-/* A kept position, the usual start, Chess960 with each side's own shuffle, odds, or a few pieces at
- * random. The game is not over there. */
+/* A kept position after some exchanges, the usual start, Chess960 with each side's own shuffle,
+ * odds, or a few pieces at random. The game is not over there. */
 Position starts_draw(const Starts *starts, Philox *random);

@@ -202,20 +202,12 @@ def test_the_captured_graph_gives_each_batch_its_own_gradients(data):
 @pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=needs_gpu)])
 def test_training_learns_material(tmp_path, device):
     # From fewer games, the network would learn the positions and not the rule.
-    packed = [pack_record(board, material(board)) for game in random_games(200) for board in game]
+    boards = [board for game in random_games(500) for board in game[::3]]
+    packed = [pack_record(board, material(board)) for board in boards]
     data = write_data(tmp_path / "games.bin", packed)
     output, plot = tmp_path / "net.nnue", tmp_path / "loss.png"
-    flags = [
-        *SMALL_RUN,
-        "--device",
-        device,
-        "--result-weight",
-        0,
-        "--reports",
-        2,
-        "--learning-rate",
-        0.003,
-    ]
+    flags = [*SMALL_RUN, "--device", device, "--result-weight", 0, "--reports", 2]
+    flags += ["--batch-size", 256]
     summary = train(data, "--output", output, "--plot", plot, "--epochs", 2, *flags)
     assert summary["epochs"] == pytest.approx(2, abs=0.05)
     assert summary["quantised_validation_loss"] == pytest.approx(summary["validation_loss"], 0.01)

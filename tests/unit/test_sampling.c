@@ -113,13 +113,12 @@ START_TEST(warps_leave_quiet_samples_with_the_teachers_score) {
 
 START_TEST(starts_are_legal_and_of_every_kind) {
     static Starts starts;
-    Position level = position_from("r3k3/ppp2ppp/8/8/8/8/PPP2PPP/R3K3 w"),
-             usual = position_from(START_FEN);
+    Position level = position_from("r3k3/ppp2ppp/8/8/8/8/PPP2PPP/R3K3 w");
     Position lost = position_from("r3k3/ppp2ppp/8/8/8/8/PPP2PPP/1N2K3 w");
     starts_offer(&starts, &level, 20);
     starts_offer(&starts, &lost, -900);
     Philox random = philox_start(1, 0);
-    int by_pieces[33] = {0}, kept = 0, usuals = 0;
+    int by_pieces[33] = {0}, kept = 0, chess960 = 0;
     for (int i = 0; i < 2000; i++) {
         Position start = starts_draw(&starts, &random), read;
         char fen[FEN_SIZE];
@@ -129,10 +128,11 @@ START_TEST(starts_are_legal_and_of_every_kind) {
         ck_assert_uint_ne(start.key, lost.key);
         by_pieces[count_bits(position_occupied(&start))]++;
         kept += start.key == level.key;
-        usuals += start.key == usual.key;
+        chess960 +=
+            start.castling & RANK_1_SQUARES && file_of(position_king(&start, WHITE)) != FILE_E;
     }
-    ck_assert(kept && usuals && by_pieces[32] > usuals && by_pieces[30] && by_pieces[7] &&
-              by_pieces[4]);
+    ck_assert(kept && chess960 && by_pieces[32] > chess960 && by_pieces[28] && by_pieces[12] &&
+              by_pieces[7] && by_pieces[4]);
 }
 
 static int label(const char *fen, int teacher_score) {

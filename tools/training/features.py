@@ -19,7 +19,7 @@ class Features(NamedTuple):
     # the king buckets. Other squares are EMPTY.
     planes: Tensor
     king_buckets: Tensor  # [2N] bytes
-    output_buckets: Tensor  # [N]
+    output_buckets: Tensor  # [N] bytes
 
 
 class Encoder:
@@ -41,5 +41,5 @@ class Encoder:
         king_buckets = (kings * self._king_buckets).flatten(1).amax(dim=1)
         planes = planes.flatten(1)
         planes = torch.where(planes == EMPTY, planes, planes + PLANES * king_buckets[:, None])
-        output_buckets = (occupied.sum(dim=1) - 1) // MEN_PER_BUCKET
+        output_buckets = (occupied.sum(dim=1, dtype=torch.uint8) - 1) // MEN_PER_BUCKET
         return Features(planes, king_buckets, output_buckets.clamp_(0, BUCKETS - 1))

@@ -1,7 +1,7 @@
 /* `rookery sample`: training data from inside the search's own trees, scored by a teacher. */
 #include "engine/teacher/exploration.h"
-#include "engine/teacher/label.h"
 #include "engine/teacher/starts.h"
+#include "engine/teacher/writer.h"
 #include "uci/commands.h"
 #include "uci/games/setup.h"
 #include "uci/support/messages.h"
@@ -9,18 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_NODES = 200, RECORDS_PER_WRITE = 1 << 14 };
+enum { DEFAULT_NODES = 100 };
 
 typedef struct Sampling {
     GamesSetup setup;
     Player player;
-    Tablebases *tablebases;
     Philox random;
     Starts starts;
     int64_t started;
-    FILE *file;
-    int waiting;
-    Record records[RECORDS_PER_WRITE];
+    SampleWriter writer;
 } Sampling;
 
 static bool next_game(void *context, Pairing *pairing) {
@@ -32,35 +29,16 @@ static bool next_game(void *context, Pairing *pairing) {
     return true;
 }
 
-static bool write_waiting(Sampling *sampling, Error *error) {
-    int count = sampling->waiting;
-    sampling->waiting = 0;
-    return records_append(sampling->file, sampling->records, count, error);
-}
-
-/* The plies rise within one search, so a reader takes its samples for one drawn game. */
-static void keep_samples(Sampling *sampling, const Record *samples) {
-    uint16_t kept = 0;
-    for (int i = 0; i < SAMPLES_PER_SEARCH; i++) {
-        if (!samples[i].occupied) continue;
-        Record *record = &sampling->records[sampling->waiting++];
-        *record = samples[i];
-        record->score = (int16_t)label_of(&samples[i], sampling->tablebases);
-        record->ply = kept++;
-        record_set_result(record, RESULT_DRAW);
-    }
-    sampling->setup.positions += kept;
-}
-
 static Verdict searched(void *context, const Searched *search, Move *move, Error *error) {
     Sampling *sampling = context;
-    keep_samples(sampling, search->samples);
+    int kept = 0;
+    if (!writer_add(&sampling->writer, search->samples, &kept, error)) return ARENA_FAILED;
+    sampling->setup.positions += (uint64_t)kept;
     sampling->setup.moves++;
     sampling->setup.nodes += search->answer->nodes;
     starts_offer(&sampling->starts, &search->game->position, search->answer->score);
     *move = explore(search, *move, &sampling->random);
-    bool full = sampling->waiting > RECORDS_PER_WRITE - SAMPLES_PER_SEARCH;
-    return !full || write_waiting(sampling, error) ? ARENA_GO_ON : ARENA_FAILED;
+    return ARENA_GO_ON;
 }
 
 static Verdict game_over(void *context, const FinishedGame *game, Error *error) {
@@ -74,9 +52,7 @@ static bool tick(void *context) {
 }
 
 static bool write_rest(void *context, Error *error) {
-    Sampling *sampling = context;
-    return write_waiting(sampling, error) &&
-           (!sampling->tablebases || tablebases_are_sound(sampling->tablebases, error));
+    return writer_finish(&((Sampling *)context)->writer, error);
 }
 
 static ExitStatus sample_into(Sampling *sampling, const char *teacher_path, const char *syzygy,
@@ -84,18 +60,18 @@ static ExitStatus sample_into(Sampling *sampling, const char *teacher_path, cons
     Error error;
     Teacher *teacher = teacher_load(teacher_path, &error);
     if (teacher && syzygy)
-        sampling->tablebases = tablebases_open(syzygy, (Notices){NULL, complain_of}, &error);
+        sampling->writer.tablebases = tablebases_open(syzygy, (Notices){NULL, complain_of}, &error);
     ExitStatus status = STATUS_REJECTED;
-    if (teacher && (sampling->tablebases || !syzygy)) {
+    if (teacher && (sampling->writer.tablebases || !syzygy)) {
         sampling->setup.farm.teacher = teacher;
         sampling->random = philox_start((uint64_t)sampling->setup.seed, 0);
         ArenaHost host = {sampling, next_game, game_over, tick, searched, write_rest};
         status = record_games(&sampling->setup, &host, strcmp(output, "-") == 0 ? NULL : output,
-                              &sampling->file);
+                              &sampling->writer.file);
     } else {
         complain("%s%s", teacher ? "cannot use the tablebases: " : "", error.text);
     }
-    tablebases_close(sampling->tablebases);
+    tablebases_close(sampling->writer.tablebases);
     free(teacher);
     return status;
 }
