@@ -87,12 +87,12 @@ template <typename T> WORKER T load_constant(const T *place) {
     return __ldg(place);
 }
 
-/* The same, without taking room in the multiprocessor's own cache. Zero if it is not `wanted`,
- * with no branch that would keep the loads around it apart. */
-WORKER uint4 load_streaming(const uint4 *place, bool wanted) {
+/* The same, but zero if it is not `wanted`, with no branch that would keep the loads around it
+ * apart. */
+WORKER uint4 load_constant_if(const uint4 *place, bool wanted) {
     uint4 value = {};
     asm("{ .reg .pred wanted; setp.ne.u32 wanted, %5, 0;\n"
-        "@wanted ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4]; }"
+        "@wanted ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4]; }"
         : "+r"(value.x), "+r"(value.y), "+r"(value.z), "+r"(value.w)
         : "l"(place), "r"((uint32_t)wanted));
     return value;

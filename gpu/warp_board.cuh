@@ -89,6 +89,14 @@ WORKER Bitboard board_occupied(const Board *board) {
     return board->place.occupied;
 }
 
+WORKER Bitboard board_pieces(const Board *board, int piece) {
+    return squares_of(man_piece((int)board->man) == piece ? board->man : 0);
+}
+
+WORKER Bitboard board_colour(const Board *board, int colour) {
+    return squares_of(lane_half() == colour ? board->man : 0);
+}
+
 WORKER uint32_t *tag_at(const Board *board, int plies_back) {
     return &board->shared->tags[(board->frame.ply - (unsigned)plies_back) % TAG_RING];
 }

@@ -100,11 +100,10 @@ struct PartRows {
     uint32_t first; /* the lane's first chunk of the row for no man, which is zero */
 };
 
-/* Rows stream past the nearest cache, which is left to the dense layers' weights. */
 WORKER Part load_part(PartRows rows, uint32_t man, bool wanted = true) {
     const uint4 *row = (const uint4 *)rows.network->rows + (rows.first ^ man * ROW_CHUNKS);
     Part part;
-    FOR_EACH (c, PART_CHUNKS) part.chunks[c] = load_streaming(row + c * TEAM_SIZE, wanted);
+    FOR_EACH (c, PART_CHUNKS) part.chunks[c] = load_constant_if(row + c * TEAM_SIZE, wanted);
     return part;
 }
 

@@ -39,6 +39,7 @@
     X(capture_history_margin, 206, 0, 600)                                                         \
     X(capture_history_reduction, 146, 0, 512)                                                      \
     X(correction_weight, 56, 0, 200)                                                               \
+    X(fifty_move_fade, 80, 0, 160)                                                                 \
     X(singular_depth, 6, 4, 100)                                                                   \
     X(singular_margin, 24, 4, 64)                                                                  \
     X(double_extension_margin, 20, 0, 200)                                                         \

@@ -14,11 +14,17 @@ enum {
     SINGULAR_TABLE_DEPTH_SLACK = 3,
     SINGULAR_MARGIN_UNIT = 16,
     MAX_DOUBLE_EXTENSIONS = 6,
+    FADE_UNIT = 16384,
     MIN_REDUCED_DEPTH = 3, /* a reduced search keeps a ply, so below this there is none to take */
 };
 
 SHARED int whole_plies(int reduction) {
     return scaled_down(reduction, REDUCTION_UNIT);
+}
+
+/* A lead that makes no progress is worth less with every ply towards a fifty-move draw. */
+SHARED int faded(const SearchParams *p, int score, int fifty) {
+    return score - score * min_int(fifty, FIFTY_MOVE_PLIES) * p->fifty_move_fade / FADE_UNIT;
 }
 
 /* Does a score with this bound say on which side of `threshold` the true value lies? */

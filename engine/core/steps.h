@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/core/child.h"
+#include "engine/core/endings.h"
 #include "engine/core/history.h"
 #include "engine/core/picker.h"
 #include "engine/core/sampling.h"
@@ -19,10 +20,16 @@ WORKER Phase step_descend(Search *s, const Frame *f) {
     return PHASE_ENTER;
 }
 
+/* The exact search takes the network's word alone. */
+WORKER bool endings_apply(const Search *s) {
+    return is_small_ending(&s->board) && s->params->selective;
+}
+
 /* The score that the rules of chess give this node without a search, or SCORE_NONE. */
 WORKER int score_by_rule(Search *s, Frame *f) {
     int ply = (int)f->ply;
     if (board_repeats(&s->board) || board_lacks_material(&s->board)) return SCORE_DRAW;
+    if (endings_apply(s) && king_holds_corner(&s->board)) return SCORE_DRAW;
     if (board_fifty(&s->board) >= FIFTY_MOVE_PLIES) {
         if (!f->in_check) return SCORE_DRAW;
         f->drawn_unless_mated = true;
@@ -70,7 +77,9 @@ WORKER Phase prune_node(Search *s, Frame *f, int estimate) {
 WORKER int corrected_evaluation(Search *s) {
     Board *board = &s->board;
     int shift = correction(s->histories, s->params, board_structure(board), board_side(board));
-    return board_evaluate(board) + shift;
+    int score = board_evaluate(board);
+    int by_rule = endings_apply(s) ? ending_score(board, score) : (int)SCORE_NONE;
+    return by_rule != SCORE_NONE ? by_rule : faded(s->params, score, board_fifty(board)) + shift;
 }
 
 WORKER Phase step_enter(Search *s, Frame *f) {

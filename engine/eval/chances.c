@@ -10,8 +10,8 @@ typedef struct Fit {
 } Fit;
 
 /* From tools/fit_wdl.py; see docs/training.md. */
-static const Fit MIDPOINT = {453.0, 127.1}; /* the score at which half the games are won */
-static const Fit SPREAD = {104.0, 231.2};
+static const Fit MIDPOINT = {337.1, 165.3}; /* the score at which half the games are won */
+static const Fit SPREAD = {60.7, 81.7};
 
 enum { OPENING_MATERIAL = 78 };
 enum { TABLEBASE_WIN_CENTIPAWNS = 20000 }; /* less the plies to the table, as GUIs expect */

@@ -78,9 +78,14 @@ static const Accumulator *top_accumulator(Board *board, int colour) {
 }
 
 int board_evaluate(Board *board) {
-    const Accumulator *ours = top_accumulator(board, board_side(board));
-    const Accumulator *theirs = top_accumulator(board, !board_side(board));
-    return board->kernels->evaluate(layers_of(board->network, &board->top->position), ours, theirs);
+    const Position *position = &board->top->position;
+    int score = SCORE_NONE;
+    if (eval_cache_probe(&board->eval_cache, board->network, position->key, &score)) return score;
+    const Accumulator *ours = top_accumulator(board, position->side);
+    const Accumulator *theirs = top_accumulator(board, !position->side);
+    score = board->kernels->evaluate(layers_of(board->network, position), ours, theirs);
+    eval_cache_store(&board->eval_cache, board->network, position->key, score);
+    return score;
 }
 
 /* A table does not tell a mate from any other win, so where that matters the search has to. */

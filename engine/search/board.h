@@ -10,6 +10,7 @@
 #include "engine/core/job.h"
 #include "engine/endgame/tablebases.h"
 #include "engine/eval/accumulator.h"
+#include "engine/eval/eval_cache.h"
 #include "engine/games/record.h"
 #include "engine/search/liaison.h"
 #include "engine/search/request.h"
@@ -56,6 +57,7 @@ typedef struct Board {
     uint16_t killers[MAX_PLY + 2];
     Liaison liaison;
     RefreshCache refresh_cache;
+    EvalCache eval_cache;
     Level levels[BOARD_HEIGHTS];
 } Board;
 
@@ -93,6 +95,14 @@ static inline Key man_structure(int man) {
 
 static inline Bitboard board_occupied(const Board *board) {
     return position_occupied(&board->top->position);
+}
+
+static inline Bitboard board_pieces(const Board *board, int piece) {
+    return position_men(&board->top->position, piece_colour(piece), piece_type(piece));
+}
+
+static inline Bitboard board_colour(const Board *board, int colour) {
+    return board->top->position.by_colour[colour];
 }
 
 static inline unsigned tag_slot(int ply) {
@@ -157,6 +167,8 @@ static inline void board_announce(Board *board, Entry entry) {
     liaison_tell(&board->liaison, board_key(board), entry);
 }
 
+int board_evaluate(Board *board);
+
 /* Plays a move, MOVE_NULL or MOVE_NONE, and puts the top frame's child on top. */
 static inline void board_push(Board *board, Move move, const SearchParams *params,
                               const Table *table) {
@@ -178,6 +190,9 @@ static inline void board_push(Board *board, Move move, const SearchParams *param
     board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
     board->killers[ply + 1] = MOVE_NONE;
     board->deepest_ply = max_int(board->deepest_ply, ply);
+    /* A node that the table will cut off is mostly in the cache. For the others, this work hides
+     * the wait for the table. */
+    if (!level->frame.in_check) board_evaluate(board);
 }
 
 static inline void board_pop(Board *board) {
@@ -194,8 +209,6 @@ static inline void line_prepend(Line *line, Move move, const Line *rest) {
 static inline void board_extend_line(Board *board) {
     line_prepend(&board->top->line, board->top->frame.move, &board->top[1].line);
 }
-
-int board_evaluate(Board *board);
 
 /* Packs the top node's pieces and side to move. */
 static inline void board_record(const Board *board, Record *record) {

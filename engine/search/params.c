@@ -15,7 +15,7 @@ SearchParams params_default(void) {
 SearchParams params_exact(void) {
     SearchParams params = params_default();
     params.selective = params.table_cutoffs = false;
-    params.correction_weight = 0;
+    params.correction_weight = params.fifty_move_fade = 0;
     return params;
 }
 

@@ -77,7 +77,7 @@ WORKER uint32_t pick_bytes(uint32_t low, uint32_t high, uint32_t choice) {
     return picked;
 }
 
-WORKER uint4 load_streaming(const uint4 *place, bool wanted) {
+WORKER uint4 load_constant_if(const uint4 *place, bool wanted) {
     return wanted ? *place : uint4{};
 }
 

@@ -45,11 +45,21 @@ WORKER void survey_line(Search *s, const Job *job, Survey *survey) {
     }
 }
 
+WORKER void survey_ending(const Board *board, Survey *survey) {
+    bool holds_corner = king_holds_corner(board);
+    int ahead = ending_score(board, SURVEY_LEAD), behind = ending_score(board, -SURVEY_LEAD);
+    if (!team_leads()) return;
+    survey->holds_corner = holds_corner;
+    survey->ending_scores[0] = ahead;
+    survey->ending_scores[1] = behind;
+}
+
 WORKER void survey_job(Search *s, const Job *job, Survey *survey) {
     survey_line(s, job, survey);
     board_start_job(&s->board, job);
     Key key = board_key(&s->board);
     board_record(&s->board, &survey->record);
+    if (is_small_ending(&s->board)) survey_ending(&s->board, survey);
     int eval = board_evaluate(&s->board), count = 0;
     for (; pick_move(s, board_frame(&s->board)); count++) {
         count_move(s, board_frame(&s->board));

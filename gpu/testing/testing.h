@@ -7,7 +7,7 @@
 
 C_LINKAGE_BEGIN
 
-enum { SURVEY_THRESHOLDS = 5, SURVEY_PLIES = 12 };
+enum { SURVEY_THRESHOLDS = 5, SURVEY_LEAD = 1000, SURVEY_PLIES = 12 };
 
 SHARED int survey_threshold(int index) {
     return (index - SURVEY_THRESHOLDS / 2) * 200;
@@ -24,6 +24,8 @@ typedef struct SurveyedMove {
 /* All that a warp makes of a job's position. Its moves are pruned as the job's frame allows. */
 typedef struct Survey {
     Record record;
+    bool holds_corner;    /* this and the next: in a small ending */
+    int ending_scores[2]; /* by the rules, for a score of SURVEY_LEAD and of minus that */
     Key key;
     int eval;
     int count;

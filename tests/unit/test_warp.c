@@ -116,6 +116,21 @@ static void check_surveys(SurveyJobs *survey_jobs, int count, Job (*draw_job)(Ph
     free(network);
 }
 
+static Job ending_job(Philox *random) {
+    static const char *const FENS[] = {"7k/8/8/6KP/7P/8/4B3/8 w",     "8/5b2/8/p7/pk6/8/8/1K6 b",
+                                       "6k1/6p1/5r2/8/4K3/8/3Q4/8 w", "8/8/3k4/8/8/2N1KN2/8/8 b",
+                                       "4B3/k7/7K/8/7N/8/8/8 w",      "8/8/2RK4/8/8/8/8/kq6 b",
+                                       "8/8/4k3/8/2r5/8/3B4/KR6 w"};
+    Position position = position_from(FENS[philox_below(random, sizeof FENS / sizeof *FENS)]);
+    return job_from(&position, 1);
+}
+
+static void check_ending(Search *s, const Survey *survey) {
+    ck_assert(survey->holds_corner == king_holds_corner(&s->board));
+    ck_assert_int_eq(survey->ending_scores[0], ending_score(&s->board, SURVEY_LEAD));
+    ck_assert_int_eq(survey->ending_scores[1], ending_score(&s->board, -SURVEY_LEAD));
+}
+
 static void check_batch(BackendOpen *open, int count, int depth) {
     Philox random = philox_start(12, 0);
     Error error = {""};
@@ -152,6 +167,14 @@ START_TEST(emulated_warp_keeps_the_same_checks_when_quiet_moves_are_futile) {
     check_surveys(emulator_survey, 1000, futile_job, check_futile_moves);
 }
 
+START_TEST(emulated_warp_knows_the_same_endings) {
+    check_surveys(emulator_survey, 40, ending_job, check_ending);
+}
+
+START_TEST(warp_knows_the_same_endings) {
+    check_surveys(gpu_survey, 40, ending_job, check_ending);
+}
+
 START_TEST(emulated_warp_searches_to_the_reference_score) {
     check_batch(emulator_open, 100, 3);
 }
@@ -172,10 +195,12 @@ void add_tests(TCase *tests, bool on_gpu) {
     if (on_gpu) {
         tcase_add_test(tests, warp_finds_the_same_moves_keys_and_evaluations);
         tcase_add_test(tests, warp_keeps_the_same_checks_when_quiet_moves_are_futile);
+        tcase_add_test(tests, warp_knows_the_same_endings);
         tcase_add_test(tests, warp_searches_to_the_reference_score);
     } else {
         tcase_add_test(tests, emulated_warp_finds_the_same_moves_keys_and_evaluations);
         tcase_add_test(tests, emulated_warp_keeps_the_same_checks_when_quiet_moves_are_futile);
+        tcase_add_test(tests, emulated_warp_knows_the_same_endings);
         tcase_add_test(tests, emulated_warp_searches_to_the_reference_score);
     }
 }
