@@ -30,17 +30,26 @@ PIECE_IN_LOWER_CASE = re.compile(r"[nrqk]|b[-x]?[bd-h]\d$")
 PGN_START = re.compile(
     r"[{;]"
     r"|\[(?!/?\w+\]\s*$)\s*\w"  # a tag, sound or not, but not a forum's [pgn]
-    rf"|(?:\d+\W{{0,8}}|[.…]+\s*)?{MOVE}"
     r"|1\W{0,8}(?:$|[{;])"  # the first move's number, with the move further on
     rf"|{RESULT}\s*$"
 )
+MOVE_START = re.compile(rf"(?:\d+\W{{0,8}}|[.…]+\s*)?{MOVE}")
+PLAIN_WORD = re.compile(r"\b[^\W\d]{4,}+\b")
+NOTE_OR_RESULT = re.compile(rf"[{{;]|(?<!\S){RESULT}(?!\S)")
 TAG_START = re.compile(r'\[\s*\w[\w+#=:-]*\s*"')
 FEN_OR_TAG_END = re.compile(r'(?:/[1-8pnbrqkPNBRQK]{1,8}){7}|"\]')
+
+
+def has_prose(line: str, column: int) -> bool:
+    """As in "1.e4 repertoire". A game has its words in comments, and a title has no result."""
+    return bool(PLAIN_WORD.search(line, column)) and not NOTE_OR_RESULT.search(line, column)
 
 
 def is_pgn(line: str, column: int) -> bool:
     """False if the rest of a line outside any game is a title, a total or the like."""
     if PGN_START.match(line, column) or TAG_START.search(line, column):
+        return True
+    if MOVE_START.match(line, column) and not has_prose(line, column):
         return True
     moves = enumerate(ANY_MOVE.finditer(line, column), 1)
     return any(count > MOVES_IN_A_TITLE for count, _ in moves)
