@@ -22,6 +22,14 @@ give_up() {
     exit "${2:-1}"
 }
 
+# A compiler without a card is mostly on a login node or in an image, and builds for other machines.
+choose() {
+    $has_card || $any_gpu ||
+        echo "Rookery will play on the CPU here, and gets GPU code for other machines: $no_card." >&2
+    echo "$1"
+    exit 0
+}
+
 # Sets has_card, and driver_cuda where the driver tells it.
 inspect_card() {
     if ! report=$(nvidia-smi 2>&1); then
@@ -80,7 +88,7 @@ reason=""
 while read -r nvcc; do
     [ -f "$nvcc" ] && [ -x "$nvcc" ] || continue
     objection=$(objection_to "$nvcc")
-    [ -n "$objection" ] || { echo "$nvcc" && exit 0; }
+    [ -n "$objection" ] || choose "$nvcc"
     # Once the wheels are there, what is wrong with them says most.
     case $nvcc in "$root"/.venv/*) reason=$objection ;; *) reason=${reason:-$objection} ;; esac
 done <<END

@@ -102,6 +102,17 @@ def test_any_other_machine_is_told_why_in_one_line(machine, driver, nvcc, reason
     assert not (machine.root / "pip.log").exists()
 
 
+@pytest.mark.parametrize("has_driver", [False, True])
+def test_a_compiler_without_a_card_is_used_and_one_line_says_so(machine, has_driver):
+    if has_driver:
+        write_script(machine.bin / "nvidia-smi", "echo No devices were found; false")
+    write_nvcc(machine.bin / "nvcc", "13.0")
+    (line,), compiler = machine.set_up()
+    assert ("play on the CPU here" in line, compiler) == (True, "bin/nvcc")
+    assert ("no usable GPU" if has_driver else "no NVIDIA driver") in line
+    assert not machine.run("find_nvcc.sh", "--any-gpu").stderr
+
+
 @pytest.mark.parametrize("fault", ["could not be installed", "error: rsqrt"])
 def test_wheels_that_fail_leave_a_cpu_build(machine, fault):
     machine.add_driver(BANNER)
