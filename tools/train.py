@@ -30,7 +30,7 @@ from training.device import add_device_flag, choose_device, has_bf16
 from training.features import Encoder
 from training.model import Model
 from training.objective import CapturedBackward, Objective
-from training.stream import Replay, Stream, open_stream
+from training.stream import Replay, Stream, default_capacity, open_stream
 from training.trainer import Schedule, Trainer, make_optimizer
 
 DEFAULT_EPOCHS = 10
@@ -67,8 +67,7 @@ def add_teacher_flags(parser: argparse.ArgumentParser) -> None:
     add(
         "--buffer",
         type=count,
-        default="32M",
-        help="positions to draw from, 32 bytes each (default 32M)",
+        help="positions to draw from (default: a quarter of the GPU's memory)",
     )
     add("--program", default=BUILT_PROGRAM, help="default: build/rookery")
 
@@ -175,7 +174,7 @@ def sample_command(args: argparse.Namespace, progress: Progress) -> list[str]:
 def open_data(args: argparse.Namespace, progress: Progress) -> AbstractContextManager[Data]:
     if not args.teacher:
         return nullcontext(load_data(args))
-    replay = Replay(args.buffer, args.reuse, args.batch_size)
+    replay = Replay(args.buffer or default_capacity(args.device), args.reuse, args.batch_size)
     return open_stream(sample_command(args, progress), replay, args.device)
 
 
@@ -202,7 +201,7 @@ def build_trainer(
     first = next(batches)
     backward = (
         CapturedBackward(objective, model, first)
-        if args.device.type == "cuda" and not args.no_graph
+        if has_bf16(args.device) and not args.no_graph  # the plain first layer waits for the GPU
         else partial(objective.backward, model)
     )
     batches = itertools.chain([first], batches)

@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from network_file import ACTIVATION_ONE, DENSE_ONE, PAIRS, PRODUCT_STEP, SQUARES, WIDTH
+from training.device import has_bf16
 from training.features import EMPTY, Features
 
 
@@ -28,7 +29,7 @@ def plain_products(rows: Tensor, biases: Tensor, features: Features) -> Tensor:
 
 def first_layer(rows: Tensor, biases: Tensor, features: Features, dtype: torch.dtype) -> Tensor:
     """[N, WIDTH] inputs of the dense layers. The weights are whole numbers, as in the file."""
-    if not rows.is_cuda:
+    if not has_bf16(rows.device):  # Triton serves the same cards: Ampere and later
         return plain_products(rows, biases, features).to(dtype)
     from training.kernels import tiled_products  # Triton comes only with PyTorch for CUDA
 

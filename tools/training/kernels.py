@@ -133,7 +133,8 @@ def _backward(
 
 def stages(tensor: Tensor) -> int:
     """How many steps of a kernel's loop are in flight: as many as shared memory holds, up to 3."""
-    room = torch.cuda.get_device_properties(tensor.device).shared_memory_per_block_optin
+    card: Any = torch.cuda.get_device_properties(tensor.device)
+    room = card.shared_memory_per_block_optin
     return max(1, min(3, int(room) // (STAGE_BYTES * tensor.element_size() // 2)))
 
 

@@ -94,10 +94,9 @@ class Model(nn.Module):
         weights = torch.cat(
             [self.rounded("dense1"), output, torch.full_like(output, 1 / WIDTH)], dim=1
         )
-        sums, direct, activity = in_bucket(weights, self.products(features, dtype), chosen).split(
-            [DENSE1, 1, 1], dim=1
-        )
-        total = direct.flatten() + self.dense_layers(sums, chosen, dtype)
+        sums = in_bucket(weights, self.products(features, dtype), chosen)
+        first, direct, activity = torch.split(sums, [DENSE1, 1, 1], dim=1)
+        total = direct.flatten() + self.dense_layers(first, chosen, dtype)
         biases = (chosen * self.rounded("output_biases")).sum(dim=1)
         return Prediction(OUTPUT_GAIN * total + biases, activity.mean())
 
@@ -123,7 +122,7 @@ class Model(nn.Module):
             self.get_parameter(name).copy_(values.view_as(self.get_parameter(name)))
         rows, shared = self.get_parameter("rows"), self.get_parameter("shared_rows")
         shared.copy_(rows.mean(dim=0))
-        rows -= shared
+        rows.sub_(shared)
 
     @torch.no_grad()
     def part_copies(self) -> None:

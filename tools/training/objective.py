@@ -77,7 +77,8 @@ class CapturedBackward:
         torch.cuda.current_stream().wait_stream(stream)
         model.zero_grad(set_to_none=True)
         self._graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(self._graph, stream=stream):
+        # The thread that reads positions may pin memory meanwhile.
+        with torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
             self._loss = objective.backward(model, self._records)
 
     def __call__(self, records: Tensor) -> Tensor:

@@ -17,7 +17,15 @@ from training.records import HEADER, RECORD_SIZE
 
 BATCHES_PER_CHUNK = 16
 CHUNKS_AHEAD = 3
+CPU_CAPACITY = 32_000_000
+GPU_MEMORY_SHARE = 0.25  # of what is free
 VALIDATION_POSITIONS = 1 << 18
+
+
+def default_capacity(device: torch.device) -> int:
+    if device.type != "cuda":
+        return CPU_CAPACITY
+    return int(torch.cuda.mem_get_info(device)[0] * GPU_MEMORY_SHARE) // RECORD_SIZE
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -41,7 +42,7 @@ class Schedule:
 def make_optimizer(model: Model, weight_decay: float) -> Optimizer:
     named = dict(model.named_parameters())
     biases = [name for name in named if name.endswith("biases")]
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [(name, named[name]) for name in named if name not in biases]},
         {"params": [(name, named[name]) for name in biases], "weight_decay": 0.0},
     ]
