@@ -20,10 +20,10 @@ endfunction()
 
 function(local_gpus result)
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                    OUTPUT_VARIABLE listing ERROR_QUIET)
+                    OUTPUT_VARIABLE listing RESULT_VARIABLE status ERROR_QUIET)
     string(REGEX MATCHALL "[0-9]+\\.[0-9]" gpus "${listing}")
     string(REPLACE "." "" gpus "${gpus}")
-    if(NOT gpus)
+    if(NOT status EQUAL 0 OR NOT gpus) # a complaint may have version numbers in it
         set(gpus ${STAND_IN_GPU})
     endif()
     supported_gpus(gpus ${gpus})

@@ -12,6 +12,7 @@ enum {
     MOP_UP_FROM = 800, /* the network's score that shows an ending to be won */
     MOP_UP_SCORE = 1300,
     MOP_UP_PAWN_SCORE = 80,
+    MOP_UP_EASY = 500, /* a rook or queen against a bare king */
     /* For each square of distance. */
     MOP_UP_KINGS = 15,
     MOP_UP_EDGE = 40,
@@ -107,6 +108,8 @@ WORKER int mop_up_score(const Board *board, int strong) {
         score += MOP_UP_PAWN_SCORE * pawns_worth(type) *
                  (count_bits(pieces_of(board, strong, type)) -
                   count_bits(pieces_of(board, !strong, type)));
+    Bitboard majors = pieces_of(board, strong, ROOK) | pieces_of(board, strong, QUEEN);
+    if (majors && !pieces_beside_king(board, !strong)) score += MOP_UP_EASY;
     Bitboard bishops = pieces_of(board, strong, BISHOP), knights = pieces_of(board, strong, KNIGHT);
     return score + (bishops && knights ? cornering_score(king, bishops, knights)
                                        : MOP_UP_EDGE * centre_distance(king));

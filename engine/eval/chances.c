@@ -13,7 +13,7 @@ typedef struct Fit {
 static const Fit MIDPOINT = {337.1, 165.3}; /* the score at which half the games are won */
 static const Fit SPREAD = {60.7, 81.7};
 
-enum { OPENING_MATERIAL = 78 };
+enum { OPENING_MATERIAL = 78, SURE_MIDPOINTS = 2 };
 enum { TABLEBASE_WIN_CENTIPAWNS = 20000 }; /* less the plies to the table, as GUIs expect */
 
 static double fitted(Fit fit, const Position *position) {
@@ -38,5 +38,8 @@ Chances chances_of_score(const Position *position, int score) {
 int centipawns_of_score(const Position *position, int score) {
     if (score_is_decided(score))
         return (score > 0 ? 1 : -1) * (TABLEBASE_WIN_CENTIPAWNS - plies_to_decision(score));
-    return (int)lround(100 * score / fitted(MIDPOINT, position));
+    /* A lead that surely wins counts on at one rate, or the greatest ones would look smallest. */
+    double midpoint = fitted(MIDPOINT, position), sure = SURE_MIDPOINTS * midpoint;
+    double contested = fmax(-sure, fmin(score, sure));
+    return (int)lround(100 * (contested / midpoint + (score - contested) / MIDPOINT.opening));
 }

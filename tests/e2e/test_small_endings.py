@@ -77,3 +77,9 @@ def test_a_bare_king_is_mated_in_time(engine, fen):
         moves = " ".join(move.uci() for move in board.move_stack)
         board.push_uci(engine.search(fen, f"nodes {100_000 if board.turn else 10_000}", moves).move)
     assert board.is_checkmate()
+
+
+def test_a_rook_against_a_bare_king_shows_as_ten_pawns(cpu_engine):
+    # Below that, the annotator would call it a mistake when a mate slips beyond the horizon.
+    kind, score = cpu_engine.search("8/8/8/3k4/8/8/8/KR6 w - - 0 1", "depth 6").best.score
+    assert kind == "cp" and 1000 < score < 1500
