@@ -38,16 +38,11 @@ elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
     add_kernels(dotprod -march=armv8.2-a+dotprod)
 endif()
 
-# Only Fathom's header is needed here: the library is loaded when tables are first asked for.
-option(ROOKERY_SYZYGY "Read Syzygy tablebases when Fathom is installed" ON)
-find_path(FATHOM_INCLUDE_DIR tbprobe.h)
-if(ROOKERY_SYZYGY AND FATHOM_INCLUDE_DIR)
+option(ROOKERY_SYZYGY "Read Syzygy tablebases" ON)
+if(ROOKERY_SYZYGY)
     target_sources(rookery_engine PRIVATE
-        endgame/distances.c endgame/dtz_table.c endgame/guard.c endgame/shelf.c
-        endgame/table_check.c endgame/table_index.c endgame/tablebases.c)
-    target_include_directories(rookery_engine SYSTEM PRIVATE ${FATHOM_INCLUDE_DIR})
-    target_link_libraries(rookery_engine PUBLIC ${CMAKE_DL_LIBS})
+        endgame/distances.c endgame/table.c endgame/table_header.c endgame/table_index.c
+        endgame/table_list.c endgame/table_reader.c endgame/tablebases.c)
 else()
-    message(STATUS "Building without Fathom (libfathom-dev): Rookery will not read tablebases")
     target_sources(rookery_engine PRIVATE endgame/tablebases_stub.c)
 endif()

@@ -9,7 +9,7 @@ usage="Usage: tools/setup.sh [--tests] [--lint] [--release] [--cuda]
   --release  also what .ci/release needs (implies --tests and --cuda)
   --cuda     a CUDA compiler in .venv, even if no GPU is found"
 
-packages="build-essential cmake libfathom-dev libjansson-dev"
+packages="build-essential cmake libjansson-dev"
 requirements=""
 wants_cuda=false
 wheels_would_help=3 # a status of find_nvcc.sh

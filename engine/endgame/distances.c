@@ -46,7 +46,7 @@ static bool distance_of_position(Distances *distances, const Position *position,
     if (!resets_at_once(distances, position, moves, wdl, &resets)) return false;
     if (resets) return true;
     int further = 0;
-    DtzResult result = dtz_look_up(distances->table, position, wdl, &further);
+    DtzResult result = table_dtz(distances->table, position, wdl, &further);
     if (result == DTZ_OTHER_SIDE) return look_one_ply_ahead(distances, position, moves, wdl, plies);
     *plies += sign_of(wdl) * further;
     distances->damaged |= result == DTZ_DAMAGED;

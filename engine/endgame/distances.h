@@ -1,12 +1,12 @@
 /* A move's distance to the next capture, pawn move or mate, from the tables of both kinds. */
 #pragma once
 
-#include "engine/endgame/dtz_table.h"
+#include "engine/endgame/table.h"
 
 typedef struct Distances {
     Tablebases *results;
-    const DtzTable *table; /* of the position's own men */
-    bool damaged;          /* is set when the table fails */
+    const Table *table; /* of the position's own men */
+    bool damaged;       /* is set when the table fails */
 } Distances;
 
 /* As in `tablebases_distances`. */

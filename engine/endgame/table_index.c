@@ -79,22 +79,22 @@ static void divide_men(const TableHeader *header, const int *pieces, Groups *gro
     groups->second_is_pawns = groups->has_pawns && piece_type(pieces[groups->sizes[0]]) == PAWN;
 }
 
-static uint64_t leading_placings(const Groups *groups, int part) {
-    if (groups->has_pawns) return pawn_placings(groups->sizes[0], part, PAWN_RANKS + 1);
+static uint64_t leading_placings(const Groups *groups, int file) {
+    if (groups->has_pawns) return pawn_placings(groups->sizes[0], file, PAWN_RANKS + 1);
     return groups->sizes[0] == 2 ? KING_PAIRS : FIRST_OFF + SECOND_OFF + THIRD_OFF + NONE_OFF;
 }
 
 /* The file says which digits the leading men and the other side's pawns have. */
 static Groups groups_of(const TableHeader *header, int part) {
     const int *digits = header->parts[part].digits;
-    Groups groups = {.placings = 1, .has_pawns = header->part_count > 1};
+    Groups groups = {.placings = 1, .has_pawns = header->has_pawns};
     divide_men(header, header->parts[part].pieces, &groups);
     int next = groups.second_is_pawns ? 2 : 1;
     int vacant = 64 - groups.sizes[0] - (groups.second_is_pawns ? groups.sizes[1] : 0);
     for (int digit = 0; digit < groups.count; digit++) {
         if (digit == digits[0]) {
             groups.weights[0] = groups.placings;
-            groups.placings *= leading_placings(&groups, part);
+            groups.placings *= leading_placings(&groups, part / header->sides);
         } else if (groups.second_is_pawns && digit == digits[1]) {
             groups.weights[1] = groups.placings;
             groups.placings *= choose(PAWN_SQUARES - groups.sizes[0], groups.sizes[1]);
@@ -229,11 +229,12 @@ static int tables_white(const TableHeader *header, const Position *position) {
 TablePlace table_place(const TableHeader *header, const Position *position) {
     int white = tables_white(header, position), flip = white == WHITE ? 0 : FLIP_RANKS;
     TablePlace place = {.side = position->side ^ white};
-    if (header->part_count > 1) {
+    if (header->has_pawns) {
         int leader = leading_pawn(men_of(position, header->parts[0].pieces[0], white), flip);
-        place.part = files_from_edge(leader);
+        place.part = files_from_edge(leader) * header->sides;
         if (file_of(leader) > FILE_D) flip ^= FLIP_FILES;
     }
+    if (header->sides == 2) place.part += place.side;
     const int *pieces = header->parts[place.part].pieces;
     int squares[MAX_TABLE_MEN] = {0};
     Bitboard men = 0;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/board/position.h"
-#include "engine/endgame/table_check.h"
+#include "engine/endgame/table_header.h"
 
 typedef struct TablePlace {
     int part;

@@ -1,5 +1,4 @@
-/* Syzygy endgame tables. Fathom, which reads them, keeps its state in globals, so a process can
- * have one set open at a time. */
+/* Syzygy endgame tables: the results and distances of positions with few men. */
 #pragma once
 
 #include "engine/board/movegen.h"

@@ -1,9 +1,9 @@
-/* The tablebases of a build without Fathom. */
+/* The tablebases of a build with ROOKERY_SYZYGY=OFF. */
 #include "engine/endgame/tablebases.h"
 
 Tablebases *tablebases_open(const char *path, Notices notices, Error *error) {
     (void)path, (void)notices;
-    fail(error, "this program was built without Fathom (install libfathom-dev and build again)");
+    fail(error, "this program was built with ROOKERY_SYZYGY=OFF");
     return NULL;
 }
 

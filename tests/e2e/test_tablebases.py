@@ -6,12 +6,13 @@ import os
 import random
 import shutil
 import struct
+import subprocess
 from pathlib import Path
 
 import chess
 import chess.syzygy
 import pytest
-from driver import Engine, is_over, run
+from driver import PROGRAM, Engine, is_over, run
 
 REAL = Path(os.environ.get("ROOKERY_DATA") or "/nonexistent", "syzygy")
 WIN, LOSS, DRAW = ("cp", 20000), ("cp", -20000), ("cp", 0)
@@ -26,14 +27,14 @@ NONE_FOUND = "info string warning: searching without Syzygy tablebases: no usabl
 
 
 @functools.cache
-def has_fathom():
-    return "Fathom" not in run(stdin="setoption name SyzygyPath value /\n").stdout
+def has_tablebases():
+    return "ROOKERY_SYZYGY" not in run(stdin="setoption name SyzygyPath value /\n").stdout
 
 
 @pytest.fixture(autouse=True)
-def needs_fathom():
-    if not has_fathom():
-        pytest.skip("the program has no Fathom")
+def needs_tablebases():
+    if not has_tablebases():
+        pytest.skip("the program was built without tablebases")
 
 
 def constant_table(piece_type, results=(2, -2)):
@@ -142,9 +143,10 @@ SOUND = constant_table(chess.ROOK)
         (SOUND[:4] + random.Random(1).randbytes(76), "its men are not those of its name"),
         (constant_table(chess.QUEEN), "its men are not those of its name"),
         (SOUND[:10] + b"\x7f" * 70, "its header is damaged, or it is cut short"),
+        (SOUND[:4] + b"\x30" + SOUND[5:], "its header is damaged, or it is cut short"),
         (SOUND[:64] + bytes(16), "it ends in zeros, as an unfinished download does"),
     ],
-    ids=["empty", "cut", "magic", "garbage", "misnamed", "header", "unfinished"],
+    ids=["empty", "cut", "magic", "garbage", "misnamed", "header", "one side", "unfinished"],
 )
 def test_a_damaged_file_is_left_out_and_the_others_are_used(tiny, content, reason):
     (tiny / "KRvK.rtbw").write_bytes(content)
@@ -320,3 +322,17 @@ def test_a_file_of_distances_that_is_emptied_before_its_first_use(cpu_engine, ti
     distances.write_bytes(b"")
     (note,) = cpu_engine.search(KQK, "depth 2").notes
     assert "a file is damaged" in note
+
+
+def test_a_stored_result_that_is_none_of_the_five(cpu_engine, tiny):
+    (tiny / "KQvK.rtbw").write_bytes(constant_table(chess.QUEEN, (3, 3)))
+    cpu_engine.set("SyzygyPath", tiny)
+    (note,) = cpu_engine.search(KQK, "depth 2").notes
+    assert "a file is damaged" in note
+
+
+def test_more_tables_than_the_soft_limit_on_open_files(oracle):
+    command = ["sh", "-c", 'ulimit -Sn 20 && exec "$@"', "sh", PROGRAM, "analyse", KQK]
+    flags = ["--depth=1", "--device=cpu", "--syzygy", REAL]
+    result = subprocess.run([*command, *flags], capture_output=True, text=True, check=True)
+    assert "found 35 WDL and 35 DTZ" in result.stderr

@@ -26,7 +26,7 @@ add_fuzzer(binary 300)
 add_fuzzer(perft 2000)
 add_fuzzer(position 10000)
 add_fuzzer(uci 1000)
-if(FATHOM_INCLUDE_DIR AND ROOKERY_SYZYGY)
+if(ROOKERY_SYZYGY)
     target_compile_definitions(fuzz_binary_code PRIVATE HAVE_SYZYGY)
 endif()
 
@@ -40,8 +40,8 @@ if(ROOKERY_FUZZERS)
 
     # Only the parsers guide the fuzzer. Tracing the search too would slow it many times over.
     target_compile_options(rookery_commands PRIVATE -fsanitize=fuzzer-no-link)
-    set(parsers engine/board/fen.c engine/board/notation.c engine/endgame/dtz_table.c
-                engine/endgame/table_check.c engine/endgame/table_index.c
+    set(parsers engine/board/fen.c engine/board/notation.c engine/endgame/table.c
+                engine/endgame/table_header.c engine/endgame/table_index.c
                 engine/eval/network.c perft/checkpoint.c perft/count_text.c)
     list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
     set_property(SOURCE ${parsers} TARGET_DIRECTORY rookery_engine rookery_perft

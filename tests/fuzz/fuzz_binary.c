@@ -1,6 +1,6 @@
 /* Networks and Syzygy tables. Whole ones are too large to mutate, so the input is a recipe. */
 #include "engine/board/fen.h"
-#include "engine/endgame/dtz_table.h"
+#include "engine/endgame/table.h"
 #include "engine/eval/network.h"
 #include "tests/fuzz/support.h"
 #include "tests/unit/cases.h"
@@ -54,21 +54,26 @@ static void read_network(const char *path) {
 
 #ifdef HAVE_SYZYGY
 static void look_up(const char *path, const TableKind *kind, const char *fen) {
-    DtzTable *table = dtz_open(path, kind);
+    Error error = {""};
+    Table *table = table_open(path, kind, &error);
+    REQUIRE(table || error.text[0]);
     if (!table) return;
     Position position;
-    Error error;
     int plies = 0;
+    Wdl wdl = WDL_DRAW;
     REQUIRE(fen_parse(fen, false, &position, &error));
-    if (dtz_look_up(table, &position, WDL_WIN, &plies) == DTZ_FOUND) REQUIRE(plies >= 0);
-    dtz_close(table);
+    if (kind->has_distances && table_dtz(table, &position, WDL_WIN, &plies) == DTZ_FOUND)
+        REQUIRE(plies >= 0);
+    if (!kind->has_distances && table_wdl(table, &position, &wdl)) REQUIRE(abs(wdl) <= WDL_WIN);
+    table_close(table);
 }
 
 /* The input is the start of a table, whose size and end are made to pass. */
 static void read_tables(const uint8_t *data, size_t size) {
     static const char *const NAMES[] = {"KRvK.rtbw", "KRvK.rtbz", "KPvK.rtbw", "KPvKP.rtbz"};
-    static const char *const FENS[CASES(NAMES)] = {
-        [1] = "8/8/8/4k3/8/8/8/KR6 w", [3] = "8/7p/8/4k3/8/8/1P6/K7 w"};
+    static const char *const FENS[CASES(NAMES)] = {"8/8/8/4k3/8/8/8/KR6 b", "8/8/8/4k3/8/8/8/KR6 w",
+                                                   "8/7p/8/4k3/8/8/8/K7 w",
+                                                   "8/7p/8/4k3/8/8/1P6/K7 w"};
     enum { BLOCK = 64, CHECKSUM = 16 };
     size_t padded = (size / BLOCK + 1) * BLOCK + CHECKSUM;
     uint8_t *bytes = malloc(padded);
@@ -77,10 +82,8 @@ static void read_tables(const uint8_t *data, size_t size) {
     free(bytes);
     for (int i = 0; i < CASES(NAMES); i++) {
         TableKind kind;
-        Error error = {""};
         REQUIRE(table_kind_of_name(NAMES[i], &kind));
-        REQUIRE(table_check(path, &kind, &error) || error.text[0]);
-        if (FENS[i]) look_up(path, &kind, FENS[i]);
+        look_up(path, &kind, FENS[i]);
     }
 }
 #endif

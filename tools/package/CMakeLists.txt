@@ -48,7 +48,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION games)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# The annotator needs Python and python-chess, and tablebases Fathom. The engine needs neither.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.11), python3-chess, libfathom1")
+# The annotator needs Python and python-chess. The engine needs neither.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.11), python3-chess")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "xboard, polyglot")
 include(CPack)

@@ -1,14 +1,17 @@
-#include "engine/endgame/dtz_table.h"
+#include "engine/endgame/table.h"
 
-#include "engine/endgame/guard.h"
 #include "engine/endgame/table_index.h"
+#include "engine/endgame/table_reader.h"
 
-#include <endian.h>
+#include <byteswap.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
-    /* A part's flags. */
+    /* The flags of a part of a .rtbz file. */
     BLACK_TO_MOVE = 1,
     IS_MAPPED = 2,
     WINS_IN_PLIES = 4, /* and not in moves */
@@ -28,15 +31,11 @@ typedef struct Sections {
     uint64_t first_codes[MAX_CODE_BITS + 1]; /* by length */
 } Sections;
 
-struct DtzTable {
-    MappedTable file;
-    bool equal_armies;
+struct Table {
+    int file;
+    TableHeader header;
     Sections sections[MAX_TABLE_PARTS];
 };
-
-static uint32_t number_at(const DtzTable *table, uint64_t at, int bytes) {
-    return table_number_at(table->file.bytes, table->file.size, at, bytes);
-}
 
 static uint64_t align(uint64_t at, uint64_t unit) {
     return (at + unit - 1) / unit * unit;
@@ -47,14 +46,14 @@ static int map_entry_size(const TableCoding *coding) {
 }
 
 /* Each map begins with its length. Returns where they end. */
-static uint64_t find_maps(const DtzTable *table, const TableCoding *coding, uint64_t at,
+static uint64_t find_maps(TableReader *reader, const TableCoding *coding, uint64_t at,
                           Sections *sections) {
     if (!(coding->flags & IS_MAPPED)) return at;
     int size = map_entry_size(coding);
     at = align(at, (uint64_t)size);
     for (Map map = 0; map < MAP_COUNT; map++) {
         sections->maps[map] = at;
-        at += (uint64_t)size * (1 + number_at(table, at, size));
+        at += (uint64_t)size * (1 + table_read(reader, at, size));
     }
     return at;
 }
@@ -75,15 +74,15 @@ static uint64_t sparse_entries(const TableHeader *header, int part) {
 }
 
 /* Each kind of section comes for every part before the next kind does. */
-static void find_sections(void *argument) {
-    DtzTable *table = argument;
-    const TableHeader *header = &table->file.header;
+static bool find_sections(Table *table, bool has_maps, Error *error) {
+    TableReader reader = {.file = table->file};
+    const TableHeader *header = &table->header;
     const TablePart *parts = header->parts;
     Sections *sections = table->sections;
     uint64_t at = header->end;
     for (int i = 0; i < header->part_count; i++) {
         find_first_codes(&parts[i].coding, &sections[i]);
-        at = find_maps(table, &parts[i].coding, at, &sections[i]);
+        if (has_maps) at = find_maps(&reader, &parts[i].coding, at, &sections[i]);
     }
     at = align(at, 2);
     for (int i = 0; i < header->part_count; i++) {
@@ -98,43 +97,51 @@ static void find_sections(void *argument) {
         sections[i].blocks = at = align(at, TABLE_BLOCK_ALIGNMENT);
         at += parts[i].coding.blocks << parts[i].coding.block_bits;
     }
+    return !reader.failed || fail(error, "it is cut short");
 }
 
-DtzTable *dtz_open(const char *path, const TableKind *kind) {
-    DtzTable *table = calloc(1, sizeof *table);
-    Error ignored;
-    if (!table || !table_map(path, kind, &table->file, &ignored)) {
-        free(table);
+Table *table_open(const char *path, const TableKind *kind, Error *error) {
+    Table *table = calloc(1, sizeof *table);
+    if (!table) {
+        fail(error, "there is no memory to read it");
         return NULL;
     }
-    table->equal_armies =
-        memcmp(kind->counts[WHITE], kind->counts[BLACK], sizeof kind->counts[WHITE]) == 0;
-    if (guard_run(find_sections, table)) return table;
-    dtz_close(table);
+    table->file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (table->file < 0)
+        fail(error, "%s", strerror(errno));
+    else if (table_header_read(table->file, kind, &table->header, error) &&
+             find_sections(table, kind->has_distances, error))
+        return table;
+    table_close(table);
     return NULL;
 }
 
-void dtz_close(DtzTable *table) {
-    table_unmap(&table->file);
+void table_close(Table *table) {
+    if (!table) return;
+    if (table->file >= 0) close(table->file);
+    table_header_release(&table->header);
     free(table);
 }
 
 typedef struct Lookup {
-    const DtzTable *table;
     const TableCoding *coding;
     const Sections *sections;
     uint64_t index;
-    Wdl wdl;
+    TableReader reader;
 
     uint64_t block;
     int64_t offset; /* in values, from the start of the block or the symbol at hand */
-    uint32_t value;
-    bool found;
+    uint64_t value;
 } Lookup;
 
-static int64_t block_length(const Lookup *lookup) {
+static Lookup start_lookup(const Table *table, TablePlace place) {
+    return (Lookup){&table->header.parts[place.part].coding, &table->sections[place.part],
+                    place.index, .reader.file = table->file};
+}
+
+static int64_t block_length(Lookup *lookup) {
     uint64_t at = lookup->sections->block_lengths + BLOCK_LENGTH_SIZE * lookup->block;
-    return (int64_t)number_at(lookup->table, at, BLOCK_LENGTH_SIZE) + 1;
+    return (int64_t)table_read(&lookup->reader, at, BLOCK_LENGTH_SIZE) + 1;
 }
 
 /* The sparse index says where the middle of each span of values lies. */
@@ -142,23 +149,20 @@ static bool find_block(Lookup *lookup) {
     const TableCoding *coding = lookup->coding;
     uint64_t span = 1ULL << coding->index_bits, count = coding->blocks + coding->spare_blocks;
     uint64_t entry = lookup->sections->sparse_index + SPARSE_ENTRY_SIZE * (lookup->index / span);
-    lookup->block = number_at(lookup->table, entry, sizeof(uint32_t));
-    lookup->offset = number_at(lookup->table, entry + sizeof(uint32_t), sizeof(uint16_t)) +
-                     (int64_t)(lookup->index % span) - (int64_t)(span / 2);
+    lookup->block = table_read(&lookup->reader, entry, sizeof(uint32_t));
+    lookup->offset =
+        (int64_t)table_read(&lookup->reader, entry + sizeof(uint32_t), sizeof(uint16_t)) +
+        (int64_t)(lookup->index % span) - (int64_t)(span / 2);
     while (lookup->offset < 0 && --lookup->block < count) lookup->offset += block_length(lookup);
     for (; lookup->block < count && lookup->offset >= block_length(lookup); lookup->block++)
         lookup->offset -= block_length(lookup);
     return lookup->block < coding->blocks;
 }
 
-/* Reads the code at this bit of the file, and moves past it. False past the end of the file. */
-static bool read_symbol(const Lookup *lookup, uint64_t *bit, uint64_t *symbol) {
-    const MappedTable *file = &lookup->table->file;
+/* Reads the code at this bit of the file, and moves past it. False if it is no symbol's. */
+static bool read_symbol(Lookup *lookup, uint64_t *bit, uint64_t *symbol) {
     const uint64_t *first_codes = lookup->sections->first_codes;
-    uint64_t window = 0;
-    if (*bit / 8 + sizeof window > file->size) return false;
-    memcpy(&window, file->bytes + *bit / 8, sizeof window);
-    window = be64toh(window) << *bit % 8;
+    uint64_t window = bswap_64(table_read(&lookup->reader, *bit / 8, sizeof window)) << *bit % 8;
     uint32_t length = lookup->coding->shortest;
     while (window >> (64 - length) < first_codes[length]) length++;
     *symbol =
@@ -169,46 +173,50 @@ static bool read_symbol(const Lookup *lookup, uint64_t *bit, uint64_t *symbol) {
 
 static bool decompress(Lookup *lookup) {
     if (!find_block(lookup)) return false;
-    const Grammar *grammar = &lookup->coding->grammar;
+    const Symbol *symbols = lookup->coding->grammar.symbols;
     uint64_t bit = 8 * (lookup->sections->blocks + (lookup->block << lookup->coding->block_bits));
     uint64_t symbol = 0;
-    for (;; lookup->offset -= grammar->lengths[symbol]) {
+    for (;; lookup->offset -= symbols[symbol].length) {
         if (!read_symbol(lookup, &bit, &symbol)) return false;
-        if (lookup->offset < grammar->lengths[symbol]) break;
+        if (lookup->offset < symbols[symbol].length) break;
     }
-    while (grammar->lengths[symbol] > 1) {
-        const uint16_t *halves = grammar->halves[symbol];
-        bool in_second = lookup->offset >= grammar->lengths[halves[0]];
-        if (in_second) lookup->offset -= grammar->lengths[halves[0]];
+    while (symbols[symbol].length > 1) {
+        const uint16_t *halves = symbols[symbol].halves;
+        bool in_second = lookup->offset >= symbols[halves[0]].length;
+        if (in_second) lookup->offset -= symbols[halves[0]].length;
         symbol = halves[in_second];
     }
-    lookup->value = grammar->halves[symbol][0];
-    return true;
+    lookup->value = symbols[symbol].halves[0];
+    return !lookup->reader.failed;
 }
 
-static bool apply_map(Lookup *lookup) {
-    Map map = abs_int(lookup->wdl) == WDL_WIN ? MAP_WIN : MAP_CURSED_WIN;
-    uint64_t at = lookup->sections->maps[lookup->wdl > WDL_DRAW ? map : map + 1];
+static bool apply_map(Lookup *lookup, Wdl wdl) {
+    Map map = abs_int(wdl) == WDL_WIN ? MAP_WIN : MAP_CURSED_WIN;
+    uint64_t at = lookup->sections->maps[wdl > WDL_DRAW ? map : map + 1];
     int size = map_entry_size(lookup->coding);
-    if (lookup->value >= number_at(lookup->table, at, size)) return false;
-    lookup->value = number_at(lookup->table, at + (uint64_t)size * (1 + lookup->value), size);
+    if (lookup->value >= table_read(&lookup->reader, at, size)) return false;
+    lookup->value = table_read(&lookup->reader, at + (uint64_t)size * (1 + lookup->value), size);
+    return !lookup->reader.failed;
+}
+
+bool table_wdl(const Table *table, const Position *position, Wdl *wdl) {
+    Lookup lookup = start_lookup(table, table_place(&table->header, position));
+    lookup.value = lookup.coding->constant;
+    if (!(lookup.coding->flags & TABLE_IS_CONSTANT) && !decompress(&lookup)) return false;
+    if (lookup.value > WDL_WIN - WDL_LOSS) return false;
+    *wdl = (Wdl)((int)lookup.value + WDL_LOSS);
     return true;
 }
 
-static void read_value(void *argument) {
-    Lookup *lookup = argument;
-    uint32_t flags = lookup->coding->flags;
-    lookup->found = (flags & TABLE_IS_CONSTANT || decompress(lookup)) &&
-                    (!(flags & IS_MAPPED) || apply_map(lookup));
-}
-
-DtzResult dtz_look_up(const DtzTable *table, const Position *position, Wdl wdl, int *plies) {
-    TablePlace place = table_place(&table->file.header, position);
-    const TableCoding *coding = &table->file.header.parts[place.part].coding;
-    if (place.side != (coding->flags & BLACK_TO_MOVE ? BLACK : WHITE) && !table->equal_armies)
+DtzResult table_dtz(const Table *table, const Position *position, Wdl wdl, int *plies) {
+    TablePlace place = table_place(&table->header, position);
+    Lookup lookup = start_lookup(table, place);
+    const TableCoding *coding = lookup.coding;
+    if (place.side != (coding->flags & BLACK_TO_MOVE ? BLACK : WHITE) &&
+        !table->header.equal_armies)
         return DTZ_OTHER_SIDE;
-    Lookup lookup = {table, coding, &table->sections[place.part], place.index, .wdl = wdl};
-    if (!guard_run(read_value, &lookup) || !lookup.found) return DTZ_DAMAGED;
+    if (!(coding->flags & TABLE_IS_CONSTANT) && !decompress(&lookup)) return DTZ_DAMAGED;
+    if (coding->flags & IS_MAPPED && !apply_map(&lookup, wdl)) return DTZ_DAMAGED;
     bool in_plies = (wdl == WDL_WIN && coding->flags & WINS_IN_PLIES) ||
                     (wdl == WDL_LOSS && coding->flags & LOSSES_IN_PLIES);
     *plies = (int)lookup.value * (in_plies ? 1 : 2);

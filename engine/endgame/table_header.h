@@ -1,11 +1,11 @@
-/* What a Syzygy file's name says, and whether the file bears it out. Fathom trusts every byte, so
- * it is shown no file that fails here. */
+/* What a Syzygy file's name and header say, and whether they agree. */
 #pragma once
 
 #include "engine/endgame/tablebases.h"
 
 enum {
-    MAX_TABLE_PARTS = 4, /* a table with pawns has a part for each of files a to d */
+    PAWN_FILES = 4, /* a table with pawns is divided by the leading pawn's file, from a to d */
+    MAX_TABLE_PARTS = 2 * PAWN_FILES,
     MAX_CODE_BITS = 63,
     MAX_SYMBOLS = 0xfff,
     TABLE_BLOCK_ALIGNMENT = 64,
@@ -19,15 +19,20 @@ typedef struct TableKind {
 } TableKind;
 
 /* A symbol stands for two others, or for one value, which is then its first half. */
+typedef struct Symbol {
+    uint16_t halves[2];
+    uint32_t length; /* in values */
+} Symbol;
+
 typedef struct Grammar {
     uint32_t count;
-    uint16_t halves[MAX_SYMBOLS][2];
-    uint32_t lengths[MAX_SYMBOLS]; /* in values */
+    Symbol *symbols;
 } Grammar;
 
 /* How a part is compressed: its blocks, its Huffman code and its symbols. */
 typedef struct TableCoding {
     uint32_t flags, block_bits, index_bits;
+    uint32_t constant; /* the only value, with TABLE_IS_CONSTANT */
     uint64_t blocks, spare_blocks;
     uint32_t shortest, longest;                /* codes, in bits */
     uint32_t first_symbols[MAX_CODE_BITS + 1]; /* by the length of their codes */
@@ -40,28 +45,17 @@ typedef struct TablePart {
     TableCoding coding;
 } TablePart;
 
-/* It describes a .rtbz file in full. A .rtbw file may have a second side, which is not kept. */
 typedef struct TableHeader {
     int men, part_count;
-    TablePart parts[MAX_TABLE_PARTS];
+    bool has_pawns, equal_armies;
+    int sides;                        /* to move, each with its own parts */
+    TablePart parts[MAX_TABLE_PARTS]; /* by the leading pawn's file, and within that by side */
     uint64_t end;
 } TableHeader;
-
-typedef struct MappedTable {
-    const uint8_t *bytes;
-    size_t size;
-    TableHeader header;
-} MappedTable;
 
 /* False unless the name is like KRPvKR.rtbw. */
 bool table_kind_of_name(const char *name, TableKind *kind);
 
-/* Reads the header and the end, never the bulk of the file. */
-bool table_check(const char *path, const TableKind *kind, Error *error);
-
-/* The same, but a sound file stays mapped. */
-bool table_map(const char *path, const TableKind *kind, MappedTable *table, Error *error);
-void table_unmap(const MappedTable *table);
-
-/* Little-endian. Bytes past the end read as zero. */
-uint32_t table_number_at(const uint8_t *bytes, uint64_t size, uint64_t at, int width);
+/* Reads into a header that is all zero. Release it even after a failure. */
+bool table_header_read(int file, const TableKind *kind, TableHeader *header, Error *error);
+void table_header_release(TableHeader *header);
