@@ -271,6 +271,15 @@ def test_ids_are_text_in_any_encoding(encoding):
     assert [row["id"] for row in analyse(table.getvalue().encode(encoding))[1]] == ids
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_damaged_utf16_costs_only_its_own_line(encoding):
+    text = f'\ufeff{A}\ud83d\n{B} id "\U0001f600";\n\udc00{A}\n{A}\n{B}'
+    _, rows, errors = analyse(text.encode(encoding, "surrogatepass")[:-1])
+    assert [row.get("fen") for row in rows] == [None, B, None, A, None]
+    assert rows[1]["id"] == "\U0001f600"
+    assert errors.count(f"the line is neither UTF-8 nor UTF-16{encoding[-2:].upper()}") == 3
+
+
 @pytest.mark.parametrize(
     ("bad", "reason"),
     [

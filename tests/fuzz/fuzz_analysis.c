@@ -28,6 +28,7 @@ static Digest read_in_pieces(const uint8_t *data, size_t size, size_t piece) {
         bytes.end += left < piece ? left : piece;
         for (Row row; reader_next(&reader, &bytes, &row);) digest = add_row(digest, &row);
     }
+    lines_close(&reader.lines);
     return digest;
 }
 

@@ -64,6 +64,13 @@ def test_a_book_with_a_title_numbers_and_a_total_gives_the_same_openings(tmp_pat
     assert read_openings(saved, False, 9, 1) == read_openings(clean, False, 9, 1)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+def test_a_book_in_any_encoding(tmp_path, encoding):
+    path, fen = tmp_path / "book.epd", "4k3/8/8/8/8/8/4P3/4K3 w - - 0 1"
+    path.write_bytes(f"# Réti\r\n{fen}\r\n".encode(encoding))
+    assert read_openings(path, False, 9, 1) == [fen]
+
+
 def test_the_moves_of_an_opening_are_played(tmp_path):
     path = tmp_path / "book.epd"
     path.write_text("4k3/8/8/8/8/8/4P3/4K3 w - - 0 1 moves e2e4 Kd7")

@@ -16,7 +16,7 @@ from annotation.destination import OutputError, naming, write_all
 from annotation.engine import Answer
 from annotation.judgement import LINE_PLIES
 from annotation.score import Score
-from annotation.tokens import BOM, to_bytes
+from common.text import BOM, to_bytes
 
 SUFFIX = ".checkpoint"
 HEADER = b"%rookery-annotate checkpoint, version 1\n"

@@ -9,7 +9,8 @@ import chess
 
 from annotation.records import LINE_END, Record, tag_name, tag_value, white_move_number
 from annotation.spelling import TAG_START, readings
-from annotation.tokens import Kind, Token, readable
+from annotation.tokens import Kind, Token
+from common.text import readable
 
 # Values of the Variant tag, in lower case and without punctuation.
 STANDARD_NAMES = {"", "standard", "chess", "classical", "normal", "fromposition"}

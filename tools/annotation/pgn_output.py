@@ -7,7 +7,8 @@ from annotation.judgement import Review
 from annotation.notes import annotated, foreign_notes, kept_tags
 from annotation.own_tags import ACCURACY_TAGS, FORMAT_VERSION, OWN_TAGS, RUN_TAG
 from annotation.records import LINE_END, Record, tag_name
-from annotation.tokens import BOM, SPACE, Kind, Token, pgn_text, to_bytes
+from annotation.tokens import SPACE, Kind, Token, pgn_text
+from common.text import BOM, to_bytes
 
 WIDTH = 79
 LINE_BREAK = ""

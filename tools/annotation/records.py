@@ -1,7 +1,5 @@
 """Finds where each game of a PGN file begins and ends."""
 
-import codecs
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,6 +7,7 @@ from typing import TextIO
 
 from annotation.tokens import MAX_GAME_SIZE, SPACE, TOO_LONG, Kind, Token, read_tokens, shared_token
 from common.files import InputError
+from common.text import as_text
 
 STANDARD_INPUT = "-"
 TAGS = (Kind.TAG, Kind.BAD_TAG)
@@ -17,7 +16,6 @@ MOVETEXT = (Kind.NUMBER, Kind.MOVE, Kind.GLYPH, Kind.COMMENT, Kind.CLOSE)
 LINE_END = re.compile(r"\r\n|\r|\n")
 WHITE_MOVE_NUMBER = re.compile(r"(\d+)\.?")
 DIGIT = re.compile(r"\d")
-UTF16_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def tag_name(token: Token) -> str:
@@ -145,13 +143,6 @@ class Record:
                 following.add(token)
             del self.tokens[self.closing_remarks :]
         return following
-
-
-def as_text(file: io.BufferedReader) -> io.TextIOWrapper:
-    """A byte-order mark stays in the text, so UTF-16 comes out as UTF-8 that says what it is."""
-    if encoding := UTF16_MARKS.get(file.peek(2)[:2]):
-        return io.TextIOWrapper(file, encoding, newline="")
-    return io.TextIOWrapper(file, "utf-8", "surrogateescape", newline="")
 
 
 def split_records(file: TextIO, source: str) -> Iterator[Record]:

@@ -15,7 +15,8 @@ from annotation.judgement import MARKS, Review, Slip, numbered
 from annotation.notes import COMMENTS, foreign_notes
 from annotation.pipeline import Task
 from annotation.records import Record
-from annotation.tokens import Kind, Token, readable
+from annotation.tokens import Kind, Token
+from common.text import readable
 
 TURNING_POINTS = 4
 DOCTYPE = "<!doctype html>"

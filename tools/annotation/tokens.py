@@ -22,8 +22,8 @@ from annotation.spelling import (
     is_pgn,
 )
 from common.files import InputError
+from common.text import BOM
 
-BOM = "\ufeff"
 MAX_GAME_SIZE = 8 * 2**20
 TOO_LONG = f"a game is longer than the limit of {MAX_GAME_SIZE >> 20} MB"
 
@@ -95,21 +95,9 @@ LOOK_BACK = 40  # characters, enough for a move and its glyphs
 shared_token = lru_cache(maxsize=2**13)(Token)
 
 
-def to_bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
 def pgn_text(tokens: Iterable[Token]) -> str:
     """Prose becomes a comment, or other programs would take it for a game."""
     return "".join(f"; {text}" if kind is Kind.PROSE else text for kind, text, _, _ in tokens)
-
-
-def readable(text: str) -> str:
-    """The text to show a person. What is not UTF-8 is Latin-1, as Windows extends it."""
-    try:
-        return to_bytes(text).decode("utf-8")
-    except UnicodeDecodeError:
-        return to_bytes(text).decode("cp1252", "replace")
 
 
 class Cursor:

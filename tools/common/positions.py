@@ -1,9 +1,11 @@
 """The lines of a file of FEN or EPD positions, without what people put around them."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from common.files import InputError
+from common.text import BOM, as_text
 
 BOARD = re.compile(r"(?<![A-Za-z0-9/])[A-Za-z0-9]+(?:/[A-Za-z0-9]+){7}")
 MISTYPED = re.compile(r"(?:/[0-9pnbrqkPNBRQK]+){3}| [wb] [-KQkq]")
@@ -30,11 +32,16 @@ def says_nothing(line: str) -> bool:
     return bool(line.startswith("#") or TOTALS.match(line)) and not is_attempt(line)
 
 
+def read_text(path: Path) -> str:
+    with path.open("rb") as raw, as_text(raw, "replace") as file, suppress(UnicodeDecodeError):
+        if "\0" not in (text := file.read()):
+            return text.removeprefix(BOM)
+    raise InputError(f"{path}: not UTF-8 text; unpack it, or save it as UTF-8")
+
+
 def position_lines(path: Path) -> list[tuple[int, str]]:
     """With their numbers. Text above the first position is a title, and is left out."""
-    text = path.read_text(encoding="utf-8-sig", errors="replace").translate(TYPOGRAPHY)
-    if "\0" in text:
-        raise InputError(f"{path}: not UTF-8 text; unpack it, or save it as UTF-8")
+    text = read_text(path).translate(TYPOGRAPHY)
     numbered = enumerate(map(str.strip, text.splitlines()), 1)
     lines = [(number, line) for number, line in numbered if not says_nothing(line)]
     for number, line in lines:

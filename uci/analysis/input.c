@@ -55,6 +55,7 @@ Input *input_open(const char *path, ReaderOptions options, Shard shard, Error *e
 
 void input_close(Input *input) {
     if (input->descriptor >= 0) close(input->descriptor);
+    lines_close(&input->reader.lines);
     free(input);
 }
 

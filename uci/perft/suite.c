@@ -150,14 +150,16 @@ static LineResult read_line(Suite *suite, FILE *file, Lines *lines, Error *error
 static bool check_lines(Suite *suite, FILE *file) {
     Lines lines = {0};
     Error error;
-    for (LineResult result;
-         !ferror(stdout) && (result = read_line(suite, file, &lines, &error)) != LINE_NONE;) {
+    bool device_works = true;
+    for (LineResult result; device_works && !ferror(stdout) &&
+                            (result = read_line(suite, file, &lines, &error)) != LINE_NONE;) {
         suite->line_number = lines.number;
         if (result != LINE_READ) reject_line(suite, error.text);
         if (result == LINE_NOT_TEXT) break;
-        if (result == LINE_READ && !check_line(suite, lines.text)) return false;
+        if (result == LINE_READ) device_works = check_line(suite, lines.text);
     }
-    return true;
+    lines_close(&lines);
+    return device_works;
 }
 
 static ExitStatus check_file(Suite *suite, FILE *file) {

@@ -2,11 +2,18 @@
 
 #include "uci/support/text.h"
 
-#include <iconv.h>
+#include <errno.h>
 #include <jansson.h>
 #include <string.h>
 
-enum { LITTLE_ENDIAN_MARK = 0xfffe, BIG_ENDIAN_MARK = 0xfeff, INSIDE_UNIT = -1 };
+enum { UTF16_UNIT_BYTES = 2 };
+
+/* One character of UTF-16, as UTF-8, or else one byte as it came. */
+typedef struct Character {
+    char bytes[MAX_CHARACTER_BYTES];
+    size_t length; /* zero if it is not valid */
+    size_t size;   /* in the input */
+} Character;
 
 /* JSON is the strictest of the outputs, so its library is the judge. */
 bool is_utf8(const char *text) {
@@ -26,19 +33,55 @@ static bool is_packed(const Lines *lines) {
     return false;
 }
 
-/* Returns the character, or the part of one, that the byte completes. */
-static int take_byte(Lines *lines, uint8_t byte) {
-    unsigned pair = lines->recent = (lines->recent & UINT8_MAX) << 8 | byte;
-    if (++lines->offset == 2 && (pair == LITTLE_ENDIAN_MARK || pair == BIG_ENDIAN_MARK))
-        lines->utf16 = pair == BIG_ENDIAN_MARK ? "UTF-16BE" : "UTF-16LE";
-    if (!lines->utf16) return byte;
-    if (lines->offset % 2) return INSIDE_UNIT;
-    return (int)(strcmp(lines->utf16, "UTF-16BE") == 0 ? pair : (unsigned)byte << 8 | pair >> 8);
+static bool is_open(iconv_t converter) {
+    return (intptr_t)converter != -1;
 }
 
-static bool convert(Lines *lines, const char *encoding, size_t *length) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1) return false;
+/* Once a byte-order mark has come, it is read again as the first character. */
+static bool notice_utf16(Lines *lines) {
+    if (lines->offset != UTF16_UNIT_BYTES || lines->length != UTF16_UNIT_BYTES || lines->utf16)
+        return true;
+    if (memcmp(lines->raw, "\xff\xfe", UTF16_UNIT_BYTES) == 0) lines->utf16 = "UTF-16LE";
+    if (memcmp(lines->raw, "\xfe\xff", UTF16_UNIT_BYTES) == 0) lines->utf16 = "UTF-16BE";
+    if (!lines->utf16) return true;
+    memcpy(lines->partial, lines->raw, UTF16_UNIT_BYTES);
+    lines->partial_length = UTF16_UNIT_BYTES;
+    lines->length = lines->size = 0;
+    lines->from_utf16 = iconv_open("UTF-8", lines->utf16);
+    return is_open(lines->from_utf16);
+}
+
+/* False while the character is incomplete. */
+static bool convert_utf16(Lines *lines, Character *character) {
+    char *in = lines->partial, *out = character->bytes;
+    size_t left = lines->partial_length, room = sizeof character->bytes;
+    if (iconv(lines->from_utf16, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ)
+        left -= UTF16_UNIT_BYTES;
+    character->length = sizeof character->bytes - room;
+    character->size = lines->partial_length - left;
+    memmove(lines->partial, lines->partial + character->size, left);
+    lines->partial_length = left;
+    return character->size > 0;
+}
+
+/* False when the bytes are used up. */
+static bool next_character(Lines *lines, Bytes *bytes, Character *character) {
+    while (!lines->partial_length || !convert_utf16(lines, character)) {
+        if (bytes->next == bytes->end) return false;
+        char byte = (char)*bytes->next++;
+        lines->offset++;
+        if (!lines->utf16) {
+            *character = (Character){{byte}, 1, 1};
+            return true;
+        }
+        lines->partial[lines->partial_length++] = byte;
+    }
+    return true;
+}
+
+static bool convert_cp1252(Lines *lines, size_t *length) {
+    iconv_t converter = iconv_open("UTF-8", "CP1252");
+    if (!is_open(converter)) return false;
     char *in = lines->raw, *out = lines->text;
     size_t room = sizeof lines->text - 1;
     bool converted = iconv(converter, &in, length, &out, &room) != (size_t)-1;
@@ -48,54 +91,66 @@ static bool convert(Lines *lines, const char *encoding, size_t *length) {
     return converted;
 }
 
-static bool decode(Lines *lines, size_t length, Error *error) {
+static bool decode(Lines *lines, Error *error) {
+    size_t length = lines->length;
     memcpy(lines->text, lines->raw, length);
     lines->text[length] = '\0';
-    const char *encoding = lines->utf16 ? lines->utf16 : is_utf8(lines->text) ? NULL : "CP1252";
-    if (encoding && !convert(lines, encoding, &length))
-        return fail(error, "the line is neither UTF-8 nor %s", encoding);
+    if (lines->damaged || (!is_utf8(lines->text) && !convert_cp1252(lines, &length)))
+        return fail(error, "the line is neither UTF-8 nor %s",
+                    lines->utf16 ? lines->utf16 : "CP1252");
     return strlen(lines->text) == length || fail(error, "the line has a zero byte: is it text?");
 }
 
-static LineResult end_line(Lines *lines, size_t length, Error *error) {
-    bool skipped = lines->skipping;
-    lines->length = 0;
-    lines->skipping = false;
-    if (skipped) return LINE_NONE;
-    lines->number++;
-    return decode(lines, length, error) ? LINE_READ : LINE_BAD;
+static LineResult end_line(Lines *lines, Error *error) {
+    LineResult result = LINE_NONE;
+    if (!lines->skipping) {
+        lines->number++;
+        result = decode(lines, error) ? LINE_READ : LINE_BAD;
+    }
+    lines->length = lines->size = 0;
+    lines->skipping = lines->damaged = false;
+    return result;
 }
 
-static LineResult store_byte(Lines *lines, uint8_t byte, int character, Error *error) {
+static LineResult store(Lines *lines, const Character *character, Error *error) {
     if (lines->skipping) return LINE_NONE;
-    /* In UTF-16, the first byte past the limit may still be half of the line's end. */
-    if (lines->length >= MAX_LINE_BYTES && character != INSIDE_UNIT) {
+    lines->size += character->size;
+    if (lines->size > MAX_LINE_BYTES) {
         lines->skipping = true;
         lines->number++;
         fail(error, "the line is longer than %d bytes", MAX_LINE_BYTES);
         return LINE_BAD;
     }
-    if (lines->length < MAX_LINE_BYTES) lines->raw[lines->length] = (char)byte;
-    lines->length++;
-    if (lines->offset > (int64_t)sizeof(uint64_t) || !is_packed(lines)) return LINE_NONE;
+    lines->damaged |= !character->length;
+    memcpy(lines->raw + lines->length, character->bytes, character->length);
+    lines->length += character->length;
+    if (lines->offset > (int64_t)sizeof(uint64_t)) return LINE_NONE;
+    if (is_packed(lines))
+        fail(error, "the file is compressed or a spreadsheet's own: unpack it, or save it as CSV");
+    else if (!notice_utf16(lines))
+        fail(error, "this system cannot convert %s", lines->utf16);
+    else
+        return LINE_NONE;
     lines->number++;
-    fail(error, "the file is compressed or a spreadsheet's own: unpack it, or save it as CSV");
     return LINE_NOT_TEXT;
 }
 
 LineResult lines_next(Lines *lines, Bytes *bytes, Error *error) {
     LineResult result = LINE_NONE;
-    while (result == LINE_NONE && bytes->next < bytes->end) {
-        uint8_t byte = *bytes->next++;
-        int character = take_byte(lines, byte);
-        if (character == '\n' && lines->after_return)
-            lines->length = 0;
-        else if (character == '\n' || character == '\r')
-            result = end_line(lines, lines->length - (lines->utf16 != NULL), error);
-        else
-            result = store_byte(lines, byte, character, error);
-        if (character != INSIDE_UNIT) lines->after_return = character == '\r';
+    for (Character next; result == LINE_NONE && next_character(lines, bytes, &next);) {
+        int first = next.length ? next.bytes[0] : 0;
+        if (first != '\n' && first != '\r')
+            result = store(lines, &next, error);
+        else if (first == '\r' || !lines->after_return)
+            result = end_line(lines, error);
+        lines->after_return = first == '\r';
     }
-    if (result != LINE_NONE || !bytes->last || !lines->length) return result;
-    return end_line(lines, (size_t)min_int((int)lines->length, MAX_LINE_BYTES), error);
+    if (result != LINE_NONE || !bytes->last) return result;
+    lines->damaged |= lines->partial_length > 0;
+    lines->partial_length = 0;
+    return lines->size || lines->damaged ? end_line(lines, error) : LINE_NONE;
+}
+
+void lines_close(Lines *lines) {
+    if (lines->utf16 && is_open(lines->from_utf16)) iconv_close(lines->from_utf16);
 }
