@@ -14,6 +14,7 @@ add_library(rookery_commands OBJECT
     analysis/progress.c
     analysis/reader.c
     analysis/row.c
+    analysis/row_parse.c
     analysis/stream.c
     analysis/title.c
     analysis/workforce.c
@@ -28,6 +29,7 @@ add_library(rookery_commands OBJECT
     games/setup.c
     games/tune.c
     perft/command.c
+    perft/count.c
     perft/output.c
     perft/suite.c
     playout/command.c

@@ -3,7 +3,7 @@
 #include "perft/checkpoint.h"
 #include "perft/setup.h"
 #include "tests/fuzz/support.h"
-#include "uci/perft/command.h"
+#include "uci/perft/suite.h"
 
 /* Of the seed checkpoint, a count from the starting position. */
 enum { CHECKPOINT_DEPTH = 2 };

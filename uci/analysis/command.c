@@ -1,5 +1,6 @@
 /* `rookery analyse`: the positions among its arguments, one after another, or a file of them. */
 #include "engine/support/clock.h"
+#include "uci/analysis/row_parse.h"
 #include "uci/analysis/stream.h"
 #include "uci/commands.h"
 #include "uci/support/messages.h"

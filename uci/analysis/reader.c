@@ -1,6 +1,7 @@
 #include "uci/analysis/reader.h"
 
 #include "engine/board/notation.h"
+#include "uci/analysis/row_parse.h"
 #include "uci/support/resemblance.h"
 #include "uci/support/text.h"
 #include "uci/support/unwrap.h"

@@ -1,4 +1,4 @@
-/* One position of the input, and how its text is read. */
+/* One position of the input. */
 #pragma once
 
 #include "engine/board/game.h"
@@ -15,10 +15,6 @@ typedef struct Row {
     Game game;
     Goal goal;
 } Row;
-
-/* Reads `FEN [moves MOVE...] [OPERATION;]...`, perhaps numbered, labelled or quoted, into a row
- * that is all zero but for its id. Writes into `text`. On failure the row's message says why. */
-bool row_parse(char *text, bool chess960, Row *row);
 
 /* Control characters become spaces. */
 bool row_set_id(Row *row, const char *id);

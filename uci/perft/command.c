@@ -1,10 +1,9 @@
 /* `rookery perft`: reads the flags, and counts one position or checks a suite. */
-#include "uci/perft/command.h"
-
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
-#include "engine/support/clock.h"
 #include "uci/commands.h"
+#include "uci/perft/output.h"
+#include "uci/perft/suite.h"
 #include "uci/support/flags.h"
 #include "uci/support/hardware.h"
 #include "uci/support/interruption.h"
@@ -89,20 +88,6 @@ static bool set_up_position(const Arguments *arguments, bool chess960, Position 
     accepted = moves && play_moves(moves, position);
     free(moves);
     return accepted;
-}
-
-ExitStatus run_perft(PerftCommand *command, const PerftRequest *request, PerftResult *result) {
-    Error error;
-    command->last_progress_microseconds = clock_microseconds();
-    PerftStatus status = perft_count(command->perft, request, result, &error);
-    progress_erase();
-    if (status == PERFT_DONE) return STATUS_DONE;
-    if (status == PERFT_STOPPED) {
-        complain("interrupted; the same command goes on from %s", request->checkpoint);
-        return STATUS_INTERRUPTED;
-    }
-    complain("%s", error.text);
-    return status == PERFT_DEVICE_FAILED ? STATUS_NO_DEVICE : STATUS_REJECTED;
 }
 
 static ExitStatus count_position(PerftCommand *command, const Arguments *arguments,

@@ -1,9 +1,9 @@
-/* What `rookery perft` prints. JSON is written directly, because Jansson's integers are too narrow
+/* JSON is written directly, because Jansson's integers are too narrow
  * for a count; no text of the user's goes into it here. */
+#include "uci/perft/output.h"
+
 #include "engine/board/notation.h"
-#include "uci/perft/command.h"
 #include "uci/support/hardware.h"
-#include "uci/support/messages.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -59,25 +59,4 @@ void print_perft_result(const PerftCommand *command, const PerftRequest *request
     if (command->divide) print_divide(command, result);
     if (request->stats) print_stats(command, &result->stats);
     puts(command->jsonl ? "}" : nodes);
-}
-
-static void format_duration(double seconds, char *text, size_t size) {
-    const double minute = 60, hour = 60 * minute, day = 24 * hour;
-    if (seconds < 2 * minute)
-        snprintf(text, size, "%.0f s", seconds);
-    else if (seconds < 2 * hour)
-        snprintf(text, size, "%.0f min", seconds / minute);
-    else if (seconds < 2 * day)
-        snprintf(text, size, "%.1f h", seconds / hour);
-    else
-        snprintf(text, size, "%.1f days", seconds / day);
-}
-
-void show_perft_progress(void *context, double fraction_done, double seconds_left) {
-    PerftCommand *command = context;
-    if (!progress_is_due(&command->last_progress_microseconds)) return;
-    char duration[32];
-    format_duration(seconds_left, duration, sizeof duration);
-    progress_print("%.1f%% done, %s %s left", 100 * fraction_done,
-                   fraction_done > 0 ? "about" : "at least", duration);
 }

@@ -1,6 +1,6 @@
-/* `rookery perft --suite`: checks lines of the form `FEN ;D1 20 ;D2 400`. */
+#include "uci/perft/suite.h"
+
 #include "engine/board/fen.h"
-#include "uci/perft/command.h"
 #include "uci/support/hardware.h"
 #include "uci/support/lines.h"
 #include "uci/support/messages.h"

@@ -1,4 +1,4 @@
-/* What the parts of `rookery perft` share. */
+/* One count of `rookery perft`, with its progress and its failures. */
 #pragma once
 
 #include "perft/perft.h"
@@ -12,12 +12,6 @@ typedef struct PerftCommand {
 
 /* Counts, and says on standard error what went wrong, if anything did. */
 ExitStatus run_perft(PerftCommand *command, const PerftRequest *request, PerftResult *result);
-
-/* Checks the counts of a file, or of standard input for "-", up to a depth. */
-ExitStatus check_perft_suite(PerftCommand *command, const char *path, int max_depth);
-
-void print_perft_result(const PerftCommand *command, const PerftRequest *request,
-                        const PerftResult *result);
 
 /* For PerftOptions, with the command as its context. */
 void show_perft_progress(void *context, double fraction_done, double seconds_left);
