@@ -2,6 +2,10 @@
 
 The two games of an opening are not independent, so the sample is the pair. A pentanomial
 counts the pairs in which the first engine made 0, 1/2, 1, 3/2 and 2 points.
+
+`rookery duel` has its own calculation in engine/games/elo.c, because it must run without Python,
+and a match without Rookery. Both imagine one more pair, but only the duel counts it in the mean.
+A test holds the two equal apart from that.
 """
 
 import math
