@@ -1,7 +1,7 @@
 # The rules of chess, which need nothing else.
 add_library(rookery_board STATIC
-    board/fen.c board/game.c board/movegen.c board/notation.c board/position.c board/tables.c
-    support/error.c support/philox.c)
+    board/fen.c board/game.c board/movegen.c board/notation.c board/position.c
+    board/record_io.c board/tables.c support/error.c support/philox.c)
 
 set(ROOKERY_NETWORK ${CMAKE_CURRENT_SOURCE_DIR}/eval/default.nnue CACHE FILEPATH
     "The network to embed in the program")
@@ -12,16 +12,15 @@ add_library(rookery_engine STATIC
     engine.c think.c
     bulk/bulk.c bulk/launch.c bulk/mate_line.c bulk/queue.c bulk/sim_warps.c
     eval/accumulator.c eval/chances.c eval/kernels.c eval/kernels_portable.c eval/network.c
-    games/arena.c games/cpu_farm.c games/elo.c games/openings.c games/pairs.c games/record.c
-    games/spsa.c
+    eval/teacher.c
+    games/arena.c games/cpu_farm.c games/elo.c games/openings.c games/pairs.c games/spsa.c
     hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
     hybrid/race.c hybrid/relay.c hybrid/sim.c
-    search/board.c search/deepen.c search/handicap.c search/helpers.c search/host_table.c
-    search/iteration.c search/params.c search/prover.c
-    search/racer.c search/ranking.c search/root.c
-    search/searcher.c search/time_plan.c
+    root/deepen.c root/handicap.c root/helpers.c root/iteration.c root/prover.c root/racer.c
+    root/ranking.c root/root.c root/time_plan.c
+    search/cpu/board.c search/cpu/host_table.c search/cpu/searcher.c search/params.c
     support/memory.c
-    teacher/exploration.c teacher/label.c teacher/starts.c teacher/teacher.c teacher/writer.c)
+    training/exploration.c training/label.c training/starts.c training/writer.c)
 target_link_libraries(rookery_engine PUBLIC rookery_board Threads::Threads m)
 
 # Only a form's own file may use its instructions: eval/kernels.c asks the processor first.

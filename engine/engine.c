@@ -3,7 +3,7 @@
 
 #include "engine/hybrid/relay.h"
 #include "engine/hybrid/sim.h"
-#include "engine/search/host_table.h"
+#include "engine/search/cpu/host_table.h"
 #include "engine/search/params.h"
 #include "engine/support/memory.h"
 

@@ -3,10 +3,10 @@
 
 #include "engine/engine.h"
 #include "engine/hybrid/hybrid.h"
-#include "engine/search/helpers.h"
-#include "engine/search/iteration.h"
-#include "engine/search/prover.h"
-#include "engine/search/ranking.h"
+#include "engine/root/helpers.h"
+#include "engine/root/iteration.h"
+#include "engine/root/prover.h"
+#include "engine/root/ranking.h"
 
 struct Engine {
     Searcher searcher;

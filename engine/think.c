@@ -1,9 +1,9 @@
 /* One search, from the request to the last report. */
 #include "engine/state.h"
 
-#include "engine/search/deepen.h"
-#include "engine/search/handicap.h"
-#include "engine/search/host_table.h"
+#include "engine/root/deepen.h"
+#include "engine/root/handicap.h"
+#include "engine/search/cpu/host_table.h"
 
 enum {
     /* The CPU has the first iterations done before a device would have answered. */

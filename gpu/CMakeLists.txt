@@ -1,3 +1,9 @@
+# In this folder's C++, the searcher behind engine/search/team.h, board.h and moves.h is a warp.
+add_compile_definitions(
+    "$<$<COMPILE_LANGUAGE:CXX,CUDA>:TEAM_HEADER=\"gpu/warp_team.cuh\">"
+    "$<$<COMPILE_LANGUAGE:CXX,CUDA>:BOARD_HEADER=\"gpu/warp_board.cuh\">"
+    "$<$<COMPILE_LANGUAGE:CXX,CUDA>:MOVES_HEADER=\"gpu/warp_moves.cuh\">")
+
 if(HAVE_CUDA)
     add_library(rookery_gpu STATIC
         backend.cu device.cu farm.cu random.cu studies.cu teacher.cu warp_tables.c

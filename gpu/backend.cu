@@ -1,7 +1,5 @@
 /* The GPU as a back end of the hybrid search. */
-#include "gpu/lanes.cuh"
-
-#include "engine/search/host_table.h"
+#include "engine/search/cpu/host_table.h"
 #include "engine/support/clock.h"
 #include "gpu/gpu.h"
 #include "gpu/resources.cuh"

@@ -1,6 +1,4 @@
 /* The GPU as a farm: a launch for each group, and a warp for each question. */
-#include "gpu/lanes.cuh"
-
 #include "gpu/gpu.h"
 #include "gpu/seat_memory.cuh"
 #include "gpu/teacher.cuh"

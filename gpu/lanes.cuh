@@ -2,7 +2,7 @@
  * host. */
 #pragma once
 
-#include "engine/core/portable.h"
+#include "engine/support/portable.h"
 
 #include <cuda_runtime.h>
 

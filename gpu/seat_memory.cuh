@@ -1,4 +1,4 @@
-/* The host's side of the seats in gpu/warp_seat.cuh. Include the lanes first. */
+/* The host's side of the seats in gpu/warp_seat.cuh. */
 #pragma once
 
 #include "gpu/resources.cuh"

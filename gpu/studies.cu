@@ -1,6 +1,4 @@
 /* The GPU on a file of positions: overlapping launches, and a warp for each position. */
-#include "gpu/lanes.cuh"
-
 #include "gpu/gpu.h"
 #include "gpu/seat_memory.cuh"
 #include "gpu/warp_study.cuh"

@@ -1,7 +1,7 @@
 /* The teacher on the GPU. */
 #pragma once
 
-#include "engine/teacher/teacher.h"
+#include "engine/eval/teacher.h"
 #include "gpu/check.cuh"
 
 /* Queues the scoring of `searches` runs of SAMPLES_PER_SEARCH records, which are copied to

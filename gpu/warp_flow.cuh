@@ -1,10 +1,9 @@
-/* What each warp does in a launch of the hybrid search. Include the lanes first. */
+/* What each warp does in a launch of the hybrid search. */
 #pragma once
 
+#include "engine/scheduler/courier.h"
+#include "engine/scheduler/flow.h"
 #include "gpu/warp_search.cuh"
-
-#include "engine/core/courier.h"
-#include "engine/core/flow.h"
 
 struct Launch {
     SearchSetup setup;

@@ -1,12 +1,10 @@
-/* The top node's moves on a warp: the counterpart of engine/search/moves.h. There is no list.
+/* The top node's moves on a warp: it implements engine/search/moves.h. There is no list.
  * Lane i holds, as 32 bits, the targets of the mover's man i % 16 on board half i / 16, and a
- * warp-wide maximum picks among them. Moves may leave the king in check until they are verified.
- * Include the lanes first. */
+ * warp-wide maximum picks among them. Moves may leave the king in check until they are verified. */
 #pragma once
 
-#include "gpu/warp_board.cuh"
-
-#include "engine/core/history.h"
+#include "engine/search/history.h"
+#include "engine/search/moves.h"
 
 /* The man whose targets this lane holds. */
 WORKER int lane_mover(const Board *board) {

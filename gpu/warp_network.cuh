@@ -1,10 +1,9 @@
 /* The network on a warp. The accumulators are too large for its registers, so they live in local
- * memory, and one pass updates and activates them when a node is evaluated. Include the lanes
- * first. */
+ * memory, and one pass updates and activates them when a node is evaluated. */
 #pragma once
 
+#include "engine/search/team.h"
 #include "gpu/warp_tables.h"
-#include "gpu/warp_team.cuh"
 
 /* Unrolled, so that what it indexes stays in registers. */
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared

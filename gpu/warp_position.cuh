@@ -1,10 +1,10 @@
 /* A position on a warp. Each lane holds one man or zero: White's in lanes 0-15, Black's in 16-31,
- * the kings first. One ballot then answers a question about every man. Include the lanes first. */
+ * the kings first. One ballot then answers a question about every man. */
 #pragma once
 
-#include "engine/core/job.h"
+#include "engine/search/job.h"
+#include "engine/search/team.h"
 #include "gpu/warp_tables.h"
-#include "gpu/warp_team.cuh"
 
 /* What every lane knows of the position, beside its own man. */
 struct Place {

@@ -1,4 +1,4 @@
-/* One warp answers one question. Include the lanes first. */
+/* One warp answers one question. */
 #pragma once
 
 #include "gpu/warp_seat.cuh"

@@ -1,10 +1,9 @@
-/* The shared search, as a warp runs it. Include the lanes first. */
+/* The shared search, as a warp runs it. */
 #pragma once
 
-#include "gpu/warp_moves.cuh"
-#include "gpu/warp_snapshot.cuh"
-
-#include "engine/core/solo.h"
+#include "engine/search/board.h"
+#include "engine/search/moves.h"
+#include "engine/solo/solo.h"
 
 /* What every searching kernel is given. */
 struct SearchSetup {

@@ -1,4 +1,4 @@
-/* A seat is a table and histories that one warp has to itself. Include the lanes first. */
+/* A seat is a table and histories that one warp has to itself. */
 #pragma once
 
 #include "gpu/warp_search.cuh"

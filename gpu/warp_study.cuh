@@ -1,9 +1,8 @@
-/* One warp carries out one study. Include the lanes first. */
+/* One warp carries out one study. */
 #pragma once
 
+#include "engine/solo/study_search.h"
 #include "gpu/warp_seat.cuh"
-
-#include "engine/core/study_search.h"
 
 /* Tables for as many warps as the card holds at once, however many studies are waiting. */
 struct StudySetup {

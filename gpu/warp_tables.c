@@ -1,6 +1,6 @@
 #include "gpu/warp_tables.h"
 
-#include "engine/core/knowledge.h"
+#include "engine/search/knowledge.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The engine's constant data, laid out for a warp to read. */
 #pragma once
 
-#include "engine/core/chess.h"
+#include "engine/board/chess.h"
 #include "engine/eval/network.h"
 
 C_LINKAGE_BEGIN

@@ -1,9 +1,15 @@
-/* A warp as a team of 32: the counterpart of engine/search/team.h. Include the lanes first. */
+/* A warp as a team of 32: it implements engine/search/team.h. */
 #pragma once
 
-#include "engine/core/knowledge.h"
+#include "engine/search/team.h"
 
-enum { TEAM_SIZE = 32, TEAM_WORDS = 32 };
+#ifdef __CUDACC__
+#include "gpu/lanes.cuh"
+#else
+#include "gpu/testing/emulated_lanes.h"
+#endif
+
+enum { TEAM_SIZE = 32 };
 
 /* The loop itself is the same on every lane. One that lanes leave at different times would make
  * the compiler guard each later collective operation against divergence. */

@@ -1,7 +1,7 @@
 #include "perft/checkpoint.h"
 
 #include "engine/board/fen.h"
-#include "gpu/perft/core/hash.h"
+#include "perft/rules/hash.h"
 
 #include <errno.h>
 #include <jansson.h>

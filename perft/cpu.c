@@ -1,7 +1,7 @@
 #include "perft/cpu.h"
 
-#include "gpu/perft/core/stats.h"
-#include "gpu/perft/core/two_plies.h"
+#include "perft/rules/stats.h"
+#include "perft/rules/two_plies.h"
 
 enum { FORM_PLIES = 3 };
 

@@ -1,8 +1,8 @@
 /* Counts the leaves below one board, on the calling thread. */
 #pragma once
 
-#include "gpu/perft/core/hash.h"
 #include "perft/perft.h"
+#include "perft/rules/hash.h"
 
 /* The last plies, compiled for one level of instruction set. */
 typedef struct CpuForm {

@@ -3,7 +3,7 @@
 
 #include "engine/board/movegen.h"
 #include "engine/support/error.h"
-#include "gpu/perft/core/counts.h"
+#include "perft/rules/counts.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 #include "perft/plan.h"
 
-#include "gpu/perft/core/hash.h"
-#include "gpu/perft/core/moves.h"
+#include "perft/rules/hash.h"
+#include "perft/rules/moves.h"
 #include "perft/setup.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  * alone, so shards and checkpoints mean the same on every device and machine. */
 #pragma once
 
-#include "gpu/perft/core/board.h"
 #include "perft/perft.h"
+#include "perft/rules/board.h"
 
 typedef struct Plan {
     MoveList root_moves;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/board/movegen.h"
-#include "gpu/playout/game.h"
 #include "perft/perft.h"
+#include "perft/rules/random_game.h"
 
 typedef struct PlayoutRequest {
     Position position;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/support/error.h"
-#include "gpu/playout/game.h"
+#include "perft/rules/random_game.h"
 
 /* Overwrites `tally`. Needs `tables_init`. */
 bool cpu_playout_run(int threads, const PlayoutBatch *batch, PlayoutTally *tally, Error *error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/board/position.h"
-#include "gpu/perft/core/board.h"
+#include "perft/rules/board.h"
 
 /* Built by the first call, from any thread. Needs `tables_init`. */
 const Attacks *perft_attacks(void);

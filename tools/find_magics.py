@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from common.ending import exit_with
 
-# The index widths are those of gpu/perft/core/attacks.h.
+# The index widths are those of perft/rules/attacks.h.
 SLIDERS = {
     "BISHOP": (9, [(1, 1), (1, -1), (-1, 1), (-1, -1)]),
     "ROOK": (12, [(1, 0), (-1, 0), (0, 1), (0, -1)]),

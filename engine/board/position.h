@@ -1,8 +1,8 @@
 /* A position on bitboards. A move makes a new one; nothing is ever unmade. */
 #pragma once
 
+#include "engine/board/move.h"
 #include "engine/board/tables.h"
-#include "engine/core/move.h"
 
 C_LINKAGE_BEGIN
 

@@ -1,7 +1,7 @@
 /* Attack sets and Zobrist keys: constant once `tables_init` has run. */
 #pragma once
 
-#include "engine/core/chess.h"
+#include "engine/board/chess.h"
 #include "engine/support/philox.h"
 
 C_LINKAGE_BEGIN

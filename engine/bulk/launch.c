@@ -1,8 +1,8 @@
 #include "engine/bulk/launch.h"
 
 #include "engine/bulk/mate_line.h"
+#include "engine/root/root.h"
 #include "engine/search/board.h"
-#include "engine/search/root.h"
 
 /* Leaves in the report how many lines were asked for: none when the game is over. */
 static void write_study(Errand *errand, int most_lines, Study *study) {

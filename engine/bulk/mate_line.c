@@ -1,7 +1,7 @@
 #include "engine/bulk/mate_line.h"
 
-#include "engine/search/host_table.h"
-#include "engine/search/searcher.h"
+#include "engine/search/cpu/host_table.h"
+#include "engine/search/cpu/searcher.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,9 @@
 #include "engine/bulk/warps.h"
 
-#include "engine/search/host_table.h"
-#include "engine/search/searcher.h"
+#include "engine/search/cpu/host_table.h"
+#include "engine/search/cpu/searcher.h"
+#include "engine/solo/study_search.h"
 #include "engine/support/memory.h"
-
-#include "engine/core/study_search.h"
 
 #include <stdlib.h>
 

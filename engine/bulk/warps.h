@@ -2,9 +2,9 @@
  * launches are under way at once, so that the slowest position of one leaves nothing idle. */
 #pragma once
 
-#include "engine/core/params.h"
-#include "engine/core/study.h"
 #include "engine/eval/network.h"
+#include "engine/search/params.h"
+#include "engine/solo/study.h"
 #include "engine/support/error.h"
 
 C_LINKAGE_BEGIN

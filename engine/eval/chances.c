@@ -1,6 +1,6 @@
 #include "engine/eval/chances.h"
 
-#include "engine/core/score.h"
+#include "engine/eval/score.h"
 
 #include <math.h>
 

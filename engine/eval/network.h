@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/board/position.h"
-#include "engine/core/network_shape.h"
+#include "engine/eval/network_shape.h"
 #include "engine/support/error.h"
 
 C_LINKAGE_BEGIN

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/board/game.h"
+#include "engine/board/record_io.h"
 #include "engine/games/farm.h"
-#include "engine/games/record.h"
 
 /* A game that goes on so long is a draw. */
 enum { MAX_GAME_PLIES = 400 };

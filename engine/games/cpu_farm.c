@@ -1,10 +1,9 @@
 #include "engine/games/farm.h"
 
-#include "engine/search/host_table.h"
-#include "engine/search/searcher.h"
+#include "engine/search/cpu/host_table.h"
+#include "engine/search/cpu/searcher.h"
+#include "engine/solo/solo.h"
 #include "engine/support/memory.h"
-
-#include "engine/core/solo.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -2,10 +2,10 @@
  * it never waits for the slowest of one, or for the host. */
 #pragma once
 
-#include "engine/core/question.h"
 #include "engine/eval/network.h"
+#include "engine/eval/teacher.h"
+#include "engine/solo/question.h"
 #include "engine/support/error.h"
-#include "engine/teacher/teacher.h"
 
 C_LINKAGE_BEGIN
 

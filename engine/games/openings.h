@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/board/game.h"
-#include "engine/search/searcher.h"
+#include "engine/search/cpu/searcher.h"
 
 typedef struct Openings {
     Searcher *judge;

@@ -1,9 +1,9 @@
 /* A device that searches jobs: the GPU, its simulation, or a relay in front of either. */
 #pragma once
 
-#include "engine/core/mailbox.h"
-#include "engine/core/params.h"
 #include "engine/eval/network.h"
+#include "engine/scheduler/mailbox.h"
+#include "engine/search/params.h"
 #include "engine/support/error.h"
 
 C_LINKAGE_BEGIN

@@ -1,10 +1,9 @@
 /* Flow in host memory, as the simulated device and the relay use it. */
 #pragma once
 
+#include "engine/scheduler/courier.h"
+#include "engine/scheduler/flow.h"
 #include "engine/search/moves.h"
-
-#include "engine/core/courier.h"
-#include "engine/core/flow.h"
 
 /* Allocates for the sizes already in `flow`. False without memory. */
 bool host_flow_allocate(Flow *flow);

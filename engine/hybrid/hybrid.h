@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/hybrid/link.h"
-#include "engine/search/helpers.h"
-#include "engine/search/prover.h"
+#include "engine/root/helpers.h"
+#include "engine/root/prover.h"
 
 /* A core finishes so small a tree before the device has passed a result up twice. */
 enum { DEFAULT_LEAF_DEPTH = 5 };

@@ -1,6 +1,6 @@
 #include "engine/hybrid/pv_stack.h"
 
-#include "engine/search/deepen.h"
+#include "engine/root/deepen.h"
 
 enum {
     GUESS_SLACK = 3, /* how far under a guessed alpha siblings are aimed */

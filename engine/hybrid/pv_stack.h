@@ -4,8 +4,8 @@
 #pragma once
 
 #include "engine/hybrid/race.h"
-#include "engine/search/iteration.h"
-#include "engine/search/searcher.h"
+#include "engine/root/iteration.h"
+#include "engine/search/cpu/searcher.h"
 
 typedef enum BranchState {
     BRANCH_WAITING,

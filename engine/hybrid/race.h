@@ -4,7 +4,7 @@
 #pragma once
 
 #include "engine/hybrid/link.h"
-#include "engine/search/helpers.h"
+#include "engine/root/helpers.h"
 
 /* A job that is out on the device. */
 typedef struct Heat {

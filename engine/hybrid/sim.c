@@ -1,8 +1,8 @@
 #include "engine/hybrid/sim.h"
 
 #include "engine/hybrid/host_flow.h"
-#include "engine/search/host_table.h"
-#include "engine/search/searcher.h"
+#include "engine/search/cpu/host_table.h"
+#include "engine/search/cpu/searcher.h"
 #include "engine/support/clock.h"
 #include "engine/support/memory.h"
 

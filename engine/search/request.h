@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/board/movegen.h"
-#include "engine/core/score.h"
 #include "engine/eval/chances.h"
+#include "engine/eval/score.h"
 
 #include <stdatomic.h>
 

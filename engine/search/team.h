@@ -1,124 +1,69 @@
-/* A CPU thread as a team of one. Shared code is written for a team of lanes that run in step, a
- * warp on the GPU, and reaches memory that others write through these functions alone. */
+/* The interface of a team: lanes that run in step. A CPU thread is a team of one, and a warp a team
+ * of 32. Shared code reaches memory that others write through these functions alone.
+ *
+ * TEAM_HEADER names the file that defines them, if it is not the CPU's. That file also defines
+ * FOR_TEAM(i, count), a loop that shares the indices below `count` out among the lanes. */
 #pragma once
 
-#include "engine/core/knowledge.h"
+#include "engine/search/knowledge.h"
 
 enum { TEAM_WORDS = 32 };
 
-/* Shares the indices below `count` out among the lanes. */
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared
-#define FOR_TEAM(i, count) for (int i = 0; (i) < (count); (i)++)
-
 /* TEAM_WORDS words, each held by the lane that FOR_TEAM gives its index. */
-typedef struct TeamWords {
-    uint32_t words[TEAM_WORDS];
-} TeamWords;
+typedef struct TeamWords TeamWords;
 
-static inline uint32_t *team_word(TeamWords *words, int index) {
-    return &words->words[index];
-}
+WORKER uint32_t *team_word(TeamWords *words, int index);
 
 /* Called by the whole team. An index past the end is ignored. */
-static inline void team_word_set(TeamWords *words, int index, uint32_t value) {
-    if (index < TEAM_WORDS) words->words[index] = value;
-}
+WORKER void team_word_set(TeamWords *words, int index, uint32_t value);
 
 /* Moves the words from `index` on up by one, dropping the last, to make room for this one. */
-static inline void team_words_insert(TeamWords *words, int index, uint32_t value) {
-    for (int i = TEAM_WORDS - 1; i > index; i--) words->words[i] = words->words[i - 1];
-    words->words[index] = value;
-}
+WORKER void team_words_insert(TeamWords *words, int index, uint32_t value);
 
-static inline bool team_leads(void) {
-    return true;
-}
-
-static inline void team_sync(void) {}
-
-static inline uint32_t team_or(uint32_t value) {
-    return value;
-}
+WORKER bool team_leads(void);
+WORKER void team_sync(void);
+WORKER uint32_t team_or(uint32_t value);
 
 /* The leader's value, for every lane. */
-static inline uint32_t team_follow(uint32_t value) {
-    return value;
-}
+WORKER uint32_t team_follow(uint32_t value);
 
-/* Makes the team's earlier writes visible before its later ones. Here the stores see to that. */
-static inline void team_publish(void) {}
+/* Makes the team's earlier writes visible before its later ones. */
+WORKER void team_publish(void);
 
 /* The same for one lane's writes. */
-static inline void lane_publish(void) {}
+WORKER void lane_publish(void);
 
-static inline uint32_t word_load(const uint32_t *word) {
-    return __atomic_load_n(word, __ATOMIC_ACQUIRE);
-}
-
-static inline void word_store(uint32_t *word, uint32_t value) {
-    __atomic_store_n(word, value, __ATOMIC_RELEASE);
-}
-
-static inline uint32_t word_add(uint32_t *word, uint32_t amount) {
-    return __atomic_fetch_add(word, amount, __ATOMIC_ACQ_REL);
-}
-
-static inline uint32_t word_and(uint32_t *word, uint32_t mask) {
-    return __atomic_fetch_and(word, mask, __ATOMIC_ACQ_REL);
-}
+WORKER uint32_t word_load(const uint32_t *word);
+WORKER void word_store(uint32_t *word, uint32_t value);
+WORKER uint32_t word_add(uint32_t *word, uint32_t amount);
+WORKER uint32_t word_and(uint32_t *word, uint32_t mask);
 
 /* Sets a word that is zero. */
-static inline bool word_claim(uint32_t *word, uint32_t value) {
-    uint32_t zero = 0;
-    return __atomic_compare_exchange_n(word, &zero, value, false, __ATOMIC_ACQ_REL,
-                                       __ATOMIC_ACQUIRE);
-}
+WORKER bool word_claim(uint32_t *word, uint32_t value);
 
-static inline void word_raise(uint32_t *word, uint32_t value) {
-    uint32_t old = word_load(word);
-    while (old < value && !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_ACQ_REL,
-                                                       __ATOMIC_ACQUIRE)) {
-    }
-}
-
-static inline uint64_t long_load(const uint64_t *word) {
-    return __atomic_load_n(word, __ATOMIC_ACQUIRE);
-}
-
-static inline void long_store(uint64_t *word, uint64_t value) {
-    __atomic_store_n(word, value, __ATOMIC_RELEASE);
-}
-
-static inline void long_add(uint64_t *word, uint64_t amount) {
-    __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
-}
+WORKER void word_raise(uint32_t *word, uint32_t value);
+WORKER uint64_t long_load(const uint64_t *word);
+WORKER void long_store(uint64_t *word, uint64_t value);
+WORKER void long_add(uint64_t *word, uint64_t amount);
 
 /* Words that the host and a device both see. */
-static inline uint64_t mail_load(const uint64_t *word) {
-    return long_load(word);
-}
+WORKER uint64_t mail_load(const uint64_t *word);
 
-static inline void mail_store(uint64_t *word, uint64_t value) {
-    long_store(word, value);
-}
+WORKER void mail_store(uint64_t *word, uint64_t value);
 
-/* Keeps later loads from seeing older mail than earlier ones did. Here the loads see to that. */
-static inline void mail_acquire(void) {}
+/* Keeps later loads from seeing older mail than earlier ones did. */
+WORKER void mail_acquire(void);
 
-static inline Bucket bucket_load(const Bucket *bucket) {
-    return (Bucket){__atomic_load_n(&bucket->deep, __ATOMIC_RELAXED),
-                    __atomic_load_n(&bucket->recent, __ATOMIC_RELAXED)};
-}
-
-static inline int history_load(const int16_t *value) {
-    return __atomic_load_n(value, __ATOMIC_RELAXED);
-}
+WORKER Bucket bucket_load(const Bucket *bucket);
+WORKER int history_load(const int16_t *value);
 
 /* Past any cache that may hold an old value. */
-static inline int history_load_fresh(const int16_t *value) {
-    return history_load(value);
-}
+WORKER int history_load_fresh(const int16_t *value);
 
-static inline void history_store(int16_t *place, int value) {
-    __atomic_store_n(place, (int16_t)value, __ATOMIC_RELAXED);
-}
+WORKER void history_store(int16_t *place, int value);
+
+#ifdef TEAM_HEADER
+#include TEAM_HEADER
+#else
+#include "engine/search/cpu/team.h"
+#endif

@@ -1,7 +1,7 @@
 /* The reason that an operation failed, in words fit to show a user. */
 #pragma once
 
-#include "engine/core/portable.h"
+#include "engine/support/portable.h"
 
 C_LINKAGE_BEGIN
 

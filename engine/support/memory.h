@@ -1,7 +1,7 @@
 /* Allocation for structures that are aligned to cache lines. */
 #pragma once
 
-#include "engine/core/portable.h"
+#include "engine/support/portable.h"
 
 C_LINKAGE_BEGIN
 

@@ -1,7 +1,7 @@
 /* Philox 4x32-10, giving the same numbers as cuRAND does for a seed and subsequence. */
 #pragma once
 
-#include "engine/core/portable.h"
+#include "engine/support/portable.h"
 
 C_LINKAGE_BEGIN
 

@@ -1,7 +1,7 @@
 /* Deals the moves of a block's boards out evenly among its threads. */
 #pragma once
 
-#include "gpu/perft/core/moves.h"
+#include "perft/rules/moves.h"
 
 #include <cub/block/block_scan.cuh>
 

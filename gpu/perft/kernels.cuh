@@ -1,10 +1,10 @@
 /* Perft's kernels. Each works on one level of the tree, with a thread for each node. */
 #pragma once
 
-#include "gpu/perft/core/hash.h"
-#include "gpu/perft/core/stats.h"
-#include "gpu/perft/core/two_plies.h"
 #include "gpu/perft/deal.cuh"
+#include "perft/rules/hash.h"
+#include "perft/rules/stats.h"
+#include "perft/rules/two_plies.h"
 
 namespace {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/support/error.h"
-#include "gpu/perft/core/hash.h"
+#include "perft/rules/hash.h"
 
 C_LINKAGE_BEGIN
 

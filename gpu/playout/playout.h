@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/support/error.h"
-#include "gpu/playout/game.h"
+#include "perft/rules/random_game.h"
 
 C_LINKAGE_BEGIN
 

@@ -1,7 +1,7 @@
 /* gpu/lanes.cuh for the host. Only one fiber runs at a time, so plain accesses are atomic. */
 #pragma once
 
-#include "engine/core/portable.h"
+#include "engine/support/portable.h"
 #include "gpu/testing/fibers.h"
 
 struct uint2 {
@@ -91,11 +91,23 @@ template <typename T> WORKER void store_fresh(T *place, T value) {
 
 #define load_fresh load_constant
 #define load_mail load_constant
-#define word_load load_constant<uint32_t>
-#define long_load load_constant<uint64_t>
 #define store_mail store_fresh
-#define word_store store_fresh<uint32_t>
-#define long_store store_fresh<uint64_t>
+
+WORKER uint32_t word_load(const uint32_t *word) {
+    return load_constant(word);
+}
+
+WORKER void word_store(uint32_t *word, uint32_t value) {
+    store_fresh(word, value);
+}
+
+WORKER uint64_t long_load(const uint64_t *word) {
+    return load_constant(word);
+}
+
+WORKER void long_store(uint64_t *word, uint64_t value) {
+    store_fresh(word, value);
+}
 
 WORKER uint32_t word_add(uint32_t *word, uint32_t amount) {
     return (*word += amount) - amount;

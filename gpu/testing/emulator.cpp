@@ -1,12 +1,9 @@
 /* The warp's own source, run on the host. */
-#include "gpu/testing/emulated_lanes.h"
-
+#include "engine/scheduler/courier.h"
+#include "engine/scheduler/flow.h"
 #include "engine/search/params.h"
 #include "gpu/testing/survey.cuh"
 #include "gpu/warp_study.cuh"
-
-#include "engine/core/courier.h"
-#include "engine/core/flow.h"
 
 #include <cstdio>
 #include <cstdlib>

@@ -1,6 +1,4 @@
 /* The parts of gpu/testing/testing.h that need CUDA. */
-#include "gpu/lanes.cuh"
-
 #include "engine/search/params.h"
 #include "gpu/gpu.h"
 #include "gpu/resources.cuh"

@@ -1,4 +1,4 @@
-/* Lists a position's moves as the search's picker finds them. Include the lanes first. */
+/* Lists a position's moves as the search's picker finds them. */
 #pragma once
 
 #include "gpu/testing/testing.h"

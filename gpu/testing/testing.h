@@ -1,8 +1,8 @@
 /* Ways for tests to reach the warp's code: on the GPU, or on the host under an emulator. */
 #pragma once
 
+#include "engine/board/record.h"
 #include "engine/bulk/warps.h"
-#include "engine/core/record.h"
 #include "engine/hybrid/backend.h"
 
 C_LINKAGE_BEGIN

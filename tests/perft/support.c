@@ -1,7 +1,7 @@
 #include "tests/perft/support.h"
 
 #include "engine/board/fen.h"
-#include "gpu/perft/core/attacks.h"
+#include "perft/rules/attacks.h"
 
 Position position_of(const char *fen) {
     Position position;

@@ -1,6 +1,6 @@
 /* The fast counter, held against the plain generator. */
-#include "gpu/perft/core/legal.h"
 #include "perft/cpu.h"
+#include "perft/rules/legal.h"
 #include "perft/setup.h"
 #include "tests/perft/support.h"
 #include "tests/runner.h"

@@ -1,7 +1,7 @@
 #include "tests/unit/reference.h"
 
 #include "engine/board/movegen.h"
-#include "engine/core/score.h"
+#include "engine/eval/score.h"
 
 #include <stdlib.h>
 

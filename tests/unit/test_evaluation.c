@@ -1,6 +1,6 @@
 /* Every form of the network's arithmetic against a plain loop that follows docs/network.md. */
+#include "engine/search/cpu/searcher.h"
 #include "engine/search/params.h"
-#include "engine/search/searcher.h"
 #include "tests/unit/support.h"
 
 #include <math.h>

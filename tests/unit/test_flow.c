@@ -1,7 +1,7 @@
 /* The queues and the mailbox at their limits. The test plays the device, a turn at a time. */
 #include "engine/hybrid/host_flow.h"
 #include "engine/hybrid/link.h"
-#include "engine/search/host_table.h"
+#include "engine/search/cpu/host_table.h"
 #include "engine/search/params.h"
 #include "engine/support/memory.h"
 #include "tests/unit/reference.h"

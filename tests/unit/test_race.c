@@ -1,7 +1,7 @@
 /* Which jobs a racer takes, and what becomes of them. The test plays the device. */
 #include "engine/board/fen.h"
 #include "engine/hybrid/race.h"
-#include "engine/search/host_table.h"
+#include "engine/search/cpu/host_table.h"
 #include "engine/search/params.h"
 #include "engine/support/memory.h"
 #include "tests/unit/support.h"

@@ -1,7 +1,7 @@
 /* Which move a search ends on, when a helper has a mind of its own. */
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
-#include "engine/search/root.h"
+#include "engine/root/root.h"
 #include "tests/unit/cases.h"
 #include "tests/unit/support.h"
 

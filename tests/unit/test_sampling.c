@@ -1,10 +1,10 @@
 /* The samples of a farm's searches, the games that they come from, and their labels. */
 #include "engine/board/fen.h"
+#include "engine/search/cpu/searcher.h"
 #include "engine/search/params.h"
-#include "engine/search/searcher.h"
 #include "engine/support/memory.h"
-#include "engine/teacher/label.h"
-#include "engine/teacher/starts.h"
+#include "engine/training/label.h"
+#include "engine/training/starts.h"
 #include "gpu/gpu.h"
 #include "tests/unit/support.h"
 

@@ -1,12 +1,11 @@
 /* The exchange test, pruning, the table and the time plan, against values known in advance. */
 #include "engine/board/notation.h"
+#include "engine/root/time_plan.h"
+#include "engine/scheduler/courier.h"
+#include "engine/search/cpu/searcher.h"
 #include "engine/search/params.h"
-#include "engine/search/searcher.h"
-#include "engine/search/time_plan.h"
 #include "tests/unit/cases.h"
 #include "tests/unit/support.h"
-
-#include "engine/core/courier.h"
 
 #include <stdlib.h>
 

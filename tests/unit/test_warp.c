@@ -1,6 +1,6 @@
 /* The warp's board primitives and serial search against the CPU's. */
+#include "engine/search/cpu/searcher.h"
 #include "engine/search/params.h"
-#include "engine/search/searcher.h"
 #include "gpu/gpu.h"
 #include "gpu/testing/testing.h"
 #include "tests/unit/reference.h"

@@ -1,7 +1,7 @@
 /* `rookery sample`: training data from inside the search's own trees, scored by a teacher. */
-#include "engine/teacher/exploration.h"
-#include "engine/teacher/starts.h"
-#include "engine/teacher/writer.h"
+#include "engine/training/exploration.h"
+#include "engine/training/starts.h"
+#include "engine/training/writer.h"
 #include "uci/commands.h"
 #include "uci/games/setup.h"
 #include "uci/support/messages.h"

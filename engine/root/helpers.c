@@ -1,0 +1,153 @@
+#include "engine/root/helpers.h"
+
+#include "engine/root/deepen.h"
+#include "engine/support/memory.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+
+/* The device seldom has more jobs that hold the search up. */
+enum { HELPERS_PER_RACER = 4 };
+
+struct Helper {
+    Searcher searcher;
+    Racer racer;
+    const Signals *signals;
+    Root root;
+    Iteration iteration;
+    pthread_t thread;
+};
+
+static void shrink(Helpers *helpers, int count) {
+    while (helpers->count > count) free(helpers->each[--helpers->count]);
+}
+
+static bool grow(Helpers *helpers, int count) {
+    Helper **each = realloc(helpers->each, sizeof(Helper *) * (size_t)count);
+    if (!each) return false;
+    helpers->each = each;
+    for (; helpers->count < count; helpers->count++) {
+        each[helpers->count] = allocate_zeroed(sizeof(Helper));
+        if (!each[helpers->count]) return false;
+    }
+    return true;
+}
+
+bool helpers_resize(Helpers *helpers, int count, Error *error) {
+    int before = helpers->count;
+    bool resized = count <= before || grow(helpers, count);
+    shrink(helpers, resized ? count : before);
+    if (!helpers->count) {
+        free(helpers->each);
+        helpers->each = NULL;
+    }
+    return resized || fail(error, "there is no memory for %d threads", count + 1);
+}
+
+void helpers_clear(Helpers *helpers) {
+    for (int i = 0; i < helpers->count; i++)
+        memset(&helpers->each[i]->searcher.histories, 0, sizeof(Histories));
+}
+
+static void measure(void *owner, Report *report) {
+    report->nodes = searcher_nodes(owner);
+}
+
+static void *help(void *argument) {
+    Helper *helper = argument;
+    while (root_wants_more(&helper->root) &&
+           deepen_once(&helper->searcher, &helper->root, &helper->iteration)) {
+    }
+    return NULL;
+}
+
+static void *race(void *argument) {
+    Helper *helper = argument;
+    while (!atomic_load(&helper->signals->stop))
+        if (!racer_step(&helper->racer)) sched_yield();
+    return NULL;
+}
+
+/* The next that is not running, ready to search beside the leader; or NULL. */
+static Helper *next_helper(Helpers *helpers, const Searcher *leader) {
+    if (helpers->running == helpers->count) return NULL;
+    Helper *helper = helpers->each[helpers->running];
+    helper->signals = &helpers->signals;
+    searcher_join(&helper->searcher, leader);
+    return helper;
+}
+
+/* A thread that the system refuses is simply not there to help. */
+static bool launch(Helpers *helpers, Helper *helper, void *(*work)(void *)) {
+    bool launched = pthread_create(&helper->thread, NULL, work, helper) == 0;
+    helpers->running += launched;
+    return launched;
+}
+
+/* Histories of their own make the threads differ. `echo` is empty without a device. */
+static void start_on_root(Helpers *helpers, const Searcher *leader, const Root *root, Table echo) {
+    helpers->limits = limits_none();
+    helpers->limits.root_moves = root->moves;
+    for (Helper *helper; (helper = next_helper(helpers, leader));) {
+        searcher_go_alone(&helper->searcher);
+        liaison_begin(searcher_liaison(&helper->searcher), echo);
+        helper->root.measure = measure;
+        helper->root.owner = &helper->searcher;
+        root_begin(&helper->root, &root->game, &helpers->limits, helper->signals, SCORE_DRAW);
+        if (!launch(helpers, helper, help)) return;
+    }
+}
+
+/* They must not read a device, which may go while they run. */
+void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
+    if (!helpers->running) start_on_root(helpers, leader, root, (Table){0});
+}
+
+static void start_racing(Helpers *helpers, const Searcher *leader) {
+    for (; helpers->racing * HELPERS_PER_RACER < helpers->count; helpers->racing++) {
+        Helper *helper = next_helper(helpers, leader);
+        racer_begin(&helper->racer, &helper->searcher);
+        if (!launch(helpers, helper, race)) return;
+    }
+}
+
+void helpers_start_beside_device(Helpers *helpers, const Searcher *leader, const Root *root) {
+    start_racing(helpers, leader);
+    start_on_root(helpers, leader, root, leader->search.board.liaison.echo);
+}
+
+Racer *helpers_racer(const Helpers *helpers, int index) {
+    return &helpers->each[index]->racer;
+}
+
+Liaison *helpers_liaison(const Helpers *helpers, int index) {
+    return searcher_liaison(&helpers->each[index]->searcher);
+}
+
+void helpers_add_to(const Helpers *helpers, Effort *effort) {
+    for (int i = 0; i < helpers->running; i++) searcher_add_to(&helpers->each[i]->searcher, effort);
+}
+
+static bool outranks(const Root *root, const Root *other) {
+    if (root->depth != other->depth) return root->depth > other->depth;
+    return root->lines[0].score > other->lines[0].score;
+}
+
+static const Root *deepest_root(const Helpers *helpers) {
+    const Root *deepest = NULL;
+    for (int i = helpers->racing; i < helpers->running; i++)
+        if (!deepest || outranks(&helpers->each[i]->root, deepest))
+            deepest = &helpers->each[i]->root;
+    return deepest;
+}
+
+const Root *helpers_stop(Helpers *helpers, Effort *effort) {
+    atomic_store(&helpers->signals.stop, true);
+    for (int i = 0; i < helpers->running; i++) pthread_join(helpers->each[i]->thread, NULL);
+    helpers_add_to(helpers, effort);
+    const Root *deepest = deepest_root(helpers);
+    helpers->running = helpers->racing = 0;
+    atomic_store(&helpers->signals.stop, false);
+    return deepest;
+}

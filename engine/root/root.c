@@ -1,0 +1,195 @@
+#include "engine/root/root.h"
+
+#include "engine/support/clock.h"
+
+enum {
+    /* Enough for depth 1 in any ordinary position, however little time there is. */
+    FIRST_ITERATION_NODES = 4096,
+    ONLY_MOVE_DEPTH = 6, /* for a score and a move to ponder on */
+};
+
+Limits limits_none(void) {
+    return (Limits){.depth = NO_LIMIT,
+                    .nodes = NO_LIMIT,
+                    .mate = NO_LIMIT,
+                    .movetime_ms = NO_LIMIT,
+                    .clock_ms = NO_LIMIT,
+                    .increment_ms = NO_LIMIT,
+                    .moves_to_go = NO_LIMIT,
+                    .start_microseconds = clock_microseconds(),
+                    .multipv = 1};
+}
+
+static void guess_lines(Root *root, int static_score) {
+    root->line_count = clamp_int(min_int(root->limits->multipv, root->moves.count), 1, MAX_MULTIPV);
+    if (!root->moves.count) static_score = root->game.position.checkers ? mated_in(0) : SCORE_DRAW;
+    for (int i = 0; i < root->line_count; i++) {
+        Line line = {.length = root->moves.count > 0, .moves = {root->moves.moves[i]}};
+        root->lines[i] = (ScoredLine){.score = static_score, .bound = BOUND_EXACT, .line = line};
+    }
+}
+
+void root_begin(Root *root, const Game *game, const Limits *limits, const Signals *signals,
+                int static_score) {
+    root->game = *game;
+    root->limits = limits;
+    root->signals = signals;
+    root->plan = time_plan(limits);
+    root->depth = root->challenger_depth = root->stable_iterations = root->score_drop = 0;
+    root->proved_count = 0;
+    root->moves = limits->root_moves;
+    if (!root->moves.count) legal_moves(&game->position, &root->moves);
+    situation_of_game(game, &root->situation);
+    guess_lines(root, static_score);
+}
+
+static int64_t elapsed(const Root *root) {
+    return clock_microseconds() - root->limits->start_microseconds;
+}
+
+/* A line that ends in a draw by rule is certain, which the model cannot know. */
+void interpret_line(const Game *game, ScoredLine *scored) {
+    Game end = *game;
+    for (int i = 0; i < scored->line.length; i++) game_play(&end, scored->line.moves[i]);
+    scored->centipawns = centipawns_of_score(&game->position, scored->score);
+    scored->chances = scored->score == SCORE_DRAW && game_outcome(&end) != OUTCOME_OPEN
+                          ? CERTAIN_DRAW
+                          : chances_of_score(&game->position, scored->score);
+}
+
+static Report publish(Root *root) {
+    for (int i = 0; i < root->line_count; i++) interpret_line(&root->game, &root->lines[i]);
+    Report report = {.depth = root->depth,
+                     .microseconds = elapsed(root),
+                     .line_count = root->line_count,
+                     .lines = root->lines};
+    root->measure(root->owner, &report);
+    report.selective_depth = max_int(report.selective_depth, report.depth);
+    if (root->publish) root->publish(root->owner, &report);
+    return report;
+}
+
+/* Drops the search's own flags, and whatever follows the end of the game. */
+static void adopt_line(const Root *root, const ScoredLine *found, ScoredLine *kept) {
+    Game game = root->game;
+    *kept = *found;
+    for (int i = 0; i < kept->line.length; i++) {
+        kept->line.moves[i] &= ~(Move)MOVE_GIVES_CHECK;
+        game_play(&game, kept->line.moves[i]);
+        if (game_outcome(&game) != OUTCOME_OPEN) kept->line.length = i + 1;
+    }
+}
+
+static bool start_alike(const ScoredLine *one, const ScoredLine *other) {
+    return move_short(one->line.moves[0]) == move_short(other->line.moves[0]);
+}
+
+/* The index of the first of the root's lines that starts like this one, or else of the last. */
+static int place_of(const Root *root, const ScoredLine *line) {
+    int place = 0;
+    while (place < root->line_count - 1 && !start_alike(line, &root->lines[place])) place++;
+    return place;
+}
+
+static bool is_proved(const Root *root, const ScoredLine *line) {
+    return place_of(root, line) < root->proved_count;
+}
+
+void root_complete(Root *root, int depth, const ScoredLine *lines) {
+    const ScoredLine *best = root->proved_count ? &root->lines[0] : &lines[0];
+    bool stable = start_alike(best, &root->lines[0]);
+    root->stable_iterations = stable ? root->stable_iterations + 1 : 0;
+    root->score_drop = root->lines[0].score - best->score;
+    root->depth = depth;
+    if (!stable) root->challenger_depth = 0; /* it has not been held against the new best move */
+    for (int kept = root->proved_count; kept < root->line_count; lines++)
+        if (!is_proved(root, lines)) adopt_line(root, lines, &root->lines[kept++]);
+    publish(root);
+}
+
+void root_take_mate(Root *root, int score, const Line *line) {
+    ScoredLine mate = {.score = score, .bound = BOUND_EXACT, .line = *line};
+    for (int place = place_of(root, &mate); place > root->proved_count; place--)
+        root->lines[place] = root->lines[place - 1];
+    adopt_line(root, &mate, &root->lines[root->proved_count++]);
+    if (root->proved_count == root->line_count)
+        root->depth = max_int(root->depth, plies_to_mate(score));
+    publish(root);
+}
+
+void root_challenge(Root *root, int depth, int score, Bound bound, const Line *line) {
+    if (root->line_count > 1 || depth < root->challenger_depth) return;
+    root->challenger_depth = depth;
+    root->challenger = (ScoredLine){.score = score, .bound = bound, .line = *line};
+}
+
+int root_max_depth(const Root *root) {
+    if (root->limits->depth >= MAX_DEPTH) return MAX_DEPTH;
+    return root->limits->depth < 1 ? 1 : (int)root->limits->depth;
+}
+
+static bool challenger_leads(const Root *root) {
+    return !root->proved_count && root->challenger_depth > root->depth &&
+           !start_alike(&root->challenger, &root->lines[0]);
+}
+
+void root_defer_to(Root *root, const Root *other) {
+    const ScoredLine *choice = challenger_leads(root) ? &root->challenger : &root->lines[0];
+    if (root->line_count > 1 || score_is_decided(choice->score)) return;
+    bool is_as_deep = other->depth >= max_int(root->depth, root->challenger_depth);
+    if (!is_as_deep || other->depth > root_max_depth(root)) return;
+    if (start_alike(choice, &other->lines[0])) return;
+    root->depth = other->depth;
+    root->lines[0] = other->lines[0];
+}
+
+static bool is_pondering(const Root *root) {
+    return atomic_load(&root->signals->pondering);
+}
+
+bool root_is_rushed(const Root *root, int64_t microseconds) {
+    return time_plan_expected(&root->plan) < microseconds && !is_pondering(root);
+}
+
+int64_t root_nodes_left(const Root *root) {
+    bool ended = atomic_load(&root->signals->stop) ||
+                 (!is_pondering(root) && elapsed(root) >= root->plan.most);
+    int64_t limit = ended ? 0 : root->limits->nodes;
+    if (root->depth == 0 && limit < FIRST_ITERATION_NODES) limit = FIRST_ITERATION_NODES;
+    if (limit == NO_LIMIT) return limit;
+    Report report = {0};
+    root->measure(root->owner, &report);
+    return limit > (int64_t)report.nodes ? limit - (int64_t)report.nodes : 0;
+}
+
+static bool is_wanted_mate(const Root *root, int score) {
+    return root->limits->mate != NO_LIMIT && score_is_mate(score) &&
+           abs_int(moves_to_mate(score)) <= root->limits->mate;
+}
+
+static bool found_wanted_mate(const Root *root) {
+    int last = root->depth < DEPTH_WITHOUT_MATE ? root->line_count - 1 : 0;
+    return is_wanted_mate(root, root->lines[0].score) &&
+           is_wanted_mate(root, root->lines[last].score);
+}
+
+static bool clock_says_move(const Root *root) {
+    if (root->plan.usual == NO_LIMIT || is_pondering(root)) return false;
+    if (root->moves.count == 1 && root->depth >= ONLY_MOVE_DEPTH) return true;
+    return elapsed(root) >=
+           time_plan_adjusted(&root->plan, root->stable_iterations, root->score_drop);
+}
+
+bool root_wants_more(const Root *root) {
+    if (!root->moves.count || root->depth >= root_max_depth(root) || !root_nodes_left(root))
+        return false;
+    return root->depth == 0 || !(found_wanted_mate(root) || clock_says_move(root));
+}
+
+Report root_end(Root *root) {
+    if (challenger_leads(root)) {
+        root->depth = root->challenger_depth;
+        adopt_line(root, &root->challenger, &root->lines[0]);
+    }
+    return publish(root);
+}

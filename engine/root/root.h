@@ -1,0 +1,68 @@
+/* The root of a search: its moves, the best lines so far, and when to stop. */
+#pragma once
+
+#include "engine/board/game.h"
+#include "engine/root/time_plan.h"
+#include "engine/search/board.h"
+
+/* How deep `go mate` searches the lines that are not the wanted mate. */
+enum { DEPTH_WITHOUT_MATE = 12 };
+
+typedef struct Root Root;
+struct Root {
+    Game game;
+    Situation situation;
+    const Limits *limits;
+    const Signals *signals;
+    TimePlan plan;
+    MoveList moves;
+
+    /* Fills in a report's nodes and selective depth. It is called very often. */
+    void (*measure)(void *owner, Report *report);
+    void (*publish)(void *owner, Report *report); /* may be NULL */
+    void *owner;
+
+    int depth; /* of `lines`; zero until an iteration completes */
+    int stable_iterations, score_drop;
+    int line_count;
+    int proved_count; /* the first lines are the shortest mates, which no iteration replaces */
+    ScoredLine lines[MAX_MULTIPV];
+
+    /* A move that beat the best one in an iteration that has not completed. */
+    int challenger_depth;
+    ScoredLine challenger;
+};
+
+/* Until an iteration completes, the lines are the first legal moves with `static_score`. Leaves
+ * the callbacks as they are. */
+void root_begin(Root *root, const Game *game, const Limits *limits, const Signals *signals,
+                int static_score);
+
+/* Takes the lines of a completed iteration, and publishes them. */
+void root_complete(Root *root, int depth, const ScoredLine *lines);
+
+/* Takes the shortest mate among the moves that have no proved one yet, and publishes it. */
+void root_take_mate(Root *root, int score, const Line *line);
+
+void root_challenge(Root *root, int depth, int score, Bound bound, const Line *line);
+
+/* Takes the best line of another search of the same root, if that prefers another move at no less
+ * a depth. A known result stands, and so do several lines. */
+void root_defer_to(Root *root, const Root *other);
+
+/* Fills in the score as users see it. */
+void interpret_line(const Game *game, ScoredLine *scored);
+
+int root_max_depth(const Root *root);
+
+/* How many more nodes the limits allow: zero once the search must end. */
+int64_t root_nodes_left(const Root *root);
+
+/* Is the clock running, with less than this planned for the whole search? */
+bool root_is_rushed(const Root *root, int64_t microseconds);
+
+/* Is another iteration worth starting? */
+bool root_wants_more(const Root *root);
+
+/* Settles on the move to play, and publishes the last report. */
+Report root_end(Root *root);

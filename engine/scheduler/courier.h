@@ -1,0 +1,66 @@
+/* The one team on a device that reads the host's letters, so that workers never poll the bus. */
+#pragma once
+
+#include "engine/scheduler/flow_queue.h"
+#include "engine/search/team.h"
+
+/* A CPU thread often lags behind, and must not replace what the device has searched deeper. */
+WORKER void store_lesson(const Table *table, Key key, Entry entry) {
+    Bucket *bucket = table_bucket(table, key);
+    Entry held = bucket_load(bucket).deep;
+    bool deep = entry_depth(entry) >= entry_depth(held) || !entry_is_current(held, table);
+    long_store(deep ? &bucket->deep : &bucket->recent, entry);
+}
+
+WORKER void deliver_letter(const Flow *flow, const Table *table, uint64_t number) {
+    const Letter *letter = &flow->mailbox->letters[number % LETTER_RING];
+    uint64_t subject = mail_load(&letter->subject);
+    Entry entry = mail_load(&letter->entry);
+    if (entry) {
+        store_lesson(table, subject, entry);
+        return;
+    }
+    uint32_t slot = (uint32_t)subject, stamp = (uint32_t)(subject >> 32);
+    /* Lanes deliver in any order, and the highest stamp is the latest word. */
+    word_raise(&flow->states[slot], stamp);
+    if (!(stamp & STATE_OPEN)) return;
+    uint32_t queue = (uint32_t)number % QUEUE_COUNT;
+    uint32_t place = word_add(&flow->control->queues[queue].tail, 1);
+    lane_publish();
+    queue_put(flow, queue, place, make_task(slot, MOVE_NONE, 0));
+}
+
+/* Delivers a handful of letters. False once the host has ended the search. */
+WORKER bool courier_deliver(const Flow *flow, const Table *table) {
+    uint64_t posted = team_follow_long(mail_load(&flow->mailbox->posted));
+    if (posted == MAIL_STOP) return false;
+    uint64_t read = team_follow_long(long_load(&flow->control->letters_read));
+    int count = posted - read < TEAM_WORDS ? (int)(posted - read) : (int)TEAM_WORDS;
+    if (!count) return true;
+    mail_acquire(); /* not at each look, since it costs the whole multiprocessor its cache */
+    FOR_TEAM (i, count) deliver_letter(flow, table, read + (uint64_t)i);
+    team_sync();
+    if (team_leads()) {
+        long_store(&flow->control->letters_read, read + (uint64_t)count);
+        mail_store(&flow->mailbox->letters_read, read + (uint64_t)count);
+    }
+    team_sync();
+    return true;
+}
+
+WORKER void courier_report(const Flow *flow) {
+    FOR_TEAM (counter, COUNTERS) {
+        uint64_t total = 0;
+        for (int queue = 0; queue < QUEUE_COUNT; queue++)
+            total += long_load(&flow->control->queues[queue].counters[counter]);
+        mail_store(&flow->mailbox->counters[counter], total);
+    }
+    team_sync();
+}
+
+/* Tells the workers of launches up to this one to put their tasks back and leave. */
+WORKER void courier_end_launch(const Flow *flow, uint32_t launch) {
+    FOR_TEAM (queue, QUEUE_COUNT)
+        word_store(&flow->control->queues[queue].ended_launches, launch + 1);
+    team_sync();
+}

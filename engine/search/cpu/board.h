@@ -1,0 +1,227 @@
+/* The search's stack on the CPU: a bitboard position, accumulators and a frame for each height.
+ * It implements engine/search/board.h. */
+#pragma once
+
+#include "engine/board/game.h"
+#include "engine/board/movegen.h"
+#include "engine/board/record_io.h"
+#include "engine/endgame/tablebases.h"
+#include "engine/eval/accumulator.h"
+#include "engine/eval/eval_cache.h"
+#include "engine/search/board.h"
+#include "engine/search/child.h"
+#include "engine/search/cpu/liaison.h"
+#include "engine/search/job.h"
+#include "engine/search/request.h"
+
+#include <string.h>
+
+/* A ply takes two heights when it is searched again in place. */
+enum { BOARD_HEIGHTS = 2 * MAX_PLY + 2, TAG_RING = 256, NOT_GENERATED = -1 };
+
+/* Moves in no order, with keys that rank them. A key's low half is its move's index. */
+typedef struct RankedMoves {
+    int count;
+    uint32_t keys[MAX_MOVES];
+    Move moves[MAX_MOVES];
+} RankedMoves;
+
+typedef struct Level {
+    Frame frame;
+    Position position;
+    Key structure;
+    MoveEffect effect; /* of the move that led here */
+    /* By colour: its own or, with the same men, an earlier level's. NULL until they are needed. */
+    const Accumulator *accumulators[2];
+    bool all_moves, quiets_ranked;
+    int named_count, deferred_count;
+    int named[2]; /* the squares of moves taken by name: the table's and the killer */
+    TeamWords tried;
+    Line line;
+    RankedMoves ranked;
+    uint32_t deferred[MAX_MOVES];
+    Accumulator own_accumulators[2];
+} Level;
+
+typedef struct Board {
+    Level *top;
+    const Level *bottom; /* the first level in use */
+    const Network *network;
+    const NetworkKernels *kernels;
+    const MoveList *root_moves; /* the only ones searched at ply 0; NULL for all */
+    int deepest_ply;
+    Tablebases *tablebases;  /* NULL for none */
+    uint64_t tablebase_hits; /* other threads may read it, with long_load */
+    uint32_t tags[TAG_RING]; /* of the positions on the way here, by ply */
+    uint16_t killers[MAX_PLY + 2];
+    Liaison liaison;
+    RefreshCache refresh_cache;
+    EvalCache eval_cache;
+    Level levels[BOARD_HEIGHTS];
+} Board;
+
+static inline Frame *board_frame(Board *board) {
+    return &board->top->frame;
+}
+
+static inline int board_height(const Board *board) {
+    return (int)(board->top - board->levels);
+}
+
+static inline bool board_is_full(const Board *board) {
+    return board->top == &board->levels[BOARD_HEIGHTS - 1];
+}
+
+static inline Key board_key(const Board *board) {
+    return board->top->position.key;
+}
+
+static inline int board_fifty(const Board *board) {
+    return board->top->position.fifty;
+}
+
+static inline int board_side(const Board *board) {
+    return board->top->position.side;
+}
+
+static inline Key board_structure(const Board *board) {
+    return board->top->structure;
+}
+
+static inline Key man_structure(int man) {
+    return structure_share(man, tables.zobrist[man]);
+}
+
+static inline Bitboard board_occupied(const Board *board) {
+    return position_occupied(&board->top->position);
+}
+
+static inline Bitboard board_pieces(const Board *board, int piece) {
+    return position_men(&board->top->position, piece_colour(piece), piece_type(piece));
+}
+
+static inline Bitboard board_colour(const Board *board, int colour) {
+    return board->top->position.by_colour[colour];
+}
+
+static inline unsigned tag_slot(int ply) {
+    return (unsigned)ply % TAG_RING;
+}
+
+static inline bool board_repeats(const Board *board) {
+    int ply = (int)board->top->frame.ply, reach = min_int(board_fifty(board), FIFTY_MOVE_PLIES);
+    for (int back = 4; back <= reach; back += 2)
+        if (board->tags[tag_slot(ply - back)] == repetition_tag(board_key(board))) return true;
+    return false;
+}
+
+static inline bool board_lacks_material(const Board *board) {
+    return position_has_insufficient_material(&board->top->position);
+}
+
+int board_probe_tablebases(Board *board);
+
+static inline int board_tablebase_score(Board *board) {
+    return board->tablebases && !board_fifty(board) ? board_probe_tablebases(board) : SCORE_NONE;
+}
+
+static inline bool board_has_pieces(const Board *board) {
+    const Position *p = &board->top->position;
+    return (p->by_colour[p->side] & ~(p->by_type[PAWN] | p->by_type[KING])) != 0;
+}
+
+static inline int board_least_attacker(const Board *board, int colour, int square,
+                                       Bitboard occupied) {
+    const Position *position = &board->top->position;
+    Bitboard attackers = position_attackers(position, colour, square, occupied);
+    if (!attackers) return 0;
+    int type = PAWN;
+    while (!(attackers & position->by_type[type])) type++;
+    return make_man(make_piece(colour, type), lowest_bit(attackers & position->by_type[type]));
+}
+
+static inline Move board_killer(const Board *board, int ply) {
+    return board->killers[ply];
+}
+
+static inline void board_set_killer(Board *board, int ply, Move move) {
+    board->killers[ply] = (uint16_t)move;
+}
+
+static inline TeamWords *board_tried(Board *board) {
+    return &board->top->tried;
+}
+
+static inline Entry board_second_opinion(const Board *board, Entry own) {
+    return liaison_ask(&board->liaison, board_key(board), board->top->frame.depth, own);
+}
+
+static inline void board_announce(Board *board, Entry entry) {
+    liaison_tell(&board->liaison, board_key(board), entry);
+}
+
+static inline void board_push(Board *board, Move move, const SearchParams *params,
+                              const Table *table) {
+    Level *parent = board->top, *level = ++board->top;
+    MoveEffect effect = move_effect(move);
+    if (move)
+        position_play(&parent->position, move, &level->position);
+    else
+        level->position = parent->position;
+    __builtin_prefetch(table_bucket(table, level->position.key));
+    level->effect = effect;
+    level->accumulators[WHITE] = level->accumulators[BLACK] = NULL;
+    level->structure = parent->structure ^ man_structure(effect.lifted) ^
+                       man_structure(effect.placed) ^ man_structure(effect.removed) ^
+                       man_structure(effect.added);
+    frame_open_child(params, &parent->frame, &level->frame);
+    int ply = (int)level->frame.ply;
+    level->line.length = 0;
+    board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
+    board->killers[ply + 1] = MOVE_NONE;
+    board->deepest_ply = max_int(board->deepest_ply, ply);
+    /* A node that the table will cut off is mostly in the cache. For the others, this work hides
+     * the wait for the table. */
+    if (!level->frame.in_check) board_evaluate(board);
+}
+
+static inline void board_pop(Board *board) {
+    board->top--;
+}
+
+static inline void line_prepend(Line *line, Move move, const Line *rest) {
+    line->moves[0] = move;
+    memcpy(line->moves + 1, rest->moves, (size_t)rest->length * sizeof(Move));
+    line->length = rest->length + 1;
+}
+
+static inline void board_extend_line(Board *board) {
+    line_prepend(&board->top->line, board->top->frame.move, &board->top[1].line);
+}
+
+static inline void board_record(const Board *board, Record *record) {
+    *record = make_record(&board->top->position, SCORE_DRAW, MOVE_NONE);
+}
+
+/* A node with its past: all that is needed to search it from an empty stack. */
+typedef struct Situation {
+    Position position;
+    uint32_t earlier[FIFTY_MOVE_PLIES]; /* as in a Job */
+} Situation;
+
+typedef struct Snapshot {
+    Frame frame;
+    Frame caller; /* the parent's, with this node's move under way */
+    Situation situation;
+} Snapshot;
+
+/* Empties the stack and puts this node at FIRST_HEIGHT. */
+void board_start(Board *board, const Situation *situation, const Frame *frame);
+
+void board_situation(const Board *board, Situation *situation);
+void situation_of_game(const Game *game, Situation *situation);
+void situation_play(const Situation *before, Move move, Situation *after);
+void situation_to_job(const Situation *situation, const Frame *frame, Job *job);
+
+/* A search of the game's position, as a root, with the full window. */
+void job_of_game(const Game *game, int depth, Job *job);

@@ -1,0 +1,86 @@
+/* One node of the search. A frame never looks at its neighbours on the stack, so it can travel to
+ * another thread or device and be carried on there. */
+#pragma once
+
+#include "engine/board/move.h"
+#include "engine/eval/score.h"
+
+/* Where the move picker stands. */
+typedef enum Stage {
+    STAGE_TABLE_MOVE,
+    STAGE_TABLE_MOVE_TAKEN,
+    STAGE_NOISY,
+    STAGE_KILLER,
+    STAGE_RANK_QUIETS,
+    STAGE_QUIETS,
+    STAGE_CHECKS,   /* all that is left of the quiet moves once they are futile */
+    STAGE_DEFERRED, /* captures that lose material */
+} Stage;
+
+/* Bit fields keep a warp's current frame within a few registers. */
+typedef struct Frame {
+    int alpha, beta;
+    int best;
+    int depth; /* zero in quiescence */
+    Move move; /* being searched */
+
+    union {
+        uint32_t packed[6]; /* so that nvcc copies words, not bytes */
+        struct {
+            unsigned best_move : 16, table_move : 16; /* short forms */
+            int eval : 16, parent_eval : 16;          /* SCORE_NONE when in check */
+            int table_score : 16;
+            int grandparent_eval : 16;
+
+            unsigned ply : 8;
+            unsigned child_depth : 8; /* of the search of `move` that is under way */
+            unsigned tried : 16;      /* legal moves so far, `move` among them */
+
+            unsigned stage : 3;
+            unsigned promotions_left : 2; /* other pieces that `move` has yet to promote to */
+            unsigned table_bound : 2;
+            unsigned pv : 1;  /* entered with an open window */
+            unsigned cut : 1; /* expected to fail high */
+            unsigned in_check : 1;
+            unsigned improving : 1;
+            unsigned after_null_move : 1;
+            unsigned drawn_unless_mated : 1;
+            unsigned has_escape : 1; /* some choice avoids mate, so others may be pruned */
+            unsigned raised_alpha : 1;
+            unsigned scouting : 1; /* `move` is being searched with a null window */
+            unsigned child_cut : 1;
+            int extension : 3;              /* of `move` */
+            unsigned double_extensions : 3; /* on the way here */
+            unsigned table_depth : 7;
+            unsigned : 0;
+
+            unsigned last_landing : 10, earlier_landing : 10; /* of the two moves before */
+            /* A singular test searches a position again without its table move. */
+            unsigned is_singular_test : 1, child_is_singular_test : 1;
+        };
+    };
+} Frame;
+
+/* Frames are filled in place: copying one straight after its fields were written stalls a CPU. */
+SHARED void frame_open(Frame *frame, int alpha, int beta, int depth, int ply, bool in_check) {
+    for (size_t i = 0; i < sizeof frame->packed / sizeof *frame->packed; i++) frame->packed[i] = 0;
+    frame->alpha = alpha;
+    frame->beta = beta;
+    frame->best = -SCORE_INFINITE;
+    frame->depth = depth;
+    frame->move = MOVE_NONE;
+    frame->eval = frame->parent_eval = frame->grandparent_eval = SCORE_NONE;
+    frame->ply = (unsigned)ply;
+    frame->pv = beta - alpha > 1;
+    frame->in_check = in_check;
+}
+
+/* Quiescence looks at noisy moves alone, unless it must get out of check. */
+SHARED bool frame_wants_all_moves(const Frame *f) {
+    return f->depth > 0 || f->in_check;
+}
+
+/* What the planned search plays on the board: MOVE_NONE when it stays at this position. */
+SHARED Move frame_board_move(const Frame *f) {
+    return f->child_is_singular_test ? (Move)MOVE_NONE : f->move;
+}

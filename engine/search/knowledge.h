@@ -1,0 +1,90 @@
+/* What a search remembers: the layouts of the transposition table and the histories. */
+#pragma once
+
+#include "engine/board/move.h"
+#include "engine/eval/score.h"
+
+/* An entry is one word, so that it is read and written whole without a lock. Bits 0-15 move,
+ * 16-31 score, 32-33 bound, 34-40 depth, 41-43 age, 44-63 the top of the key. Zero is no entry. */
+typedef uint64_t Entry;
+
+/* `deep` keeps the dearest result of this search, and `recent` takes all others. */
+typedef struct Bucket {
+    alignas(16) Entry deep;
+    Entry recent;
+} Bucket;
+
+typedef struct Table {
+    Bucket *buckets;
+    uint32_t bucket_count;
+    uint32_t age; /* counts searches */
+} Table;
+
+enum { ENTRY_AGES = 8, ENTRY_DEPTHS = 128, ENTRY_KEY_SHIFT = 44 };
+static_assert((int)MAX_DEPTH < (int)ENTRY_DEPTHS, "an entry holds any depth");
+
+SHARED Bucket *table_bucket(const Table *table, Key key) {
+    return table->buckets + high_product((uint32_t)key, table->bucket_count);
+}
+
+/* A decided score is stored as a distance from its own node, which holds at any ply. */
+SHARED Entry make_entry(Key key, Move move, int score, Bound bound, int depth, int ply,
+                        uint32_t age) {
+    if (score_is_decided(score)) score += score > 0 ? ply : -ply;
+    uint32_t high = (uint32_t)(key >> ENTRY_KEY_SHIFT) << 12 | age % ENTRY_AGES << 9 |
+                    (uint32_t)depth << 2 | (uint32_t)bound;
+    return (Entry)high << 32 | (uint32_t)score << 16 | move;
+}
+
+SHARED bool entry_matches(Entry entry, Key key) {
+    return (entry ^ key) >> ENTRY_KEY_SHIFT == 0;
+}
+
+SHARED Move entry_move(Entry entry) {
+    return move_short((Move)entry);
+}
+
+SHARED Bound entry_bound(Entry entry) {
+    return (Bound)(entry >> 32 & 3);
+}
+
+SHARED int entry_depth(Entry entry) {
+    return (int)(entry >> 34 & (ENTRY_DEPTHS - 1));
+}
+
+SHARED bool entry_is_current(Entry entry, const Table *table) {
+    return (entry >> 41 & (ENTRY_AGES - 1)) == table->age % ENTRY_AGES;
+}
+
+SHARED int entry_score(Entry entry, int ply) {
+    int score = (int16_t)(entry >> 16);
+    if (!score_is_decided(score)) return score;
+    return score > 0 ? score - ply : score + ply;
+}
+
+/* A win that the fifty-move rule might come before may be a draw, and so bounds nothing. */
+SHARED Bound entry_bound_at(Entry entry, int fifty) {
+    int score = entry_score(entry, 0);
+    bool too_far = score_is_decided(score) && plies_to_decision(score) > FIFTY_MOVE_PLIES - fifty;
+    return too_far ? BOUND_NONE : entry_bound(entry);
+}
+
+/* A position's structure is three small keys in one word: of the pawns, of White's other men and
+ * of Black's. */
+enum { STRUCTURE_PARTS = 3, STRUCTURE_BITS = 14, STRUCTURE_STRIDE = 16 };
+
+SHARED Key structure_share(int man, Key zobrist) {
+    int part = man_type(man) == PAWN ? 0 : 1 + man_colour(man);
+    return zobrist & ((1ULL << STRUCTURE_BITS) - 1) << STRUCTURE_STRIDE * part;
+}
+
+enum { HISTORY_LIMIT = 8192 };
+
+/* What has worked lately. Each value stays within HISTORY_LIMIT. */
+typedef struct Histories {
+    alignas(16) int16_t quiet[2][64 * 64];      /* by side, then from and to */
+    int16_t capture[MAN_CODES][8];              /* by landing, then victim */
+    int16_t continuation[MAN_CODES][MAN_CODES]; /* by an earlier move's landing, then this one's */
+    /* How far searches have come out from the evaluation, by part, its key, and side to move. */
+    int16_t correction[STRUCTURE_PARTS][1 << STRUCTURE_BITS][2];
+} Histories;

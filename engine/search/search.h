@@ -1,0 +1,33 @@
+/* The state of one searcher: a CPU thread or a warp. */
+#pragma once
+
+#include "engine/board/record.h"
+#include "engine/search/board.h"
+#include "engine/search/knowledge.h"
+#include "engine/search/params.h"
+
+enum { NEVER_SPLIT = MAX_PLY };
+
+typedef enum Phase {
+    PHASE_DESCEND,
+    PHASE_ENTER,
+    PHASE_BRANCH,
+    PHASE_CLOSE,
+    PHASE_RETURN,
+    PHASE_AFTER_CHILD,
+    PHASE_MERGE,
+    PHASE_NEXT_MOVE,
+    PHASE_PLAN_MOVE,
+} Phase;
+
+typedef struct Search {
+    Board board;
+    const SearchParams *params;
+    const Table *table;
+    Histories *histories;
+    Record *samples;  /* SAMPLES_PER_SEARCH of them, or NULL: see sampling.h */
+    int score;        /* handed from one step to the next */
+    int until_pause;  /* nodes that may still be entered before `search_run` pauses */
+    int floor;        /* the height whose return ends the search */
+    int serial_depth; /* a deeper node at FIRST_HEIGHT is offered for splitting */
+} Search;
