@@ -13,7 +13,8 @@ add_library(rookery_engine STATIC
     bulk/bulk.c bulk/launch.c bulk/mate_line.c bulk/queue.c bulk/sim_warps.c
     eval/accumulator.c eval/chances.c eval/kernels.c eval/kernels_portable.c eval/network.c
     eval/teacher.c
-    games/arena.c games/cpu_farm.c games/elo.c games/openings.c games/pairs.c games/spsa.c
+    games/arena.c games/cpu_farm.c games/duel.c games/elo.c games/openings.c games/pairs.c
+    games/spsa.c games/tuning.c
     hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
     hybrid/race.c hybrid/relay.c hybrid/sim.c
     root/deepen.c root/handicap.c root/helpers.c root/iteration.c root/prover.c root/racer.c

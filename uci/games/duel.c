@@ -1,7 +1,5 @@
 /* `rookery duel`: fixed-node matches between networks or sets of parameters. */
-#include "engine/games/elo.h"
-#include "engine/games/pairs.h"
-#include "engine/search/params.h"
+#include "engine/games/duel.h"
 #include "uci/commands.h"
 #include "uci/games/setup.h"
 #include "uci/support/messages.h"
@@ -10,126 +8,31 @@
 #include <jansson.h>
 #include <math.h>
 
-enum { MAX_CHALLENGERS = 64 };
 enum { DEFAULT_GAMES = 10000, DEFAULT_NODES = 20000, SEATS_PER_PLACE = 2 };
 
-typedef struct Challenger {
-    const char *name;
-    Player player;
-    Tally tally;
-} Challenger;
-
-typedef struct Duel {
+typedef struct DuelRun {
     GamesSetup setup;
-    Player base;
-    Challenger challengers[MAX_CHALLENGERS]; /* they take turns, on the same openings */
-    int challenger_count;
-    Pairs pairs;
-    bool together; /* every pair of games tests every challenger's changes */
-    bool has_sprt;
-    double sprt_low, sprt_high;
-} Duel;
-
-/* Bit i says which player of the pair has challenger i's changes. */
-static uint64_t deal_changes(const Duel *duel, int64_t pair) {
-    Philox random = philox_start(~(uint64_t)duel->setup.seed, (uint64_t)pair);
-    uint64_t deal = 0;
-    for (int i = 0; i < duel->challenger_count; i++)
-        deal |= (uint64_t)philox_below(&random, 2) << i;
-    return deal;
-}
-
-/* False if `player` already differs from the base in something that the challenger changes. */
-static bool take_changes(Player *player, Player base, Player challenger) {
-    bool clash = challenger.network != base.network && player->network != base.network;
-    if (challenger.network != base.network) player->network = challenger.network;
-    for (const ParamSpec *spec = PARAM_SPECS; spec < PARAM_SPECS + PARAM_COUNT; spec++) {
-        int usual = *param_value(&base.params, spec), *own = param_value(&player->params, spec);
-        int changed = *param_value(&challenger.params, spec);
-        if (changed == usual) continue;
-        clash |= *own != usual;
-        *own = changed;
-    }
-    return !clash;
-}
-
-static int pairs_per_opening(const Duel *duel) {
-    return duel->together ? 1 : duel->challenger_count;
-}
+    Duel duel;
+} DuelRun;
 
 static bool next_game(void *context, Pairing *pairing) {
-    Duel *duel = context;
-    int64_t pair = 0;
-    if (!pairs_upcoming(&duel->pairs, &pair)) return false;
-    pairing->opening =
-        opening_at(&duel->setup.openings, (uint64_t)(pair / pairs_per_opening(duel)));
-    Player players[2] = {duel->base, duel->base};
-    if (duel->together) {
-        uint64_t deal = deal_changes(duel, pair);
-        for (int i = 0; i < duel->challenger_count; i++)
-            take_changes(&players[deal >> i & 1], duel->base, duel->challengers[i].player);
-    } else {
-        players[1] = duel->challengers[pair % duel->challenger_count].player;
-    }
-    pairs_start_game(&duel->pairs, &players[0], &players[1], pairing);
-    return true;
-}
-
-static double llr(const Duel *duel, const Challenger *challenger) {
-    return tally_llr(&challenger->tally, duel->sprt_low, duel->sprt_high);
-}
-
-static bool is_decided(const Duel *duel, const Challenger *challenger) {
-    return duel->has_sprt && fabs(llr(duel, challenger)) >= SPRT_BOUND;
-}
-
-static void credit(const Duel *duel, Challenger *challenger, GameResult first, GameResult second) {
-    if (is_decided(duel, challenger)) return;
-    challenger->tally.games[first]++;
-    challenger->tally.games[second]++;
-    challenger->tally.pairs[first + second]++;
-}
-
-static void count_pair(Duel *duel, int64_t pair, const GameResult results[2]) {
-    if (!duel->together) {
-        credit(duel, &duel->challengers[pair % duel->challenger_count], results[0], results[1]);
-        return;
-    }
-    uint64_t deal = deal_changes(duel, pair);
-    for (int i = 0; i < duel->challenger_count; i++) {
-        if (deal >> i & 1)
-            credit(duel, &duel->challengers[i], results[0], results[1]);
-        else
-            credit(duel, &duel->challengers[i], RESULT_WIN - results[0], RESULT_WIN - results[1]);
-    }
-}
-
-/* In a duel that was cut short, thousands of finished pairs may lie behind one long game. */
-static void count_stragglers(Duel *duel) {
-    GameResult results[2];
-    for (int64_t pair = duel->pairs.given_out; pair < duel->pairs.started_games / 2; pair++)
-        if (pairs_results(&duel->pairs, pair, results)) count_pair(duel, pair, results);
+    return duel_next_game(&((DuelRun *)context)->duel, pairing);
 }
 
 static Verdict game_over(void *context, const FinishedGame *game, Error *error) {
     (void)error;
-    Duel *duel = context;
-    count_game(&duel->setup, game);
-    pairs_note(&duel->pairs, game);
-    GameResult results[2];
-    for (int64_t pair; pairs_take(&duel->pairs, &pair, results);) count_pair(duel, pair, results);
-    for (int i = 0; i < duel->challenger_count; i++)
-        if (!is_decided(duel, &duel->challengers[i])) return ARENA_GO_ON;
-    return ARENA_STOP;
+    DuelRun *run = context;
+    count_game(&run->setup, game);
+    return duel_game_over(&run->duel, game);
 }
 
 static bool tick(void *context) {
-    return games_tick(&((Duel *)context)->setup);
+    return games_tick(&((DuelRun *)context)->setup);
 }
 
 static const char *sprt_verdict(const Duel *duel, const Challenger *challenger) {
-    if (!is_decided(duel, challenger)) return "undecided";
-    return llr(duel, challenger) > 0 ? "passed" : "failed";
+    if (!duel_is_decided(duel, challenger)) return "undecided";
+    return duel_llr(duel, challenger) > 0 ? "passed" : "failed";
 }
 
 static void print_text(const Duel *duel, const Challenger *challenger) {
@@ -139,7 +42,7 @@ static void print_text(const Duel *duel, const Challenger *challenger) {
            challenger->name, elo.difference, elo.margin, 2 * tally_pairs(&challenger->tally),
            games[RESULT_WIN], games[RESULT_DRAW], games[RESULT_LOSS]);
     if (duel->has_sprt)
-        printf(", LLR %.2f, %s", llr(duel, challenger), sprt_verdict(duel, challenger));
+        printf(", LLR %.2f, %s", duel_llr(duel, challenger), sprt_verdict(duel, challenger));
     putchar('\n');
 }
 
@@ -151,7 +54,7 @@ static void print_json(const Duel *duel, const Challenger *challenger) {
         elo.difference, "margin", elo.margin, "wins", (json_int_t)games[RESULT_WIN], "draws",
         (json_int_t)games[RESULT_DRAW], "losses", (json_int_t)games[RESULT_LOSS]);
     if (duel->has_sprt) {
-        json_object_set_new(row, "llr", json_real(llr(duel, challenger)));
+        json_object_set_new(row, "llr", json_real(duel_llr(duel, challenger)));
         json_object_set_new(row, "sprt", json_string(sprt_verdict(duel, challenger)));
     }
     json_dumpf(row, stdout, JSON_COMPACT | JSON_REAL_PRECISION(5));
@@ -170,45 +73,47 @@ static void read_sprt(const CommandLine *line, const char *text, Duel *duel) {
         usage_error(line, "--sprt takes two Elo bounds, the lower first, such as 0,5");
 }
 
-static bool read_players(const CommandLine *line, Operands operands, Duel *duel) {
+static bool read_players(const CommandLine *line, Operands operands, DuelRun *run) {
+    Duel *duel = &run->duel;
     if (operands.count < 2) usage_error(line, "a base and a challenger are needed");
     duel->challenger_count = operands.count - 1;
     if (duel->challenger_count > MAX_CHALLENGERS)
         usage_error(line, "more than %d challengers", MAX_CHALLENGERS);
-    bool read = read_player(line, &duel->setup, operands.texts[0], &duel->base);
+    bool read = read_player(line, &run->setup, operands.texts[0], &duel->base);
     Player with_all = duel->base;
     for (int i = 0; read && i < duel->challenger_count; i++) {
         Challenger *challenger = &duel->challengers[i];
         challenger->name = operands.texts[i + 1];
-        read = read_player(line, &duel->setup, challenger->name, &challenger->player);
-        if (read && duel->together && !take_changes(&with_all, duel->base, challenger->player))
+        read = read_player(line, &run->setup, challenger->name, &challenger->player);
+        if (read && duel->together &&
+            !player_take_changes(&with_all, duel->base, challenger->player))
             usage_error(line, "with --together, '%s' changes what an earlier challenger does",
                         challenger->name);
     }
     return read;
 }
 
-static ExitStatus fight(Duel *duel, Format format) {
+static ExitStatus fight(DuelRun *run, Format format) {
+    Duel *duel = &run->duel;
     Farm *farm = NULL;
-    if (!pairs_begin(&duel->pairs, (duel->setup.games + 1) / 2 * pairs_per_opening(duel))) {
+    if (!duel_begin(duel, &run->setup.openings, (uint64_t)run->setup.seed, run->setup.games)) {
         complain("there is no memory for so many games");
         return STATUS_REJECTED;
     }
-    duel->setup.farm.most_questions = 2 * duel->pairs.count;
-    ExitStatus status = open_farm(&duel->setup, &farm);
+    run->setup.farm.most_questions = 2 * duel->pairs.count;
+    ExitStatus status = open_farm(&run->setup, &farm);
     if (status != STATUS_DONE) return status;
     status = play_games(
-        &duel->setup, farm,
-        &(ArenaHost){
-            .context = duel, .next_game = next_game, .game_over = game_over, .tick = tick});
-    count_stragglers(duel);
+        &run->setup, farm,
+        &(ArenaHost){.context = run, .next_game = next_game, .game_over = game_over, .tick = tick});
+    duel_count_stragglers(duel);
     for (int i = 0; i < duel->challenger_count; i++)
         (format == FORMAT_JSONL ? print_json : print_text)(duel, &duel->challengers[i]);
     return status;
 }
 
 ExitStatus command_duel(int argc, char **argv) {
-    Duel duel = {.setup = games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, SEATS_PER_PLACE)};
+    DuelRun run = {.setup = games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, SEATS_PER_PLACE)};
     const char *sprt = NULL;
     Format format = FORMAT_TEXT;
     CommandLine line = {
@@ -219,15 +124,15 @@ ExitStatus command_duel(int argc, char **argv) {
             "openings. A player is 'default', or settings such as\n"
             "network=new.nnue,futility_margin=80. 'rookery tune --list' names the parameters."};
     flag_text(&line, "sprt", "LOW,HIGH", "stop once it is clear which Elo is the nearer", &sprt);
-    flag_switch(&line, "together", "test every challenger's changes in every game", &duel.together);
+    flag_switch(&line, "together", "test every challenger's changes in every game",
+                &run.duel.together);
     flag_format(&line, &format);
-    flags_games(&line, &duel.setup);
+    flags_games(&line, &run.setup);
     Operands operands = parse_command_line(&line, argc, argv);
-    if (sprt) read_sprt(&line, sprt, &duel);
+    if (sprt) read_sprt(&line, sprt, &run.duel);
 
-    ExitStatus status =
-        read_players(&line, operands, &duel) ? fight(&duel, format) : STATUS_REJECTED;
-    pairs_end(&duel.pairs);
-    games_setup_release(&duel.setup);
+    ExitStatus status = read_players(&line, operands, &run) ? fight(&run, format) : STATUS_REJECTED;
+    duel_end(&run.duel);
+    games_setup_release(&run.setup);
     return status;
 }

@@ -1,47 +1,29 @@
 /* `rookery tune`: SPSA on the search's parameters. */
-#include "engine/games/pairs.h"
-#include "engine/games/spsa.h"
+#include "engine/games/tuning.h"
 #include "uci/commands.h"
 #include "uci/games/setup.h"
 #include "uci/support/messages.h"
 
 enum { DEFAULT_GAMES = 100000, DEFAULT_NODES = 20000, SEATS_PER_PLACE = 2 };
 
-typedef struct Tuning {
+typedef struct TuningRun {
     GamesSetup setup;
-    Player start;
-    Spsa spsa;
-    Pairs pairs;
-    Player sides[2]; /* of the pair that is starting */
-} Tuning;
+    Tuning tuning;
+} TuningRun;
 
 static bool next_game(void *context, Pairing *pairing) {
-    Tuning *tuning = context;
-    int64_t pair = 0;
-    if (!pairs_upcoming(&tuning->pairs, &pair)) return false;
-    for (int i = 0; i < 2 && tuning->pairs.started_games % 2 == 0; i++)
-        tuning->sides[i] =
-            (Player){spsa_params(&tuning->spsa, (uint64_t)pair, 2 * i - 1), tuning->start.network};
-    pairing->opening = opening_at(&tuning->setup.openings, (uint64_t)pair);
-    pairs_start_game(&tuning->pairs, &tuning->sides[0], &tuning->sides[1], pairing);
-    return true;
+    return tuning_next_game(&((TuningRun *)context)->tuning, pairing);
 }
 
 static Verdict game_over(void *context, const FinishedGame *game, Error *error) {
     (void)error;
-    Tuning *tuning = context;
-    count_game(&tuning->setup, game);
-    pairs_note(&tuning->pairs, game);
-    GameResult results[2];
-    /* Not in order: waiting for the longest game would leave most pairs on stale values. */
-    int64_t pair = (int64_t)game->label / 2;
-    if (pairs_results(&tuning->pairs, pair, results))
-        spsa_learn(&tuning->spsa, (uint64_t)pair, (int)(results[0] + results[1]) - 2 * RESULT_DRAW);
-    return ARENA_GO_ON;
+    TuningRun *run = context;
+    count_game(&run->setup, game);
+    return tuning_game_over(&run->tuning, game);
 }
 
 static bool tick(void *context) {
-    return games_tick(&((Tuning *)context)->setup);
+    return games_tick(&((TuningRun *)context)->setup);
 }
 
 static void list_parameters(void) {
@@ -73,27 +55,27 @@ static void print_estimate(const Spsa *spsa) {
     putchar('\n');
 }
 
-static ExitStatus tune(const CommandLine *line, Operands names, Tuning *tuning) {
-    int64_t pairs = (tuning->setup.games + 1) / 2;
-    tuning->spsa = spsa_start(&tuning->start.params, (uint64_t)tuning->setup.seed, pairs);
+static ExitStatus tune(const CommandLine *line, Operands names, TuningRun *run) {
+    Tuning *tuning = &run->tuning;
+    bool begun =
+        tuning_begin(tuning, &run->setup.openings, (uint64_t)run->setup.seed, run->setup.games);
     choose_parameters(line, names, &tuning->spsa);
-    if (!pairs_begin(&tuning->pairs, pairs)) {
+    if (!begun) {
         complain("there is no memory for so many games");
         return STATUS_REJECTED;
     }
     Farm *farm = NULL;
-    ExitStatus status = open_farm(&tuning->setup, &farm);
+    ExitStatus status = open_farm(&run->setup, &farm);
     if (status != STATUS_DONE) return status;
     status = play_games(
-        &tuning->setup, farm,
-        &(ArenaHost){
-            .context = tuning, .next_game = next_game, .game_over = game_over, .tick = tick});
+        &run->setup, farm,
+        &(ArenaHost){.context = run, .next_game = next_game, .game_over = game_over, .tick = tick});
     print_estimate(&tuning->spsa);
     return status;
 }
 
 ExitStatus command_tune(int argc, char **argv) {
-    Tuning tuning = {.setup = games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, SEATS_PER_PLACE)};
+    TuningRun run = {.setup = games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, SEATS_PER_PLACE)};
     const char *start = "default";
     bool list = false;
     CommandLine line = {.name = "tune",
@@ -103,16 +85,16 @@ ExitStatus command_tune(int argc, char **argv) {
                             "Prints them as settings, to be proved with 'rookery duel'."};
     flag_text(&line, "player", "SETTINGS", "where to start, as for 'rookery duel'", &start);
     flag_switch(&line, "list", "show the parameters, their defaults and ranges", &list);
-    flags_games(&line, &tuning.setup);
+    flags_games(&line, &run.setup);
     Operands names = parse_command_line(&line, argc, argv);
     if (list) {
         list_parameters();
         return STATUS_DONE;
     }
-    ExitStatus status = read_player(&line, &tuning.setup, start, &tuning.start)
-                            ? tune(&line, names, &tuning)
+    ExitStatus status = read_player(&line, &run.setup, start, &run.tuning.start)
+                            ? tune(&line, names, &run)
                             : STATUS_REJECTED;
-    pairs_end(&tuning.pairs);
-    games_setup_release(&tuning.setup);
+    tuning_end(&run.tuning);
+    games_setup_release(&run.setup);
     return status;
 }
