@@ -20,7 +20,7 @@ add_library(rookery_engine STATIC
     root/deepen.c root/handicap.c root/helpers.c root/iteration.c root/prover.c root/racer.c
     root/ranking.c root/root.c root/time_plan.c
     search/cpu/board.c search/cpu/host_table.c search/cpu/searcher.c search/params.c
-    support/memory.c
+    support/memory.c support/pool.c
     training/exploration.c training/label.c training/starts.c training/writer.c)
 target_link_libraries(rookery_engine PUBLIC rookery_board Threads::Threads m)
 
