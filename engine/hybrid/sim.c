@@ -5,8 +5,8 @@
 #include "engine/search/cpu/searcher.h"
 #include "engine/support/clock.h"
 #include "engine/support/memory.h"
+#include "engine/support/pool.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 
@@ -22,13 +22,12 @@ typedef struct Sim Sim;
 
 /* One thread, which plays every worker whose id leaves its `index` over. The first is also the
  * courier. */
-typedef struct Player {
+typedef struct SimThread {
     Worker worker;
     Sim *sim;
     int index;
     Philox random;
-    pthread_t thread;
-} Player;
+} SimThread;
 
 struct Sim {
     Backend backend;
@@ -38,8 +37,9 @@ struct Sim {
     Flow flow;
     Table table;
     Histories histories;
-    Player *players;
-    int player_count, started_threads;
+    SimThread *threads;
+    int thread_count;
+    Pool pool;
     int turns; /* of the present launch */
     uint32_t launch, polled_launch;
     uint32_t stopped;
@@ -69,16 +69,16 @@ static void play_courier(Sim *sim, Philox *random) {
 }
 
 /* Lets one worker, chosen at random, run a task if it has one. */
-static bool play_turn(Player *player) {
-    Sim *sim = player->sim;
-    Worker *w = &player->worker;
+static bool play_turn(SimThread *thread) {
+    Sim *sim = thread->sim;
+    Worker *w = &thread->worker;
     /* Read before the courier's turn, so that even one thread sees launches end under it. */
     w->launch = word_load(&sim->launch);
-    if (player->index == 0) play_courier(sim, &player->random);
+    if (thread->index == 0) play_courier(sim, &thread->random);
 
-    int share = (sim->flow.worker_count - player->index - 1) / sim->player_count + 1;
-    w->id = (uint32_t)player->index +
-            philox_below(&player->random, (uint32_t)share) * (uint32_t)sim->player_count;
+    int share = (sim->flow.worker_count - thread->index - 1) / sim->thread_count + 1;
+    w->id = (uint32_t)thread->index +
+            philox_below(&thread->random, (uint32_t)share) * (uint32_t)sim->thread_count;
     w->ticket = sim->flow.tickets[w->id];
     bool taken = worker_take_task(w, &w->task);
     sim->flow.tickets[w->id] = w->ticket;
@@ -89,18 +89,17 @@ static bool play_turn(Player *player) {
     return true;
 }
 
-static void *play(void *argument) {
-    Player *player = argument;
-    for (int misses = 0; !word_load(&player->sim->stopped);) {
-        misses = play_turn(player) ? 0 : misses + 1;
+static void play(void *argument) {
+    SimThread *thread = argument;
+    for (int misses = 0; !word_load(&thread->sim->stopped);) {
+        misses = play_turn(thread) ? 0 : misses + 1;
         if (misses % MAX_WORKERS == MAX_WORKERS - 1) sched_yield();
     }
-    return NULL;
 }
 
-static void join_players(Sim *sim) {
+static void stop_threads(Sim *sim) {
     word_store(&sim->stopped, true);
-    while (sim->started_threads) pthread_join(sim->players[--sim->started_threads].thread, NULL);
+    pool_wait(&sim->pool);
     sim->backend.active = false;
 }
 
@@ -112,14 +111,12 @@ static bool sim_begin(Backend *self, const SearchParams *params, uint32_t age, E
     sim->launch_start = clock_microseconds();
     self->active = true;
     host_flow_reset(&sim->flow);
-    for (int i = 0; i < sim->player_count; i++) {
-        Player *player = &sim->players[i];
-        host_worker_begin(&player->worker, &sim->flow, sim->network, &sim->params, &sim->table,
+    for (int i = 0; i < sim->thread_count; i++) {
+        SimThread *thread = &sim->threads[i];
+        host_worker_begin(&thread->worker, &sim->flow, sim->network, &sim->params, &sim->table,
                           &sim->histories);
-        if (!sim->config.threads) continue;
-        if (pthread_create(&player->thread, NULL, play, player) != 0)
+        if (sim->config.threads && pool_start(&sim->pool, play, thread) != 0)
             return fail(error, "cannot start a thread for the simulated device");
-        sim->started_threads++;
     }
     return true;
 }
@@ -143,12 +140,12 @@ static bool sim_poll(Backend *self, Error *error) {
     if (sim->config.threads) {
         sched_yield();
     } else {
-        uint32_t turns = philox_below(&sim->players->random, 2 * TURNS_PER_POLL);
-        while (turns-- && !sim->stopped) play_turn(sim->players);
+        uint32_t turns = philox_below(&sim->threads->random, 2 * TURNS_PER_POLL);
+        while (turns-- && !sim->stopped) play_turn(sim->threads);
     }
     bool stopped = word_load(&sim->stopped);
     if (stopped) {
-        join_players(sim);
+        stop_threads(sim);
         courier_report(&sim->flow);
     }
     count_launch(sim, stopped);
@@ -179,22 +176,23 @@ static bool sim_run_batch(Backend *self, const SearchParams *params, const Job *
 
 static void sim_destroy(Backend *self) {
     Sim *sim = (Sim *)self;
-    join_players(sim);
+    stop_threads(sim);
+    pool_release(&sim->pool);
     host_flow_release(&sim->flow);
     table_release(&sim->table);
     table_release(&self->echo);
-    free(sim->players);
+    free(sim->threads);
     free(sim);
 }
 
 static bool allocate_sim(Sim *sim, const BackendConfig *config, Error *error) {
-    sim->players = allocate_zeroed(sizeof(Player) * (size_t)sim->player_count);
-    if (!sim->players || !host_flow_allocate(&sim->flow))
+    sim->threads = allocate_zeroed(sizeof(SimThread) * (size_t)sim->thread_count);
+    if (!sim->threads || !host_flow_allocate(&sim->flow))
         return fail(error, "there is no memory for the simulated device");
-    for (int i = 0; i < sim->player_count; i++) {
-        sim->players[i].sim = sim;
-        sim->players[i].index = i;
-        sim->players[i].random = philox_start(sim->config.seed, (uint64_t)i);
+    for (int i = 0; i < sim->thread_count; i++) {
+        sim->threads[i].sim = sim;
+        sim->threads[i].index = i;
+        sim->threads[i].random = philox_start(sim->config.seed, (uint64_t)i);
     }
     return table_resize(&sim->table, min_int(config->hash_mb, MAX_TABLE_MB), error) &&
            table_resize(&sim->backend.echo, ECHO_MB, error);
@@ -215,7 +213,7 @@ Backend *sim_open(const BackendConfig *config, const SimConfig *sim_config, Erro
                              .destroy = sim_destroy};
     sim->config = *sim_config;
     sim->network = config->network;
-    sim->player_count = clamp_int(sim_config->threads, 1, workers);
+    sim->thread_count = clamp_int(sim_config->threads, 1, workers);
     sim->flow = (Flow){.ring_bits = sim_config->ring_bits,
                        .split_count = sim_config->split_count,
                        .worker_count = workers,

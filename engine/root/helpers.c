@@ -3,7 +3,6 @@
 #include "engine/root/deepen.h"
 #include "engine/support/memory.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 
@@ -16,10 +15,10 @@ struct Helper {
     const Signals *signals;
     Root root;
     Iteration iteration;
-    pthread_t thread;
 };
 
 static void shrink(Helpers *helpers, int count) {
+    if (helpers->pool.size > count) pool_release(&helpers->pool);
     while (helpers->count > count) free(helpers->each[--helpers->count]);
 }
 
@@ -54,19 +53,17 @@ static void measure(void *owner, Report *report) {
     report->nodes = searcher_nodes(owner);
 }
 
-static void *help(void *argument) {
+static void help(void *argument) {
     Helper *helper = argument;
     while (root_wants_more(&helper->root) &&
            deepen_once(&helper->searcher, &helper->root, &helper->iteration)) {
     }
-    return NULL;
 }
 
-static void *race(void *argument) {
+static void race(void *argument) {
     Helper *helper = argument;
     while (!atomic_load(&helper->signals->stop))
         if (!racer_step(&helper->racer)) sched_yield();
-    return NULL;
 }
 
 /* The next that is not running, ready to search beside the leader; or NULL. */
@@ -79,8 +76,8 @@ static Helper *next_helper(Helpers *helpers, const Searcher *leader) {
 }
 
 /* A thread that the system refuses is simply not there to help. */
-static bool launch(Helpers *helpers, Helper *helper, void *(*work)(void *)) {
-    bool launched = pthread_create(&helper->thread, NULL, work, helper) == 0;
+static bool launch(Helpers *helpers, Helper *helper, PoolTask *task) {
+    bool launched = pool_start(&helpers->pool, task, helper) == 0;
     helpers->running += launched;
     return launched;
 }
@@ -144,7 +141,7 @@ static const Root *deepest_root(const Helpers *helpers) {
 
 const Root *helpers_stop(Helpers *helpers, Effort *effort) {
     atomic_store(&helpers->signals.stop, true);
-    for (int i = 0; i < helpers->running; i++) pthread_join(helpers->each[i]->thread, NULL);
+    pool_wait(&helpers->pool);
     helpers_add_to(helpers, effort);
     const Root *deepest = deepest_root(helpers);
     helpers->running = helpers->racing = 0;

@@ -4,6 +4,7 @@
 
 #include "engine/root/racer.h"
 #include "engine/root/root.h"
+#include "engine/support/pool.h"
 
 typedef struct Helper Helper;
 
@@ -14,6 +15,7 @@ typedef struct Helpers {
     int racing;  /* the first of those */
     Limits limits;
     Signals signals;
+    Pool pool; /* its threads start with the first search, and sleep between searches */
 } Helpers;
 
 /* On failure they stay as they were. Resizing to zero releases everything. */
