@@ -17,7 +17,7 @@ add_library(rookery_commands OBJECT
     analysis/row_parse.c
     analysis/stream.c
     analysis/title.c
-    analysis/workforce.c
+    analysis/workers.c
     bench/bench.c
     bench/command.c
     bench/device.c

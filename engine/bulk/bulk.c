@@ -4,6 +4,7 @@
 #include "engine/search/params.h"
 #include "engine/search/team.h"
 #include "engine/support/clock.h"
+#include "engine/support/pool.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -18,22 +19,23 @@ enum {
     MAX_WARP_BUCKETS = 1 << 18,
 };
 
-typedef struct Hand {
+typedef struct BulkWorker {
     Bulk *bulk;
-    pthread_t thread;
     bool failed;
     Error error;
-} Hand;
+} BulkWorker;
 
 struct Bulk {
     BulkConfig config;
     ErrandQueue *queue;
     Signals signals;
     atomic_bool warps_lost;
-    pthread_mutex_t reserve_lock; /* held by the hand whose batch the reserve works on */
+    pthread_mutex_t reserve_lock; /* held by the worker whose batch the reserve works on */
     const BulkConfig *reserve;
-    int hand_count;
-    Hand hands[];
+    Pool reserve_pool;
+    Pool pool;
+    int worker_count;
+    BulkWorker workers[];
 };
 
 static void search_errand(Bulk *bulk, Engine *engine, Errand *errand) {
@@ -54,7 +56,7 @@ typedef struct Rescue {
     atomic_int next_engine, next_errand;
 } Rescue;
 
-static void *rescue_errands(void *argument) {
+static void rescue_errands(void *argument) {
     Rescue *rescue = argument;
     Bulk *bulk = rescue->bulk;
     Engine *engine = bulk->reserve->engines[rescue->next_engine++];
@@ -64,31 +66,28 @@ static void *rescue_errands(void *argument) {
         search_errand(bulk, engine, errand_at(bulk->queue, one.first));
         errands_answered(bulk->queue, one);
     }
-    return NULL;
 }
 
 /* A thread that cannot be started only makes it slower. */
 static void rescue_batch(Bulk *bulk, Errands batch) {
     Rescue rescue = {.bulk = bulk, .batch = batch};
-    pthread_t threads[MAX_THREADS];
-    int others = min_int(bulk->reserve->engine_count, batch.count) - 1, started = 0;
-    while (started < others &&
-           pthread_create(&threads[started], NULL, rescue_errands, &rescue) == 0)
-        started++;
+    int threads = min_int(bulk->reserve->engine_count, batch.count);
+    for (int i = 1; i < threads; i++)
+        if (pool_start(&bulk->reserve_pool, rescue_errands, &rescue) != 0) break;
     rescue_errands(&rescue);
-    while (started) pthread_join(threads[--started], NULL);
+    pool_wait(&bulk->reserve_pool);
 }
 
-/* Only the first hand to come here has a cause that is worth telling. */
-static void answer_without_warps(Hand *hand, Errands batch) {
-    Bulk *bulk = hand->bulk;
+/* Only the first worker to come here has a cause that is worth telling. */
+static void answer_without_warps(BulkWorker *worker, Errands batch) {
+    Bulk *bulk = worker->bulk;
     const BulkConfig *config = &bulk->config;
     pthread_mutex_lock(&bulk->reserve_lock);
     if (!bulk->warps_lost && !errands_stopped(bulk->queue)) {
         bulk->warps_lost = true;
         if (config->call_reserve)
-            bulk->reserve = config->call_reserve(config->context, &hand->error);
-        hand->failed = !bulk->reserve;
+            bulk->reserve = config->call_reserve(config->context, &worker->error);
+        worker->failed = !bulk->reserve;
     }
     if (bulk->reserve)
         rescue_batch(bulk, batch);
@@ -97,46 +96,45 @@ static void answer_without_warps(Hand *hand, Errands batch) {
     pthread_mutex_unlock(&bulk->reserve_lock);
 }
 
-static void *work(void *argument) {
-    Hand *hand = argument;
-    Bulk *bulk = hand->bulk;
-    int index = (int)(hand - bulk->hands);
+static void work(void *argument) {
+    BulkWorker *worker = argument;
+    Bulk *bulk = worker->bulk;
+    int index = (int)(worker - bulk->workers);
     for (Errands batch; (batch = errands_take(bulk->queue)).count;) {
         if (!bulk->config.warps) {
             search_errand(bulk, bulk->config.engines[index], errand_at(bulk->queue, batch.first));
         } else if (bulk->warps_lost ||
-                   !launch_answer(bulk->config.warps, index, bulk->queue, batch, &hand->error)) {
-            answer_without_warps(hand, batch);
+                   !launch_answer(bulk->config.warps, index, bulk->queue, batch, &worker->error)) {
+            answer_without_warps(worker, batch);
             continue;
         }
         errands_answered(bulk->queue, batch);
     }
-    return NULL;
 }
 
-static bool start_hands(Bulk *bulk, int count) {
-    for (; bulk->hand_count < count; bulk->hand_count++) {
-        Hand *hand = &bulk->hands[bulk->hand_count];
-        hand->bulk = bulk;
-        if (pthread_create(&hand->thread, NULL, work, hand) != 0) return false;
+static bool start_workers(Bulk *bulk, int count) {
+    for (; bulk->worker_count < count; bulk->worker_count++) {
+        BulkWorker *worker = &bulk->workers[bulk->worker_count];
+        worker->bulk = bulk;
+        if (pool_start(&bulk->pool, work, worker) != 0) return false;
     }
     return true;
 }
 
 Bulk *bulk_start(const BulkConfig *config, Error *error) {
-    int hands = config->warps ? MAX_LAUNCHES : config->engine_count;
+    int count = config->warps ? MAX_LAUNCHES : config->engine_count;
     int batch = config->warps ? config->warps->config.width : 1;
-    int capacity = config->warps ? (hands + 1) * batch : hands * ERRANDS_PER_ENGINE;
-    Bulk *bulk = calloc(1, sizeof *bulk + (size_t)hands * sizeof(Hand));
+    int capacity = config->warps ? (count + 1) * batch : count * ERRANDS_PER_ENGINE;
+    Bulk *bulk = calloc(1, sizeof *bulk + (size_t)count * sizeof(BulkWorker));
     if (bulk) {
         bulk->config = *config;
         bulk->reserve_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
         bulk->queue = errands_create(capacity, batch, config->limits.multipv, config->note_size);
-        if (bulk->queue && start_hands(bulk, hands)) return bulk;
+        if (bulk->queue && start_workers(bulk, count)) return bulk;
         if (bulk->queue) bulk_stop(bulk);
         bulk_finish(bulk, error);
     }
-    fail(error, "there is no memory for analysis on %d threads", hands);
+    fail(error, "there is no memory for analysis on %d threads", count);
     return NULL;
 }
 
@@ -152,11 +150,13 @@ void bulk_stop(Bulk *bulk) {
 }
 
 bool bulk_finish(Bulk *bulk, Error *error) {
+    pool_release(&bulk->pool);
+    pool_release(&bulk->reserve_pool);
     bool failed = false;
-    for (Hand *hand = bulk->hands; hand < bulk->hands + bulk->hand_count; hand++) {
-        pthread_join(hand->thread, NULL);
-        if (hand->failed) *error = hand->error;
-        failed = failed || hand->failed;
+    for (BulkWorker *worker = bulk->workers; worker < bulk->workers + bulk->worker_count;
+         worker++) {
+        if (worker->failed) *error = worker->error;
+        failed = failed || worker->failed;
     }
     errands_destroy(bulk->queue);
     free(bulk);

@@ -4,17 +4,17 @@
 #include "engine/search/cpu/searcher.h"
 #include "engine/solo/solo.h"
 #include "engine/support/memory.h"
+#include "engine/support/pool.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 typedef struct CpuFarm CpuFarm;
 
-typedef struct Hand {
+typedef struct FarmWorker {
     Search search;
     CpuFarm *farm;
-    pthread_t thread;
-} Hand;
+} FarmWorker;
 
 typedef struct Group {
     int count, started, answered;
@@ -27,8 +27,8 @@ struct CpuFarm {
     uint32_t buckets_per_seat;
     Bucket *buckets;
     Histories *histories;
-    Hand *hands;
-    int hand_count;
+    FarmWorker *workers;
+    Pool pool;
 
     pthread_mutex_t lock; /* over what follows */
     pthread_cond_t work, answered;
@@ -37,9 +37,9 @@ struct CpuFarm {
     bool closing;
 };
 
-__attribute__((flatten)) static Answer answer(Hand *hand, const Question *question) {
-    CpuFarm *farm = hand->farm;
-    Search *s = &hand->search;
+__attribute__((flatten)) static Answer answer(FarmWorker *worker, const Question *question) {
+    CpuFarm *farm = worker->farm;
+    Search *s = &worker->search;
     Table table = {farm->buckets + (size_t)question->seat * farm->buckets_per_seat,
                    farm->buckets_per_seat, question->age};
     s->params = &question->params;
@@ -57,13 +57,13 @@ __attribute__((flatten)) static Answer answer(Hand *hand, const Question *questi
     return found;
 }
 
-static void answer_place(Hand *hand, int group, int place) {
-    Farm *farm = &hand->farm->farm;
-    const Teacher *teacher = hand->farm->teacher;
+static void answer_place(FarmWorker *worker, int group, int place) {
+    Farm *farm = &worker->farm->farm;
+    const Teacher *teacher = worker->farm->teacher;
     Record *samples = teacher ? farm->samples[group] + (ptrdiff_t)place * SAMPLES_PER_SEARCH : NULL;
-    hand->search.samples =
+    worker->search.samples =
         teacher ? memset(samples, 0, SAMPLES_PER_SEARCH * sizeof *samples) : NULL;
-    farm->answers[group][place] = answer(hand, &farm->questions[group][place]);
+    farm->answers[group][place] = answer(worker, &farm->questions[group][place]);
     for (int i = 0; teacher && i < SAMPLES_PER_SEARCH; i++)
         if (samples[i].occupied) samples[i].score = (int16_t)teacher_evaluate(teacher, &samples[i]);
 }
@@ -77,9 +77,9 @@ static int group_with_work(const CpuFarm *farm) {
     return -1;
 }
 
-static void *work(void *argument) {
-    Hand *hand = argument;
-    CpuFarm *farm = hand->farm;
+static void work(void *argument) {
+    FarmWorker *worker = argument;
+    CpuFarm *farm = worker->farm;
     pthread_mutex_lock(&farm->lock);
     while (!farm->closing) {
         int index = group_with_work(farm);
@@ -90,12 +90,11 @@ static void *work(void *argument) {
         Group *group = &farm->groups[index];
         int place = group->started++;
         pthread_mutex_unlock(&farm->lock);
-        answer_place(hand, index, place);
+        answer_place(worker, index, place);
         pthread_mutex_lock(&farm->lock);
         if (++group->answered == group->count) pthread_cond_signal(&farm->answered);
     }
     pthread_mutex_unlock(&farm->lock);
-    return NULL;
 }
 
 static bool cpu_submit(Farm *self, int group, int count, Error *error) {
@@ -125,13 +124,13 @@ static void cpu_destroy(Farm *self) {
     farm->closing = true;
     pthread_cond_broadcast(&farm->work);
     pthread_mutex_unlock(&farm->lock);
-    for (int i = 0; i < farm->hand_count; i++) pthread_join(farm->hands[i].thread, NULL);
+    pool_release(&farm->pool);
     for (int group = 0; group < FARM_GROUPS; group++) {
         free(self->questions[group]);
         free(self->answers[group]);
         free(self->samples[group]);
     }
-    free(farm->hands);
+    free(farm->workers);
     free(farm->histories);
     free(farm->buckets);
     free(farm);
@@ -150,15 +149,15 @@ static bool allocate_farm(CpuFarm *farm, const FarmConfig *config) {
     }
     farm->buckets = allocate_zeroed(seats * farm->buckets_per_seat * sizeof(Bucket));
     farm->histories = allocate_zeroed(seats * sizeof(Histories));
-    farm->hands = allocate_zeroed((size_t)config->threads * sizeof(Hand));
-    return farm->buckets && farm->histories && farm->hands;
+    farm->workers = allocate_zeroed((size_t)config->threads * sizeof(FarmWorker));
+    return farm->buckets && farm->histories && farm->workers;
 }
 
-static bool start_hands(CpuFarm *farm, int count) {
-    for (; farm->hand_count < count; farm->hand_count++) {
-        Hand *hand = &farm->hands[farm->hand_count];
-        hand->farm = farm;
-        if (pthread_create(&hand->thread, NULL, work, hand) != 0) return false;
+static bool start_workers(CpuFarm *farm, int count) {
+    for (int i = 0; i < count; i++) {
+        FarmWorker *worker = &farm->workers[i];
+        worker->farm = farm;
+        if (pool_start(&farm->pool, work, worker) != 0) return false;
     }
     return true;
 }
@@ -176,7 +175,7 @@ Farm *cpu_farm_open(const FarmConfig *config, Error *error) {
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .work = PTHREAD_COND_INITIALIZER,
                           .answered = PTHREAD_COND_INITIALIZER};
-        if (allocate_farm(farm, config) && start_hands(farm, config->threads)) return &farm->farm;
+        if (allocate_farm(farm, config) && start_workers(farm, config->threads)) return &farm->farm;
         cpu_destroy(&farm->farm);
     }
     fail(error, "there is no memory for games on %d threads", config->threads);

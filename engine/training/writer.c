@@ -2,7 +2,7 @@
 
 #include "engine/training/label.h"
 
-static void *write_batch(void *argument) {
+static void write_batch(void *argument) {
     SampleWriter *writer = argument;
     SampleBatch *batch = &writer->batches[!writer->filling];
     for (Record *record = batch->records; record < batch->records + batch->count; record++) {
@@ -13,12 +13,10 @@ static void *write_batch(void *argument) {
     writer->has_failed =
         !sound || !records_append(writer->file, batch->records, batch->count, &writer->error);
     batch->count = 0;
-    return NULL;
 }
 
 static bool await_batch(SampleWriter *writer, Error *error) {
-    if (writer->is_writing) pthread_join(writer->thread, NULL);
-    writer->is_writing = false;
+    pool_wait(&writer->pool);
     if (writer->has_failed) *error = writer->error;
     return !writer->has_failed;
 }
@@ -26,8 +24,8 @@ static bool await_batch(SampleWriter *writer, Error *error) {
 static bool hand_over(SampleWriter *writer, Error *error) {
     if (!await_batch(writer, error)) return false;
     writer->filling = !writer->filling;
-    writer->is_writing = pthread_create(&writer->thread, NULL, write_batch, writer) == 0;
-    return writer->is_writing || fail(error, "cannot start a thread to write the positions");
+    return pool_start(&writer->pool, write_batch, writer) == 0 ||
+           fail(error, "cannot start a thread to write the positions");
 }
 
 /* The plies rise within one search, so a reader takes its samples for one drawn game. */
@@ -45,5 +43,7 @@ bool writer_add(SampleWriter *writer, const Record *samples, int *kept, Error *e
 }
 
 bool writer_finish(SampleWriter *writer, Error *error) {
-    return hand_over(writer, error) && await_batch(writer, error);
+    bool written = hand_over(writer, error) && await_batch(writer, error);
+    pool_release(&writer->pool);
+    return written;
 }

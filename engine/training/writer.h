@@ -3,8 +3,7 @@
 
 #include "engine/board/record_io.h"
 #include "engine/endgame/tablebases.h"
-
-#include <pthread.h>
+#include "engine/support/pool.h"
 
 enum { RECORDS_PER_WRITE = 1 << 15 };
 
@@ -19,13 +18,13 @@ typedef struct SampleWriter {
     Tablebases *tablebases; /* may be NULL */
     SampleBatch batches[2];
     int filling; /* the thread has the other batch */
-    pthread_t thread;
-    bool is_writing, has_failed;
+    Pool pool;
+    bool has_failed;
     Error error;
 } SampleWriter;
 
 /* Takes the samples that one search left, with the teacher's scores, and counts them in `kept`. */
 bool writer_add(SampleWriter *writer, const Record *samples, int *kept, Error *error);
 
-/* Returns when all is written. */
+/* Returns when all is written, and ends the thread. */
 bool writer_finish(SampleWriter *writer, Error *error);

@@ -92,11 +92,11 @@ static ExitStatus analyse_file(const Request *request, Output *output) {
     /* Rows are flushed whenever the next is not ready, so a large buffer delays none. */
     static char buffer[OUTPUT_BUFFER_BYTES];
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
-    Workforce workforce = {0};
-    ExitStatus status = workforce_open(&workforce, request->setup, &request->limits,
-                                       (Parallel)request->parallel, input);
-    if (status == STATUS_DONE) status = stream_analysis(input, &workforce, output);
-    workforce_close(&workforce);
+    Workers workers = {0};
+    ExitStatus status = workers_open(&workers, request->setup, &request->limits,
+                                     (Parallel)request->parallel, input);
+    if (status == STATUS_DONE) status = stream_analysis(input, &workers, output);
+    workers_close(&workers);
     input_close(input);
     return status;
 }

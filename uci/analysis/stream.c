@@ -86,9 +86,9 @@ static ExitStatus run(Streaming *streaming, Input *input, const char *descriptio
     return read && !output->rejected ? STATUS_DONE : STATUS_REJECTED;
 }
 
-ExitStatus stream_analysis(Input *input, const Workforce *workforce, Output *output) {
+ExitStatus stream_analysis(Input *input, const Workers *workers, Output *output) {
     Error error;
-    Streaming streaming = {.bulk = bulk_start(&workforce->bulk, &error),
+    Streaming streaming = {.bulk = bulk_start(&workers->bulk, &error),
                            .output = output,
                            .progress = progress_start(input_size(input)),
                            .interrupted = catch_interruptions()};
@@ -96,9 +96,9 @@ ExitStatus stream_analysis(Input *input, const Workforce *workforce, Output *out
         complain("%s", error.text);
         return STATUS_REJECTED;
     }
-    ExitStatus status = run(&streaming, input, workforce->description);
+    ExitStatus status = run(&streaming, input, workers->description);
     /* All is written, and a warp may need long to end its iteration. */
-    if (status == STATUS_INTERRUPTED && workforce->bulk.warps) _exit(status);
+    if (status == STATUS_INTERRUPTED && workers->bulk.warps) _exit(status);
     if (bulk_finish(streaming.bulk, &error)) return status;
     complain("%s", error.text);
     return STATUS_NO_DEVICE;

@@ -1,7 +1,7 @@
-/* Runs an input through a workforce, and writes the answers as they come. */
+/* Runs an input through the workers, and writes the answers as they come. */
 #pragma once
 
 #include "uci/analysis/output.h"
-#include "uci/analysis/workforce.h"
+#include "uci/analysis/workers.h"
 
-ExitStatus stream_analysis(Input *input, const Workforce *workforce, Output *output);
+ExitStatus stream_analysis(Input *input, const Workers *workers, Output *output);

@@ -8,16 +8,16 @@
 /* What a device's workers share out among themselves. */
 typedef enum Parallel { PARALLEL_AUTO, PARALLEL_POSITIONS, PARALLEL_SEARCH } Parallel;
 
-typedef struct Workforce {
+typedef struct Workers {
     BulkConfig bulk;
     Network *network;    /* of the warps */
     EngineSetup reserve; /* for the threads that take over if the warps fail */
     Engine *engines[MAX_THREADS];
     char description[64];
-} Workforce;
+} Workers;
 
-/* The setup's threads are zero if the user left them open. `workforce` starts as all
+/* The setup's threads are zero if the user left them open. `workers` starts as all
  * zero. Says on standard error why it fails; close it either way. */
-ExitStatus workforce_open(Workforce *workforce, EngineSetup setup, const Limits *limits,
-                          Parallel parallel, Input *input);
-void workforce_close(Workforce *workforce);
+ExitStatus workers_open(Workers *workers, EngineSetup setup, const Limits *limits,
+                        Parallel parallel, Input *input);
+void workers_close(Workers *workers);

@@ -1,0 +1,107 @@
+#include "uci/analysis/workers.h"
+
+#include "gpu/gpu.h"
+#include "uci/support/hardware.h"
+#include "uci/support/messages.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    /* A warp takes a second or two over this many. */
+    DEEP_NODES = 200000,
+    /* About how many such searches the whole GPU does in turn while a warp does one. */
+    FEW_POSITIONS = 128,
+};
+
+static ExitStatus open_engines(Workers *workers, const EngineSetup *setup, int count) {
+    BulkConfig *bulk = &workers->bulk;
+    for (bulk->engines = workers->engines; bulk->engine_count < count; bulk->engine_count++) {
+        ExitStatus status = start_engine(setup, (Listener){0}, &bulk->engines[bulk->engine_count]);
+        if (status != STATUS_DONE) return status;
+    }
+    return STATUS_DONE;
+}
+
+static ExitStatus open_threads(Workers *workers, EngineSetup setup) {
+    int count = setup.config.threads ? setup.config.threads : all_threads();
+    setup.config.device = DEVICE_CPU;
+    setup.config.threads = 1;
+    snprintf(workers->description, sizeof workers->description, "cpu, a thread to each, %d at once",
+             count);
+    return open_engines(workers, &setup, count);
+}
+
+static ExitStatus open_one_engine(Workers *workers, EngineSetup setup) {
+    bool alone = setup.config.device == DEVICE_CPU;
+    if (!setup.config.threads) setup.config.threads = alone ? all_threads() : 1;
+    ExitStatus status = open_engines(workers, &setup, 1);
+    if (status == STATUS_DONE)
+        snprintf(workers->description, sizeof workers->description, "%s, one after another",
+                 DEVICE_NAMES[engine_device(workers->engines[0])]);
+    return status;
+}
+
+/* False when `auto` may go on with the CPU. */
+static bool gpu_is_required(Device device, const Error *reason) {
+    complain("%s%s", device == DEVICE_AUTO ? "searching on the CPU: " : "", reason->text);
+    return device != DEVICE_AUTO;
+}
+
+static const BulkConfig *call_reserve(void *context, const Error *cause) {
+    Workers *workers = context;
+    complain("searching on the CPU: %s", cause->text);
+    return open_threads(workers, workers->reserve) == STATUS_DONE ? &workers->bulk : NULL;
+}
+
+static ExitStatus open_warps(Workers *workers, EngineSetup setup) {
+    Device device = setup.config.device;
+    Error error;
+    workers->network = network_load(setup.eval_file, &error);
+    if (!workers->network) {
+        complain("%s", error.text);
+        return STATUS_REJECTED;
+    }
+    WarpsConfig config = warps_config(workers->network, &setup.config, &workers->bulk.limits);
+    workers->bulk.warps = (device == DEVICE_SIM ? sim_warps_open : gpu_warps_open)(&config, &error);
+    if (!workers->bulk.warps)
+        return gpu_is_required(device, &error) ? STATUS_NO_DEVICE : open_threads(workers, setup);
+    if (device == DEVICE_AUTO) {
+        workers->reserve = setup;
+        workers->bulk.call_reserve = call_reserve;
+        workers->bulk.context = workers;
+    }
+    snprintf(workers->description, sizeof workers->description, "%s, a warp to each",
+             DEVICE_NAMES[device == DEVICE_SIM ? DEVICE_SIM : DEVICE_GPU]);
+    return STATUS_DONE;
+}
+
+static bool suits_warps(const Limits *limits, Input *input) {
+    return limits_suit_warps(limits) &&
+           (expected_nodes(limits) <= DEEP_NODES || !input_is_short(input, FEW_POSITIONS));
+}
+
+ExitStatus workers_open(Workers *workers, EngineSetup setup, const Limits *limits,
+                        Parallel parallel, Input *input) {
+    EngineConfig *config = &setup.config;
+    workers->bulk = (BulkConfig){.limits = *limits, .note_size = sizeof(Row)};
+    Error error;
+    if ((config->device == DEVICE_AUTO || config->device == DEVICE_GPU) &&
+        !gpu_select(config->gpu_index, &error)) {
+        if (gpu_is_required(config->device, &error)) return STATUS_NO_DEVICE;
+        config->device = DEVICE_CPU;
+    }
+    if (parallel == PARALLEL_SEARCH || setup.syzygy_path) return open_one_engine(workers, setup);
+    if (config->device == DEVICE_CPU) return open_threads(workers, setup);
+    if (parallel == PARALLEL_AUTO)
+        return suits_warps(limits, input) ? open_warps(workers, setup)
+                                          : open_one_engine(workers, setup);
+    return limits_suit_warps(limits) ? open_warps(workers, setup) : open_threads(workers, setup);
+}
+
+void workers_close(Workers *workers) {
+    BulkConfig *bulk = &workers->bulk;
+    if (bulk->warps) bulk->warps->destroy(bulk->warps);
+    for (int i = 0; i < bulk->engine_count; i++) engine_destroy(bulk->engines[i]);
+    free(workers->network);
+}
