@@ -1,7 +1,7 @@
 add_library(rookery_perft STATIC
-    checkpoint.c count_text.c cpu.c crew.c devices.c magics.c perft.c plan.c setup.c)
+    checkpoint.c count_text.c cpu.c devices.c magics.c parallel.c perft.c plan.c setup.c)
 target_link_libraries(rookery_perft
-    PUBLIC rookery_board PRIVATE rookery_engine rookery_gpu Jansson Threads::Threads m)
+    PUBLIC rookery_board PRIVATE rookery_engine rookery_gpu Jansson m)
 
 add_library(rookery_playout STATIC playout.c playout_cpu.c)
-target_link_libraries(rookery_playout PUBLIC rookery_perft PRIVATE rookery_gpu Threads::Threads)
+target_link_libraries(rookery_playout PUBLIC rookery_perft PRIVATE rookery_engine rookery_gpu)

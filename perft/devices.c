@@ -23,6 +23,7 @@ Perft *perft_open(const PerftOptions *options) {
 
 void perft_close(Perft *perft) {
     if (!perft) return;
+    pool_release(&perft->pool);
     if (perft->cpu_table.buckets)
         munmap(perft->cpu_table.buckets, perft->cpu_table.size * sizeof(HashBucket));
     gpu_perft_close(perft->gpu);

@@ -1,12 +1,14 @@
 /* What a Perft keeps between counts: each device's memory, taken when it is first needed. */
 #pragma once
 
+#include "engine/support/pool.h"
 #include "gpu/perft/perft.h"
 #include "perft/cpu.h"
 
 struct Perft {
     PerftOptions options;
     HashTable cpu_table;
+    Pool pool;
     GpuPerft *gpu;
     bool gpu_given_up;  /* by PERFT_AUTO */
     double cpu_seconds; /* of all counts so far */

@@ -1,8 +1,8 @@
 /* Sees one count through: chooses the device, reports progress and keeps the checkpoint. */
 #include "engine/support/clock.h"
 #include "perft/checkpoint.h"
-#include "perft/crew.h"
 #include "perft/devices.h"
+#include "perft/parallel.h"
 #include "perft/setup.h"
 
 #include <math.h>
@@ -97,14 +97,15 @@ static bool count_on_cpu(Run *run, Error *error) {
     Perft *perft = run->perft;
     CpuCounter counter = prepare_cpu(perft);
     begin_on(run, PERFT_CPU);
-    Crew *crew = crew_start(counter, &run->plan, run->tally.finished, run->request->stats,
-                            perft->options.threads, error);
-    if (!crew) return false;
+    ParallelCount *count =
+        parallel_count_start(&perft->pool, counter, &run->plan, run->tally.finished,
+                             run->request->stats, perft->options.threads, error);
+    if (!count) return false;
     int64_t tick = perft->gpu ? SHORT_TICK_MICROSECONDS : TICK_MICROSECONDS;
-    do crew_collect(crew, &run->tally, tick);
+    do parallel_count_collect(count, &run->tally, tick);
     while (keep_going(run) && !gpu_takes_over(run));
-    crew_collect(crew, &run->tally, 0);
-    crew_end(crew);
+    parallel_count_collect(count, &run->tally, 0);
+    parallel_count_end(count);
     perft->cpu_seconds += seconds_since(run->device_start);
     return true;
 }

@@ -5,12 +5,13 @@
 #include "perft/playout_cpu.h"
 #include "perft/setup.h"
 
-/* In a batch on the CPU: enough to hide starting the threads. */
+/* In a batch on the CPU: enough to hide waking the threads and waiting for the last. */
 enum { GAMES_PER_CPU_THREAD = 1 << 13 };
 
 typedef struct Run {
     const PlayoutRequest *request;
     PlayoutResult *result;
+    Pool pool;
 } Run;
 
 Playout playout_from_position(const Position *position) {
@@ -58,7 +59,7 @@ static bool play_batches(Run *run, GpuPlayout *gpu, uint32_t batch_games, Error 
         PlayoutTally tally;
         int64_t start = clock_microseconds();
         if (gpu ? !gpu_playout_run(gpu, &batch, &tally, error)
-                : !cpu_playout_run(request->threads, &batch, &tally, error))
+                : !cpu_playout_run(&run->pool, request->threads, &batch, &tally, error))
             return false;
         run->result->seconds += seconds_since(start);
         playout_tally_add(&run->result->tally, &tally);
@@ -85,12 +86,14 @@ static PerftStatus status_of(const Run *run) {
 PerftStatus playout_run(const PlayoutRequest *request, PlayoutResult *result, Error *error) {
     *result = (PlayoutResult){0};
     list_first_moves(&request->position, &result->moves);
-    Run run = {request, result};
+    Run run = {.request = request, .result = result};
     if (request->device != PERFT_CPU) {
         if (play_on_gpu(&run, error)) return status_of(&run);
         if (request->device == PERFT_GPU) return PERFT_DEVICE_FAILED;
         if (request->on_fallback) request->on_fallback(request->context, error->text);
     }
     uint32_t batch_games = (uint32_t)request->threads * GAMES_PER_CPU_THREAD;
-    return play_batches(&run, NULL, batch_games, error) ? status_of(&run) : PERFT_FAILED;
+    bool played = play_batches(&run, NULL, batch_games, error);
+    pool_release(&run.pool);
+    return played ? status_of(&run) : PERFT_FAILED;
 }

@@ -3,13 +3,11 @@
 #include "engine/support/philox.h"
 #include "perft/setup.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct Worker {
-    pthread_t thread;
     const PlayoutBatch *batch;
     atomic_uint *games_taken;
     PlayoutTally tally;
@@ -36,15 +34,14 @@ __attribute__((target("popcnt"))) static void play_games_with_popcnt(Worker *wor
 }
 #endif
 
-static void *work(void *worker) {
+static void work(void *worker) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("popcnt")) {
         play_games_with_popcnt(worker);
-        return NULL;
+        return;
     }
 #endif
     play_games(worker);
-    return NULL;
 }
 
 void playout_tally_add(PlayoutTally *sum, const PlayoutTally *part) {
@@ -54,23 +51,20 @@ void playout_tally_add(PlayoutTally *sum, const PlayoutTally *part) {
     sum->plies += part->plies;
 }
 
-bool cpu_playout_run(int threads, const PlayoutBatch *batch, PlayoutTally *tally, Error *error) {
+bool cpu_playout_run(Pool *pool, int threads, const PlayoutBatch *batch, PlayoutTally *tally,
+                     Error *error) {
     Worker *workers = calloc((size_t)threads, sizeof *workers);
     if (!workers) return fail(error, "there is no memory for %d threads", threads);
     atomic_uint games_taken = 0;
-    int started = 0, failure = 0;
-    while (started < threads && !failure) {
-        Worker *worker = &workers[started];
-        worker->batch = batch;
-        worker->games_taken = &games_taken;
-        failure = pthread_create(&worker->thread, NULL, work, worker);
-        started += !failure;
+    int failure = 0;
+    for (int i = 0; i < threads && !failure; i++) {
+        workers[i].batch = batch;
+        workers[i].games_taken = &games_taken;
+        failure = pool_start(pool, work, &workers[i]);
     }
+    pool_wait(pool);
     *tally = (PlayoutTally){0};
-    for (int i = 0; i < started; i++) {
-        pthread_join(workers[i].thread, NULL);
-        playout_tally_add(tally, &workers[i].tally);
-    }
+    for (int i = 0; i < threads; i++) playout_tally_add(tally, &workers[i].tally);
     free(workers);
     return !failure || fail(error, "could not start %d threads: %s", threads, strerror(failure));
 }

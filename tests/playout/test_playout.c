@@ -173,8 +173,10 @@ static void compare_devices(GpuPlayout *gpu, const Position *position, uint32_t 
     PlayoutTally found, expected;
     Error error = {""};
     ck_assert_msg(gpu_playout_run(gpu, &batch, &found, &error), "%s", error.text);
-    ck_assert_msg(cpu_playout_run(processors_available(), &batch, &expected, &error), "%s",
+    Pool pool = {0};
+    ck_assert_msg(cpu_playout_run(&pool, processors_available(), &batch, &expected, &error), "%s",
                   error.text);
+    pool_release(&pool);
     assert_same(&found, &expected);
 }
 
