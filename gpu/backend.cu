@@ -159,7 +159,7 @@ void gpu_destroy(Backend *self) {
     if (!gpu->mailbox || wait_until_idle(gpu, CLOSING_PATIENCE, &ignored)) delete gpu;
 }
 
-/* No more workers than fit beside the courier: the others would only wait for the launch to end. */
+/* No more workers than fit beside the dispatcher: others would only wait for the launch to end. */
 bool size_flow(Gpu *gpu, int slots, Error *error) {
     int resident = 0;
     if (!resident_warps(flow_kernel, &resident, error)) return false;

@@ -1,7 +1,7 @@
 /* What each warp does in a launch of the hybrid search. */
 #pragma once
 
-#include "engine/scheduler/courier.h"
+#include "engine/scheduler/dispatcher.h"
 #include "engine/scheduler/flow.h"
 #include "gpu/warp_search.cuh"
 
@@ -18,15 +18,15 @@ enum {
     DELIVERIES_BETWEEN_REPORTS = 8,
 };
 
-WORKER void warp_courier(const Launch *launch) {
+WORKER void warp_dispatcher(const Launch *launch) {
     const Flow *flow = &launch->flow;
     uint32_t start = nanoseconds_now();
-    for (uint32_t round = 0; courier_deliver(flow, &launch->setup.table); round++) {
-        if (round % DELIVERIES_BETWEEN_REPORTS == 0) courier_report(flow);
+    for (uint32_t round = 0; dispatcher_deliver(flow, &launch->setup.table); round++) {
+        if (round % DELIVERIES_BETWEEN_REPORTS == 0) dispatcher_report(flow);
         if (team_follow(nanoseconds_now() - start) > launch->nanoseconds) break;
     }
-    courier_end_launch(flow, launch->number);
-    courier_report(flow);
+    dispatcher_end_launch(flow, launch->number);
+    dispatcher_report(flow);
 }
 
 /* False when the launch ends first. */
@@ -51,12 +51,12 @@ WORKER void warp_work(Worker *w) {
     if (team_leads()) long_store(&w->flow->tickets[w->id], w->ticket);
 }
 
-/* The first warp to arrive is the courier, whichever that is. */
+/* The first warp to arrive is the dispatcher, whichever that is. */
 WORKER void warp_serve(const Launch *launch, WarpMemory *shared, LaneMemory *own) {
     const Flow *flow = &launch->flow;
     uint32_t arrival = arrive_in_launch(flow, launch->number);
     if (arrival == 0) {
-        warp_courier(launch);
+        warp_dispatcher(launch);
         return;
     }
     Worker w = {};

@@ -1,7 +1,7 @@
 /* Flow in host memory, as the simulated device and the relay use it. */
 #pragma once
 
-#include "engine/scheduler/courier.h"
+#include "engine/scheduler/dispatcher.h"
 #include "engine/scheduler/flow.h"
 #include "engine/search/moves.h"
 

@@ -119,7 +119,7 @@ static void start_tasks(Relay *relay) {
 static bool relay_poll(Backend *self, Error *error) {
     Relay *relay = (Relay *)self;
     if (!self->active) return true;
-    if (courier_deliver(&relay->flow, relay->table)) {
+    if (dispatcher_deliver(&relay->flow, relay->table)) {
         merge_results(relay);
         recall_needless_errands(relay);
         start_tasks(relay);
@@ -127,7 +127,7 @@ static bool relay_poll(Backend *self, Error *error) {
         link_stop(&relay->link);
     }
     bool polled = link_poll(&relay->link, error);
-    courier_report(&relay->flow);
+    dispatcher_report(&relay->flow);
     self->mailbox->counters[COUNT_NODES] += link_nodes(&relay->link);
     self->mailbox->overflowed |= link_has_overflowed(&relay->link);
     self->active = relay->link.backend->active;

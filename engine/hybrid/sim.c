@@ -14,14 +14,14 @@ enum {
     MAX_WORKERS = 64, /* more would only spend the threads' time on looking for tasks */
     MAX_TABLE_MB = 64,
     ECHO_MB = 1,
-    TURNS_PER_COURIER_VISIT = 4,
+    TURNS_PER_DISPATCHER_VISIT = 4,
     TURNS_PER_POLL = 8,
 };
 
 typedef struct Sim Sim;
 
 /* One thread, which plays every worker whose id leaves its `index` over. The first is also the
- * courier. */
+ * dispatcher. */
 typedef struct SimThread {
     Worker worker;
     Sim *sim;
@@ -55,16 +55,16 @@ SimConfig sim_default_config(int threads) {
                        .turns_per_launch = 4096};
 }
 
-static void play_courier(Sim *sim, Philox *random) {
+static void play_dispatcher(Sim *sim, Philox *random) {
     if (++sim->turns == sim->config.turns_per_launch) {
         sim->turns = 0;
-        courier_end_launch(&sim->flow, sim->launch);
+        dispatcher_end_launch(&sim->flow, sim->launch);
         word_add(&sim->launch, 1);
     }
-    if (philox_below(random, TURNS_PER_COURIER_VISIT) != 0) return;
-    courier_report(&sim->flow);
-    if (courier_deliver(&sim->flow, &sim->table)) return;
-    courier_end_launch(&sim->flow, sim->launch);
+    if (philox_below(random, TURNS_PER_DISPATCHER_VISIT) != 0) return;
+    dispatcher_report(&sim->flow);
+    if (dispatcher_deliver(&sim->flow, &sim->table)) return;
+    dispatcher_end_launch(&sim->flow, sim->launch);
     word_store(&sim->stopped, true);
 }
 
@@ -72,9 +72,9 @@ static void play_courier(Sim *sim, Philox *random) {
 static bool play_turn(SimThread *thread) {
     Sim *sim = thread->sim;
     Worker *w = &thread->worker;
-    /* Read before the courier's turn, so that even one thread sees launches end under it. */
+    /* Read before the dispatcher's turn, so that even one thread sees launches end under it. */
     w->launch = word_load(&sim->launch);
-    if (thread->index == 0) play_courier(sim, &thread->random);
+    if (thread->index == 0) play_dispatcher(sim, &thread->random);
 
     int share = (sim->flow.worker_count - thread->index - 1) / sim->thread_count + 1;
     w->id = (uint32_t)thread->index +
@@ -146,7 +146,7 @@ static bool sim_poll(Backend *self, Error *error) {
     bool stopped = word_load(&sim->stopped);
     if (stopped) {
         stop_threads(sim);
-        courier_report(&sim->flow);
+        dispatcher_report(&sim->flow);
     }
     count_launch(sim, stopped);
     return true;

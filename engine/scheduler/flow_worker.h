@@ -53,8 +53,8 @@ WORKER Split *split_of(const Flow *flow, uint32_t node) {
     return &flow->splits[node - JOB_SLOTS];
 }
 
-/* The order in which a launch's teams, its workers and its courier, arrive: from zero. The counts
- * wrap together. */
+/* The order in which a launch's teams, its workers and its dispatcher, arrive: from zero. The
+ * counts wrap together. */
 WORKER uint32_t arrive_in_launch(const Flow *flow, uint32_t launch) {
     return team_add(&flow->control->arrivals, 1) - launch * (uint32_t)(flow->worker_count + 1);
 }

@@ -1,5 +1,5 @@
 /* The warp's own source, run on the host. */
-#include "engine/scheduler/courier.h"
+#include "engine/scheduler/dispatcher.h"
 #include "engine/scheduler/flow.h"
 #include "engine/search/params.h"
 #include "gpu/testing/survey.cuh"
@@ -62,7 +62,7 @@ bool emulator_begin(Backend *self, const SearchParams *params, uint32_t age, Err
     return true;
 }
 
-/* Until the courier acquires the mail, its next letter is one that cancels nothing. */
+/* Until the dispatcher acquires the mail, its next letter is one that cancels nothing. */
 void hold_back_letter(Emulator *e) {
     Letter *place = &e->mailbox->letters[e->mailbox->letters_read % LETTER_RING];
     on_acquiring_mail = [place, letter = *place] { *place = letter; };
@@ -72,7 +72,7 @@ void hold_back_letter(Emulator *e) {
 void check_letter_was_acquired(const Emulator *e, uint64_t number) {
     const Letter *letter = &e->mailbox->letters[number % LETTER_RING];
     if (e->mailbox->letters_read == number || letter->subject) return;
-    fputs("the courier read a letter without acquiring it\n", stderr);
+    fputs("the dispatcher read a letter without acquiring it\n", stderr);
     abort();
 }
 
@@ -82,8 +82,8 @@ bool emulator_poll(Backend *self, Error *) {
     uint64_t ticket = e->flow.tickets[id], next_letter = e->mailbox->letters_read;
     hold_back_letter(e);
     run_workers(e, [&](Worker *w) {
-        courier_report(&e->flow);
-        e->active = courier_deliver(&e->flow, &e->setup.table);
+        dispatcher_report(&e->flow);
+        e->active = dispatcher_deliver(&e->flow, &e->setup.table);
         w->id = id;
         w->ticket = ticket;
         if (worker_take_task(w, &w->task)) {

@@ -75,7 +75,7 @@ static void play_worker(Rig *rig, uint32_t id) {
     rig->flow.tickets[id] = w->ticket;
 }
 
-/* The courier delivers once, and each worker has one turn. */
+/* The dispatcher delivers once, and each worker has one turn. */
 static void play_launch(Rig *rig) {
     link_flush(&rig->link);
     rig->worker.launch = rig->launch;
@@ -83,12 +83,12 @@ static void play_launch(Rig *rig) {
         if (arrive_in_launch(&rig->flow, rig->launch) != arrival)
             ck_abort_msg("launch %u has two teams in one role", rig->launch);
         if (arrival == 0)
-            courier_deliver(&rig->flow, &rig->table);
+            dispatcher_deliver(&rig->flow, &rig->table);
         else
             play_worker(rig, arrival - 1);
     }
     bool ended_early = launch_has_ended(&rig->worker);
-    courier_end_launch(&rig->flow, rig->launch++);
+    dispatcher_end_launch(&rig->flow, rig->launch++);
     if (ended_early || !launch_has_ended(&rig->worker))
         ck_abort_msg("launch %u did not end when it was told to", rig->worker.launch);
 }

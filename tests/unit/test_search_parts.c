@@ -1,7 +1,7 @@
 /* The exchange test, pruning, the table and the time plan, against values known in advance. */
 #include "engine/board/notation.h"
 #include "engine/root/time_plan.h"
-#include "engine/scheduler/courier.h"
+#include "engine/scheduler/dispatcher.h"
 #include "engine/search/cpu/searcher.h"
 #include "engine/search/params.h"
 #include "tests/unit/cases.h"

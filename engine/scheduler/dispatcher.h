@@ -31,7 +31,7 @@ WORKER void deliver_letter(const Flow *flow, const Table *table, uint64_t number
 }
 
 /* Delivers a handful of letters. False once the host has ended the search. */
-WORKER bool courier_deliver(const Flow *flow, const Table *table) {
+WORKER bool dispatcher_deliver(const Flow *flow, const Table *table) {
     uint64_t posted = team_follow_long(mail_load(&flow->mailbox->posted));
     if (posted == MAIL_STOP) return false;
     uint64_t read = team_follow_long(long_load(&flow->control->letters_read));
@@ -48,7 +48,7 @@ WORKER bool courier_deliver(const Flow *flow, const Table *table) {
     return true;
 }
 
-WORKER void courier_report(const Flow *flow) {
+WORKER void dispatcher_report(const Flow *flow) {
     FOR_TEAM (counter, COUNTERS) {
         uint64_t total = 0;
         for (int queue = 0; queue < QUEUE_COUNT; queue++)
@@ -59,7 +59,7 @@ WORKER void courier_report(const Flow *flow) {
 }
 
 /* Tells the workers of launches up to this one to put their tasks back and leave. */
-WORKER void courier_end_launch(const Flow *flow, uint32_t launch) {
+WORKER void dispatcher_end_launch(const Flow *flow, uint32_t launch) {
     FOR_TEAM (queue, QUEUE_COUNT)
         word_store(&flow->control->queues[queue].ended_launches, launch + 1);
     team_sync();
