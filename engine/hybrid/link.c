@@ -4,17 +4,17 @@
 
 #include <math.h>
 
-/* Jobs wait behind entries, which therefore go only while few letters are unread. */
+/* Jobs wait behind entries, which therefore go only while few commands are unread. */
 enum { MAX_UNREAD_ENTRIES = 256 };
-static_assert(MAX_UNREAD_ENTRIES + 3 * JOB_SLOTS <= LETTER_RING,
-              "a slot has three unread letters: a late cancellation, a job and its cancellation");
+static_assert(MAX_UNREAD_ENTRIES + 3 * JOB_SLOTS <= COMMAND_RING,
+              "a slot has three unread commands: a late cancellation, a job and its cancellation");
 
 bool link_begin(Link *link, const SearchParams *params, uint32_t age, Error *error) {
     Backend *backend = link->backend;
-    memset(backend->mailbox, 0, offsetof(Mailbox, letters));
+    memset(backend->mailbox, 0, offsetof(Mailbox, commands));
     memset(link->stamps, 0, sizeof link->stamps);
     memset(link->reported_counters, 0, sizeof link->reported_counters);
-    link->letters = link->replies = 0;
+    link->commands = link->replies = 0;
     link->launch = (LaunchReport){0};
     link->reported_launches = backend->launches;
     link->now = clock_microseconds();
@@ -46,7 +46,7 @@ static void report_launch(Link *link) {
 
 void link_flush(Link *link) {
     uint64_t *posted = &link->backend->mailbox->posted;
-    if (mail_load(posted) < link->letters) mail_store(posted, link->letters);
+    if (mail_load(posted) < link->commands) mail_store(posted, link->commands);
 }
 
 bool link_poll(Link *link, Error *error) {
@@ -62,7 +62,8 @@ void link_stop(Link *link) {
 }
 
 static void send(Link *link, uint64_t subject, Entry entry) {
-    link->backend->mailbox->letters[link->letters++ % LETTER_RING] = (Letter){subject, entry};
+    link->backend->mailbox->commands[link->commands++ % COMMAND_RING] =
+        (DeviceCommand){subject, entry};
 }
 
 static void send_next_stamp(Link *link, int slot) {
@@ -88,9 +89,9 @@ void link_cancel(Link *link, int slot) {
 }
 
 void link_teach(Link *link, Liaison *liaison) {
-    const uint64_t *read = &link->backend->mailbox->letters_read;
+    const uint64_t *read = &link->backend->mailbox->commands_read;
     Lesson lesson;
-    while (link->letters - mail_load(read) < MAX_UNREAD_ENTRIES && liaison_take(liaison, &lesson))
+    while (link->commands - mail_load(read) < MAX_UNREAD_ENTRIES && liaison_take(liaison, &lesson))
         send(link, lesson.key, lesson.entry);
 }
 

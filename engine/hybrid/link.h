@@ -21,7 +21,7 @@ typedef struct JobId {
 typedef struct Link {
     Backend *backend;
     LaunchListener listener;
-    uint64_t letters, replies;
+    uint64_t commands, replies;
     int free_count, retired_count;
     uint16_t free_slots[JOB_SLOTS];
     uint32_t stamps[JOB_SLOTS]; /* odd from posting until the job is cancelled or collected */
@@ -73,7 +73,7 @@ void link_cancel(Link *link, int slot);
 /* Sends the device as many of a searcher's lessons as it has time for. */
 void link_teach(Link *link, Liaison *liaison);
 
-/* Lets the device see the letters so far. */
+/* Lets the device see the commands so far. */
 void link_flush(Link *link);
 
 /* The next result of a job that is still wanted, if one has come. Its slot is free again. */

@@ -1,4 +1,4 @@
-/* The one team on a device that reads the host's letters, so that workers never poll the bus. */
+/* The one team on a device that reads the host's commands, so that workers never poll the bus. */
 #pragma once
 
 #include "engine/scheduler/flow_queue.h"
@@ -12,10 +12,10 @@ WORKER void store_lesson(const Table *table, Key key, Entry entry) {
     long_store(deep ? &bucket->deep : &bucket->recent, entry);
 }
 
-WORKER void deliver_letter(const Flow *flow, const Table *table, uint64_t number) {
-    const Letter *letter = &flow->mailbox->letters[number % LETTER_RING];
-    uint64_t subject = mail_load(&letter->subject);
-    Entry entry = mail_load(&letter->entry);
+WORKER void deliver_command(const Flow *flow, const Table *table, uint64_t number) {
+    const DeviceCommand *command = &flow->mailbox->commands[number % COMMAND_RING];
+    uint64_t subject = mail_load(&command->subject);
+    Entry entry = mail_load(&command->entry);
     if (entry) {
         store_lesson(table, subject, entry);
         return;
@@ -30,19 +30,19 @@ WORKER void deliver_letter(const Flow *flow, const Table *table, uint64_t number
     queue_put(flow, queue, place, make_task(slot, MOVE_NONE, 0));
 }
 
-/* Delivers a handful of letters. False once the host has ended the search. */
+/* Delivers a handful of commands. False once the host has ended the search. */
 WORKER bool dispatcher_deliver(const Flow *flow, const Table *table) {
     uint64_t posted = team_follow_long(mail_load(&flow->mailbox->posted));
     if (posted == MAIL_STOP) return false;
-    uint64_t read = team_follow_long(long_load(&flow->control->letters_read));
+    uint64_t read = team_follow_long(long_load(&flow->control->commands_read));
     int count = posted - read < TEAM_WORDS ? (int)(posted - read) : (int)TEAM_WORDS;
     if (!count) return true;
     mail_acquire(); /* not at each look, since it costs the whole multiprocessor its cache */
-    FOR_TEAM (i, count) deliver_letter(flow, table, read + (uint64_t)i);
+    FOR_TEAM (i, count) deliver_command(flow, table, read + (uint64_t)i);
     team_sync();
     if (team_leads()) {
-        long_store(&flow->control->letters_read, read + (uint64_t)count);
-        mail_store(&flow->mailbox->letters_read, read + (uint64_t)count);
+        long_store(&flow->control->commands_read, read + (uint64_t)count);
+        mail_store(&flow->mailbox->commands_read, read + (uint64_t)count);
     }
     team_sync();
     return true;

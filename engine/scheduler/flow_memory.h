@@ -43,7 +43,7 @@ typedef struct FlowControl {
     Queue queues[QUEUE_COUNT];
     alignas(128) uint32_t replies;
     alignas(128) uint32_t arrivals;
-    uint64_t letters_read;
+    uint64_t commands_read;
 } FlowControl;
 
 typedef struct Flow {

@@ -5,14 +5,14 @@
 #include "engine/search/job.h"
 #include "engine/search/knowledge.h"
 
-enum { JOB_SLOTS = 8192, LETTER_RING = 8 * JOB_SLOTS };
+enum { JOB_SLOTS = 8192, COMMAND_RING = 8 * JOB_SLOTS };
 
 /* With an entry, `subject` is the key to store it under. Without, `subject` holds a job slot and,
  * in its top half, the slot's new stamp: stamps only rise, and are odd while the job is wanted. */
-typedef struct Letter {
+typedef struct DeviceCommand {
     uint64_t subject;
     Entry entry;
-} Letter;
+} DeviceCommand;
 
 /* Every job gets exactly one reply, a cancelled one too, which frees its slot. Zero is no reply. */
 typedef uint64_t Reply;
@@ -34,15 +34,15 @@ SHARED int reply_score(Reply reply) {
 typedef enum Counter { COUNT_NODES, COUNT_TASKS, COUNT_BUSY_NANOSECONDS, COUNTERS } Counter;
 
 typedef struct Mailbox {
-    /* From the host: the number of letters posted, or MAIL_STOP. */
+    /* From the host: the number of commands posted, or MAIL_STOP. */
     alignas(128) uint64_t posted;
     /* From the device. */
-    alignas(128) uint64_t letters_read;
+    alignas(128) uint64_t commands_read;
     uint64_t counters[COUNTERS];
     uint64_t overflowed; /* a queue has lost a task; any worker may set it */
 
     alignas(128) Reply replies[JOB_SLOTS]; /* a ring; the host zeroes what it has read */
-    Letter letters[LETTER_RING];
+    DeviceCommand commands[COMMAND_RING];
     Job jobs[JOB_SLOTS];
 } Mailbox;
 

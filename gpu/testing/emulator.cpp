@@ -62,25 +62,25 @@ bool emulator_begin(Backend *self, const SearchParams *params, uint32_t age, Err
     return true;
 }
 
-/* Until the dispatcher acquires the mail, its next letter is one that cancels nothing. */
-void hold_back_letter(Emulator *e) {
-    Letter *place = &e->mailbox->letters[e->mailbox->letters_read % LETTER_RING];
-    on_acquiring_mail = [place, letter = *place] { *place = letter; };
-    *place = Letter{};
+/* Until the dispatcher acquires the mail, its next command is one that cancels nothing. */
+void hold_back_command(Emulator *e) {
+    DeviceCommand *place = &e->mailbox->commands[e->mailbox->commands_read % COMMAND_RING];
+    on_acquiring_mail = [place, command = *place] { *place = command; };
+    *place = DeviceCommand{};
 }
 
-void check_letter_was_acquired(const Emulator *e, uint64_t number) {
-    const Letter *letter = &e->mailbox->letters[number % LETTER_RING];
-    if (e->mailbox->letters_read == number || letter->subject) return;
-    fputs("the dispatcher read a letter without acquiring it\n", stderr);
+void check_command_was_acquired(const Emulator *e, uint64_t number) {
+    const DeviceCommand *command = &e->mailbox->commands[number % COMMAND_RING];
+    if (e->mailbox->commands_read == number || command->subject) return;
+    fputs("the dispatcher read a command without acquiring it\n", stderr);
     abort();
 }
 
 bool emulator_poll(Backend *self, Error *) {
     auto *e = static_cast<Emulator *>(self);
     uint32_t id = philox_below(&e->random, WORKERS);
-    uint64_t ticket = e->flow.tickets[id], next_letter = e->mailbox->letters_read;
-    hold_back_letter(e);
+    uint64_t ticket = e->flow.tickets[id], next_command = e->mailbox->commands_read;
+    hold_back_command(e);
     run_workers(e, [&](Worker *w) {
         dispatcher_report(&e->flow);
         e->active = dispatcher_deliver(&e->flow, &e->setup.table);
@@ -92,7 +92,7 @@ bool emulator_poll(Backend *self, Error *) {
         }
         e->flow.tickets[id] = w->ticket;
     });
-    check_letter_was_acquired(e, next_letter);
+    check_command_was_acquired(e, next_command);
     std::exchange(on_acquiring_mail, nullptr)();
     return true;
 }

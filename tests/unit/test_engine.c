@@ -207,7 +207,7 @@ START_TEST(the_device_is_sent_what_the_cpu_finds) {
     Engine *engine = start_device(FAIL_NEVER, MAX_GPU_PLIES);
     search(engine, MIDDLEGAME);
     int lessons = 0;
-    for (int i = 0; i < LETTER_RING; i++) lessons += fake.real.mailbox->letters[i].entry != 0;
+    for (int i = 0; i < COMMAND_RING; i++) lessons += fake.real.mailbox->commands[i].entry != 0;
     ck_assert_int_gt(lessons, 0);
     engine_destroy(engine);
 }

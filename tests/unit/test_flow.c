@@ -56,7 +56,7 @@ static void wind_counters_on(Rig *rig) {
     rig->launch = rig->worker.turn = late;
     control->arrivals = late * (WORKERS + 1);
     rig->link.replies = control->replies = late;
-    rig->link.letters = control->letters_read = rig->flow.mailbox->letters_read = late;
+    rig->link.commands = control->commands_read = rig->flow.mailbox->commands_read = late;
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++) {
         Queue *q = &control->queues[queue];
         q->head = q->tail = q->ended_launches = late;
