@@ -21,7 +21,7 @@ constexpr int MIN_SPLITS = 2048;
 constexpr int TASKS_PER_WORKER = 512;
 constexpr int MIN_RING_BITS = 15;
 constexpr int SERIAL_DEPTH = 2;
-constexpr int ECHO_MB = 16;
+constexpr int MIRROR_MB = 16;
 
 /* At 32 warps a multiprocessor, an H100 holds a whole launch of 4096 at once. */
 WARP_KERNEL(32) void flow_kernel(const __grid_constant__ Launch launch) {
@@ -47,7 +47,7 @@ struct Gpu : Backend {
     Stopwatch stopwatches[LAUNCHES_QUEUED];
 
     PinnedArray<Mailbox> pinned_mailbox;
-    PinnedArray<Bucket> pinned_echo;
+    PinnedArray<Bucket> pinned_mirror;
     PinnedArray<Histories> pinned_histories;
     DeviceArray<WarpGeometry> geometry;
     DeviceArray<WarpNetwork> network;
@@ -125,7 +125,7 @@ bool gpu_clear(Backend *self, Error *error) {
     const Table *table = &gpu->launch.setup.table;
     const char *doing = "clearing the GPU's tables";
     if (!adopt(gpu, error)) return false;
-    table_clear(&gpu->echo);
+    table_clear(&gpu->mirror);
     memset(gpu->histories, 0, sizeof(Histories));
     return cuda_ok(cudaMemset(table->buckets, 0, table->bucket_count * sizeof(Bucket)), doing,
                    error) &&
@@ -193,14 +193,15 @@ bool allocate_workspace(Gpu *gpu, const Network *network, Error *error) {
         !device_allocate(&gpu->device_histories, 1, error) ||
         !device_allocate(&gpu->splits, flow->split_count, error) ||
         !device_allocate(&gpu->scratch, flow_scratch_size(flow), error) ||
-        !pinned_allocate(&gpu->pinned_echo, buckets_in_megabytes(ECHO_MB), error) ||
+        !pinned_allocate(&gpu->pinned_mirror, buckets_in_megabytes(MIRROR_MB), error) ||
         !pinned_allocate(&gpu->pinned_histories, 1, error) ||
         !pinned_allocate(&gpu->pinned_mailbox, 1, error))
         return false;
     flow_place_scratch(flow, gpu->scratch.get());
     flow->splits = gpu->splits.get();
     flow->mailbox = gpu->mailbox = gpu->pinned_mailbox.get();
-    flow->echo = gpu->echo = Table{gpu->pinned_echo.get(), buckets_in_megabytes(ECHO_MB), 0};
+    flow->mirror = gpu->mirror =
+        Table{gpu->pinned_mirror.get(), buckets_in_megabytes(MIRROR_MB), 0};
     gpu->launch.setup.geometry = gpu->geometry.get();
     gpu->launch.setup.network = gpu->network.get();
     gpu->launch.setup.histories = gpu->device_histories.get();

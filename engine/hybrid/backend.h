@@ -28,7 +28,7 @@ typedef struct BackendConfig {
 typedef struct Backend Backend;
 struct Backend {
     Mailbox *mailbox;
-    Table echo; /* deep results, written by the device */
+    Table mirror; /* deep results, written by the device */
     /* The device's own, or a copy that it refreshes now and then. The host searches with them. */
     Histories *histories;
     int slots;

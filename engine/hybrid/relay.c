@@ -181,7 +181,7 @@ Backend *relay_open(Backend *device, int max_job_depth, const Network *network, 
         return NULL;
     }
     relay->backend = (Backend){.mailbox = flow.mailbox,
-                               .echo = device->echo,
+                               .mirror = device->mirror,
                                .histories = device->histories,
                                .slots = device->slots,
                                .remark = device->remark,

@@ -13,7 +13,7 @@
 enum {
     MAX_WORKERS = 64, /* more would only spend the threads' time on looking for tasks */
     MAX_TABLE_MB = 64,
-    ECHO_MB = 1,
+    MIRROR_MB = 1,
     TURNS_PER_DISPATCHER_VISIT = 4,
     TURNS_PER_POLL = 8,
 };
@@ -156,7 +156,7 @@ static bool sim_clear(Backend *self, Error *error) {
     (void)error;
     Sim *sim = (Sim *)self;
     table_clear(&sim->table);
-    table_clear(&self->echo);
+    table_clear(&self->mirror);
     memset(&sim->histories, 0, sizeof sim->histories);
     return true;
 }
@@ -180,7 +180,7 @@ static void sim_destroy(Backend *self) {
     pool_release(&sim->pool);
     host_flow_release(&sim->flow);
     table_release(&sim->table);
-    table_release(&self->echo);
+    table_release(&self->mirror);
     free(sim->threads);
     free(sim);
 }
@@ -195,7 +195,7 @@ static bool allocate_sim(Sim *sim, const BackendConfig *config, Error *error) {
         sim->threads[i].random = philox_start(sim->config.seed, (uint64_t)i);
     }
     return table_resize(&sim->table, min_int(config->hash_mb, MAX_TABLE_MB), error) &&
-           table_resize(&sim->backend.echo, ECHO_MB, error);
+           table_resize(&sim->backend.mirror, MIRROR_MB, error);
 }
 
 Backend *sim_open(const BackendConfig *config, const SimConfig *sim_config, Error *error) {
@@ -222,7 +222,7 @@ Backend *sim_open(const BackendConfig *config, const SimConfig *sim_config, Erro
         sim_destroy(&sim->backend);
         return NULL;
     }
-    sim->flow.echo = sim->backend.echo;
+    sim->flow.mirror = sim->backend.mirror;
     sim->backend.histories = &sim->histories;
     sim->backend.mailbox = sim->flow.mailbox;
     return &sim->backend;

@@ -82,13 +82,14 @@ static bool launch(Helpers *helpers, Helper *helper, PoolTask *task) {
     return launched;
 }
 
-/* Histories of their own make the threads differ. `echo` is empty without a device. */
-static void start_on_root(Helpers *helpers, const Searcher *leader, const Root *root, Table echo) {
+/* Histories of their own make the threads differ. `mirror` is empty without a device. */
+static void start_on_root(Helpers *helpers, const Searcher *leader, const Root *root,
+                          Table mirror) {
     helpers->limits = limits_none();
     helpers->limits.root_moves = root->moves;
     for (Helper *helper; (helper = next_helper(helpers, leader));) {
         searcher_go_alone(&helper->searcher);
-        liaison_begin(searcher_liaison(&helper->searcher), echo);
+        liaison_begin(searcher_liaison(&helper->searcher), mirror);
         helper->root.measure = measure;
         helper->root.owner = &helper->searcher;
         root_begin(&helper->root, &root->game, &helpers->limits, helper->signals, SCORE_DRAW);
@@ -111,7 +112,7 @@ static void start_racing(Helpers *helpers, const Searcher *leader) {
 
 void helpers_start_beside_device(Helpers *helpers, const Searcher *leader, const Root *root) {
     start_racing(helpers, leader);
-    start_on_root(helpers, leader, root, leader->search.board.liaison.echo);
+    start_on_root(helpers, leader, root, leader->search.board.liaison.mirror);
 }
 
 Racer *helpers_racer(const Helpers *helpers, int index) {

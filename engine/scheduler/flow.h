@@ -12,8 +12,8 @@ enum {
     SERIAL_BUDGET = 128, /* nodes, doubled for each ply that a backlog adds to the serial depth */
     MAX_BACKLOG_PLIES = 6,
     LONG_QUEUE_FRACTION = 8, /* of the rings; the rest is for later rounds of open splits */
-    ECHO_DEPTH = 3,          /* the host hears of splits this deep, */
-    ECHO_DEEP_DEPTH = 7,     /* and keeps these apart from the rest */
+    MIRROR_DEPTH = 3,        /* the host hears of splits this deep, */
+    MIRROR_DEEP_DEPTH = 7,   /* and keeps these apart from the rest */
 };
 
 typedef enum FlowStep {
@@ -219,14 +219,14 @@ WORKER Course flow_merge(Worker *w) {
 }
 
 /* Lets the host, which cannot read the device's table, follow the best moves all the same. */
-WORKER void echo_result(Worker *w) {
+WORKER void mirror_result(Worker *w) {
     Board *board = &w->search.board;
     const Frame *f = board_frame(board);
-    if (f->depth < ECHO_DEPTH || !speaks_for_position(f) || !w->flow->echo.bucket_count) return;
-    Bucket *bucket = table_bucket(&w->flow->echo, board_key(board));
+    if (f->depth < MIRROR_DEPTH || !speaks_for_position(f) || !w->flow->mirror.bucket_count) return;
+    Bucket *bucket = table_bucket(&w->flow->mirror, board_key(board));
     Entry entry = entry_of_result(f, board_key(board), f->best, bound_of_best(f), w->search.table);
     if (team_leads())
-        mail_store(f->depth >= ECHO_DEEP_DEPTH ? &bucket->deep : &bucket->recent, entry);
+        mail_store(f->depth >= MIRROR_DEEP_DEPTH ? &bucket->deep : &bucket->recent, entry);
     team_sync();
 }
 
@@ -249,7 +249,7 @@ WORKER Course flow_return(Worker *w) {
     uint32_t node = task_node(w->task), parent = node;
     Course next = course(FLOW_IDLE);
     if (!node_is_job(node)) {
-        echo_result(w);
+        mirror_result(w);
         parent = team_load(&split_of(w->flow, node)->parent);
     }
     if (node_is_job(parent))

@@ -53,7 +53,7 @@ typedef struct Flow {
     uint64_t *tickets; /* by worker: the one that it holds between launches */
     Split *splits;
     Mailbox *mailbox;
-    Table echo; /* in host memory, for the host to read; may have no buckets */
+    Table mirror; /* in host memory, for the host to read; may have no buckets */
     int ring_bits;
     int split_count; /* a multiple of TEAM_WORDS */
     int worker_count;

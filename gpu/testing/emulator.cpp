@@ -15,7 +15,7 @@
 namespace {
 
 constexpr int WORKERS = 16, SPLITS = 4096, RING_BITS = 14, BUCKETS = 1 << 16,
-              ECHO_BUCKETS = 1 << 12;
+              MIRROR_BUCKETS = 1 << 12;
 
 struct Emulator : Backend {
     WarpGeometry geometry;
@@ -23,7 +23,7 @@ struct Emulator : Backend {
     Histories own_histories;
     WarpMemory shared;
     Mailbox own_mailbox;
-    Bucket buckets[BUCKETS], echo_buckets[ECHO_BUCKETS];
+    Bucket buckets[BUCKETS], mirror_buckets[MIRROR_BUCKETS];
     Split splits[SPLITS];
     std::vector<Queue> scratch; /* for its alignment */
     SearchSetup setup;
@@ -100,7 +100,7 @@ bool emulator_poll(Backend *self, Error *) {
 bool emulator_clear(Backend *self, Error *) {
     auto *e = static_cast<Emulator *>(self);
     std::fill_n(e->buckets, BUCKETS, Bucket{});
-    std::fill_n(e->echo_buckets, ECHO_BUCKETS, Bucket{});
+    std::fill_n(e->mirror_buckets, MIRROR_BUCKETS, Bucket{});
     memset(e->histories, 0, sizeof(Histories));
     e->active = false;
     return true;
@@ -158,7 +158,7 @@ bool emulator_survey(const Network *network, const Job *jobs, int count, Survey 
 Backend *emulator_open(const BackendConfig *config, Error *) {
     Emulator *e = make_emulator(config->network).release();
     e->flow.mailbox = e->mailbox = &e->own_mailbox;
-    e->flow.echo = e->echo = Table{e->echo_buckets, ECHO_BUCKETS, 0};
+    e->flow.mirror = e->mirror = Table{e->mirror_buckets, MIRROR_BUCKETS, 0};
     e->flow.worker_count = e->slots = WORKERS;
     e->histories = &e->own_histories;
     e->flow.splits = e->splits;

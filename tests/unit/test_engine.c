@@ -227,7 +227,7 @@ START_TEST(a_rushed_search_leaves_the_device_alone_unless_it_ponders) {
     engine_destroy(engine);
 }
 
-/* They read the device's echo, which goes with it. */
+/* They read the device's table mirror, which goes with it. */
 START_TEST(helpers_work_beside_a_device_and_outlive_one_that_fails) {
     Error error;
     Engine *engine = start_engine(DEVICE_AUTO, _i ? FAIL_IN_MID_SEARCH : FAIL_NEVER);

@@ -189,7 +189,7 @@ static void check_plan(const Limits *limits) {
         ck_abort_msg("%g ms left: %g and %g us", left_ms, (double)plan.usual, (double)plan.most);
 }
 
-START_TEST(a_deeper_echo_overrules_all_but_a_known_result) {
+START_TEST(a_deeper_mirror_overrules_all_but_a_known_result) {
     static Liaison liaison;
     const Move move = 0x123;
     Bucket bucket = {.deep = make_entry(KEY_A, MOVE_NONE, 50, BOUND_UPPER, 6, 0, 0)};
@@ -276,7 +276,7 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, a_stored_tablebase_win_keeps_its_distance_and_is_no_mate);
     tcase_add_test(tests, a_bucket_keeps_the_deepest_and_the_latest);
     tcase_add_test(tests, a_deep_entry_yields_to_a_near_equal_of_its_own_or_to_a_later_search);
-    tcase_add_test(tests, a_deeper_echo_overrules_all_but_a_known_result);
+    tcase_add_test(tests, a_deeper_mirror_overrules_all_but_a_known_result);
     tcase_add_test(tests, a_lesson_never_replaces_a_deeper_entry);
     tcase_add_test(tests, deep_lessons_come_out_in_order_and_a_full_ring_drops_the_new_ones);
     tcase_add_test(tests, the_plan_stays_within_the_clock);

@@ -17,14 +17,14 @@ typedef struct Lesson {
 
 /* The searcher adds lessons, and the thread that talks to the device takes them. */
 typedef struct Liaison {
-    Table echo; /* what the device has found; without buckets when there is no device */
+    Table mirror; /* what the device has found; without buckets when there is no device */
     alignas(64) uint32_t added;
     alignas(64) uint32_t taken;
     Lesson lessons[LESSON_RING];
 } Liaison;
 
-static inline void liaison_begin(Liaison *liaison, Table echo) {
-    liaison->echo = echo;
+static inline void liaison_begin(Liaison *liaison, Table mirror) {
+    liaison->mirror = mirror;
     liaison->added = liaison->taken = 0;
 }
 
@@ -35,16 +35,16 @@ static inline bool entry_is_decided(Entry entry) {
 /* The deeper of the searcher's own entry, which may be zero, and the device's. The device has no
  * tablebases, so its guess never overrules a known result. */
 static inline Entry liaison_ask(const Liaison *liaison, Key key, int depth, Entry own) {
-    if (depth < ASKING_DEPTH || !liaison->echo.bucket_count) return own;
-    Entry echo = table_probe(&liaison->echo, key);
-    if (entry_depth(own) >= entry_depth(echo)) return own;
-    if (entry_is_decided(own) && !entry_is_decided(echo)) return own;
-    return entry_move(echo) ? echo : echo | entry_move(own);
+    if (depth < ASKING_DEPTH || !liaison->mirror.bucket_count) return own;
+    Entry mirror = table_probe(&liaison->mirror, key);
+    if (entry_depth(own) >= entry_depth(mirror)) return own;
+    if (entry_is_decided(own) && !entry_is_decided(mirror)) return own;
+    return entry_move(mirror) ? mirror : mirror | entry_move(own);
 }
 
 /* The lesson is dropped while the ring is full. */
 static inline void liaison_tell(Liaison *liaison, Key key, Entry entry) {
-    if (entry_depth(entry) < LESSON_DEPTH || !liaison->echo.bucket_count) return;
+    if (entry_depth(entry) < LESSON_DEPTH || !liaison->mirror.bucket_count) return;
     if (liaison->added - word_load(&liaison->taken) == LESSON_RING) return;
     liaison->lessons[liaison->added % LESSON_RING] = (Lesson){key, entry};
     word_store(&liaison->added, liaison->added + 1);

@@ -36,7 +36,7 @@ void searcher_join(Searcher *searcher, const Searcher *leader) {
     searcher_begin(searcher, s->board.network, s->params, s->table);
     searcher->search.histories = s->histories;
     searcher->search.board.tablebases = s->board.tablebases;
-    liaison_begin(searcher_liaison(searcher), s->board.liaison.echo);
+    liaison_begin(searcher_liaison(searcher), s->board.liaison.mirror);
 }
 
 /* Flattened so that the steps become one loop, as they do in a kernel. */
