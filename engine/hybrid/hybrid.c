@@ -10,7 +10,7 @@ enum {
     /* About a fifth of a second. Later trees are wide enough to compete for the device. */
     EARLY_NODES_PER_SLOT = 4096,
     RESULTS_PER_POLL = 32,
-    TEACHERS_PER_POLL = 16,
+    SENDERS_PER_POLL = 16,
     WIND_DOWN_MICROSECONDS = 2000,
     PATIENCES_IN_A_MOVE = 4,
 };
@@ -21,7 +21,7 @@ struct Hybrid {
     Race race;
     Prover *prover; /* may be NULL */
     int early_depths;
-    int teacher; /* the last to be heard, of the helpers that do not race */
+    int sender; /* the last to be heard, of the helpers that do not race */
     PvStack stacks[MOST_DEPTHS_IN_FLIGHT]; /* depth d is in [d % MOST_DEPTHS_IN_FLIGHT] */
 };
 
@@ -134,13 +134,14 @@ static int64_t patience_for(const TimePlan *plan) {
 }
 
 /* The race sees to those of its own threads. */
-static void pass_on_lessons(Hybrid *hybrid) {
-    link_teach(&hybrid->link, searcher_liaison(hybrid->context.searcher));
+static void pass_on_updates(Hybrid *hybrid) {
+    link_send_updates(&hybrid->link, searcher_liaison(hybrid->context.searcher));
     const Helpers *helpers = hybrid->race.helpers;
-    int teachers = helpers->running - helpers->racing;
-    for (int i = min_int(teachers, TEACHERS_PER_POLL); i > 0; i--) {
-        hybrid->teacher = (hybrid->teacher + 1) % teachers;
-        link_teach(&hybrid->link, helpers_liaison(helpers, helpers->racing + hybrid->teacher));
+    int senders = helpers->running - helpers->racing;
+    for (int i = min_int(senders, SENDERS_PER_POLL); i > 0; i--) {
+        hybrid->sender = (hybrid->sender + 1) % senders;
+        link_send_updates(&hybrid->link,
+                          helpers_liaison(helpers, helpers->racing + hybrid->sender));
     }
 }
 
@@ -148,7 +149,7 @@ static bool run(Hybrid *hybrid, Error *error) {
     int64_t patience = patience_for(&hybrid->context.root->plan);
     start_iterations(hybrid);
     while (!hybrid->context.cut_short && root_nodes_left(hybrid->context.root)) {
-        pass_on_lessons(hybrid);
+        pass_on_updates(hybrid);
         if (!link_poll(&hybrid->link, error)) return false;
         if (hybrid->link.backend->silence >= patience || link_has_overflowed(&hybrid->link))
             return true;

@@ -88,11 +88,11 @@ void link_cancel(Link *link, int slot) {
     send_next_stamp(link, slot);
 }
 
-void link_teach(Link *link, Liaison *liaison) {
+void link_send_updates(Link *link, Liaison *liaison) {
     const uint64_t *read = &link->backend->mailbox->commands_read;
-    Lesson lesson;
-    while (link->commands - mail_load(read) < MAX_UNREAD_ENTRIES && liaison_take(liaison, &lesson))
-        send(link, lesson.key, lesson.entry);
+    TableUpdate update;
+    while (link->commands - mail_load(read) < MAX_UNREAD_ENTRIES && liaison_take(liaison, &update))
+        send(link, update.key, update.entry);
 }
 
 static void count_result(Link *link, int slot) {

@@ -70,8 +70,8 @@ static inline int64_t link_age(const Link *link, JobId job) {
 /* Of a job that is out. Its reply will not be passed on. */
 void link_cancel(Link *link, int slot);
 
-/* Sends the device as many of a searcher's lessons as it has time for. */
-void link_teach(Link *link, Liaison *liaison);
+/* Sends the device as many of a searcher's table updates as it has time for. */
+void link_send_updates(Link *link, Liaison *liaison);
 
 /* Lets the device see the commands so far. */
 void link_flush(Link *link);

@@ -5,7 +5,7 @@
 #include "engine/search/team.h"
 
 /* A CPU thread often lags behind, and must not replace what the device has searched deeper. */
-WORKER void store_lesson(const Table *table, Key key, Entry entry) {
+WORKER void store_table_update(const Table *table, Key key, Entry entry) {
     Bucket *bucket = table_bucket(table, key);
     Entry held = bucket_load(bucket).deep;
     bool deep = entry_depth(entry) >= entry_depth(held) || !entry_is_current(held, table);
@@ -17,7 +17,7 @@ WORKER void deliver_command(const Flow *flow, const Table *table, uint64_t numbe
     uint64_t subject = mail_load(&command->subject);
     Entry entry = mail_load(&command->entry);
     if (entry) {
-        store_lesson(table, subject, entry);
+        store_table_update(table, subject, entry);
         return;
     }
     uint32_t slot = (uint32_t)subject, stamp = (uint32_t)(subject >> 32);

@@ -32,7 +32,7 @@ WORKER int capture_score(Histories *histories, Move move) {
     return history_load(capture_history(histories, move));
 }
 
-/* The nearer a value is to the limit, the less it gains, so old lessons fade. */
+/* The nearer a value is to the limit, the less it gains, so old results fade. */
 WORKER int nudged(int old, int bonus) {
     return old + bonus - scaled_down(old * abs_int(bonus), HISTORY_LIMIT);
 }

@@ -206,9 +206,9 @@ START_TEST(a_sound_device_searches_without_a_notice) {
 START_TEST(the_device_is_sent_what_the_cpu_finds) {
     Engine *engine = start_device(FAIL_NEVER, MAX_GPU_PLIES);
     search(engine, MIDDLEGAME);
-    int lessons = 0;
-    for (int i = 0; i < COMMAND_RING; i++) lessons += fake.real.mailbox->commands[i].entry != 0;
-    ck_assert_int_gt(lessons, 0);
+    int updates = 0;
+    for (int i = 0; i < COMMAND_RING; i++) updates += fake.real.mailbox->commands[i].entry != 0;
+    ck_assert_int_gt(updates, 0);
     engine_destroy(engine);
 }
 

@@ -204,30 +204,30 @@ START_TEST(a_deeper_mirror_overrules_all_but_a_known_result) {
     ck_assert_uint_eq(liaison_ask(&liaison, KEY_B, ASKING_DEPTH, 0), 0);
 }
 
-START_TEST(a_lesson_never_replaces_a_deeper_entry) {
+START_TEST(a_table_update_never_replaces_a_deeper_entry) {
     Entry held = make_entry(KEY_A, MOVE_NONE, 50, BOUND_UPPER, 12, 0, 0);
     Entry shallower = make_entry(KEY_A, MOVE_NONE, 10, BOUND_LOWER, 11, 0, 0);
     Entry equal = make_entry(KEY_A, MOVE_NONE, 10, BOUND_EXACT, 12, 0, 0);
     Bucket bucket = {.deep = held};
     Table table = {.buckets = &bucket, .bucket_count = 1};
-    store_lesson(&table, KEY_A, shallower);
+    store_table_update(&table, KEY_A, shallower);
     ck_assert_uint_eq(table_probe(&table, KEY_A), held);
-    store_lesson(&table, KEY_A, equal);
+    store_table_update(&table, KEY_A, equal);
     ck_assert_uint_eq(table_probe(&table, KEY_A), equal);
 }
 
-START_TEST(deep_lessons_come_out_in_order_and_a_full_ring_drops_the_new_ones) {
+START_TEST(deep_updates_come_out_in_order_and_a_full_ring_drops_the_new_ones) {
     static Liaison liaison;
     Bucket bucket = {0};
-    Lesson lesson;
+    TableUpdate update;
     liaison_begin(&liaison, (Table){.buckets = &bucket, .bucket_count = 1});
     for (int lap = 0; lap < 2; lap++) {
-        liaison_tell(&liaison, KEY_B, make_entry(KEY_B, 0, 0, BOUND_EXACT, LESSON_DEPTH - 1, 0, 0));
-        for (Key key = 0; key <= LESSON_RING; key++)
-            liaison_tell(&liaison, key, make_entry(key, 0, 0, BOUND_EXACT, LESSON_DEPTH, 0, 0));
-        for (Key key = 0; key < LESSON_RING; key++)
-            if (!liaison_take(&liaison, &lesson) || lesson.key != key) ck_abort_msg("out of order");
-        ck_assert(!liaison_take(&liaison, &lesson));
+        liaison_tell(&liaison, KEY_B, make_entry(KEY_B, 0, 0, BOUND_EXACT, UPDATE_DEPTH - 1, 0, 0));
+        for (Key key = 0; key <= UPDATE_RING; key++)
+            liaison_tell(&liaison, key, make_entry(key, 0, 0, BOUND_EXACT, UPDATE_DEPTH, 0, 0));
+        for (Key key = 0; key < UPDATE_RING; key++)
+            if (!liaison_take(&liaison, &update) || update.key != key) ck_abort_msg("out of order");
+        ck_assert(!liaison_take(&liaison, &update));
     }
 }
 
@@ -277,8 +277,8 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, a_bucket_keeps_the_deepest_and_the_latest);
     tcase_add_test(tests, a_deep_entry_yields_to_a_near_equal_of_its_own_or_to_a_later_search);
     tcase_add_test(tests, a_deeper_mirror_overrules_all_but_a_known_result);
-    tcase_add_test(tests, a_lesson_never_replaces_a_deeper_entry);
-    tcase_add_test(tests, deep_lessons_come_out_in_order_and_a_full_ring_drops_the_new_ones);
+    tcase_add_test(tests, a_table_update_never_replaces_a_deeper_entry);
+    tcase_add_test(tests, deep_updates_come_out_in_order_and_a_full_ring_drops_the_new_ones);
     tcase_add_test(tests, the_plan_stays_within_the_clock);
     tcase_add_test(tests, a_move_time_is_used_but_not_passed);
     tcase_add_test(tests, doubt_earns_more_time);

@@ -6,21 +6,21 @@
 
 enum {
     ASKING_DEPTH = 2, /* a shallower node is searched as quickly as it is looked up */
-    LESSON_DEPTH = 5, /* there are too many shallower results to send */
-    LESSON_RING = 1024,
+    UPDATE_DEPTH = 5, /* there are too many shallower results to send */
+    UPDATE_RING = 1024,
 };
 
-typedef struct Lesson {
+typedef struct TableUpdate {
     Key key;
     Entry entry;
-} Lesson;
+} TableUpdate;
 
-/* The searcher adds lessons, and the thread that talks to the device takes them. */
+/* The searcher adds table updates, and the thread that talks to the device takes them. */
 typedef struct Liaison {
     Table mirror; /* what the device has found; without buckets when there is no device */
     alignas(64) uint32_t added;
     alignas(64) uint32_t taken;
-    Lesson lessons[LESSON_RING];
+    TableUpdate updates[UPDATE_RING];
 } Liaison;
 
 static inline void liaison_begin(Liaison *liaison, Table mirror) {
@@ -42,17 +42,17 @@ static inline Entry liaison_ask(const Liaison *liaison, Key key, int depth, Entr
     return entry_move(mirror) ? mirror : mirror | entry_move(own);
 }
 
-/* The lesson is dropped while the ring is full. */
+/* The table update is dropped while the ring is full. */
 static inline void liaison_tell(Liaison *liaison, Key key, Entry entry) {
-    if (entry_depth(entry) < LESSON_DEPTH || !liaison->mirror.bucket_count) return;
-    if (liaison->added - word_load(&liaison->taken) == LESSON_RING) return;
-    liaison->lessons[liaison->added % LESSON_RING] = (Lesson){key, entry};
+    if (entry_depth(entry) < UPDATE_DEPTH || !liaison->mirror.bucket_count) return;
+    if (liaison->added - word_load(&liaison->taken) == UPDATE_RING) return;
+    liaison->updates[liaison->added % UPDATE_RING] = (TableUpdate){key, entry};
     word_store(&liaison->added, liaison->added + 1);
 }
 
-static inline bool liaison_take(Liaison *liaison, Lesson *lesson) {
+static inline bool liaison_take(Liaison *liaison, TableUpdate *update) {
     if (liaison->taken == word_load(&liaison->added)) return false;
-    *lesson = liaison->lessons[liaison->taken % LESSON_RING];
+    *update = liaison->updates[liaison->taken % UPDATE_RING];
     word_store(&liaison->taken, liaison->taken + 1);
     return true;
 }
