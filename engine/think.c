@@ -124,7 +124,7 @@ static void consult_tablebases(Engine *engine, const Game *game) {
 /* The device sees many times the nodes, and learns that much more of what refutes. */
 static void learn_from_device(Searcher *searcher, const Backend *backend) {
     searcher->search.histories = backend->histories;
-    liaison_begin(searcher_liaison(searcher), backend->mirror);
+    table_sync_begin(searcher_table_sync(searcher), backend->mirror);
 }
 
 static void search_at_full_strength(Engine *engine) {

@@ -135,13 +135,13 @@ static int64_t patience_for(const TimePlan *plan) {
 
 /* The race sees to those of its own threads. */
 static void pass_on_updates(Hybrid *hybrid) {
-    link_send_updates(&hybrid->link, searcher_liaison(hybrid->context.searcher));
+    link_send_updates(&hybrid->link, searcher_table_sync(hybrid->context.searcher));
     const Helpers *helpers = hybrid->race.helpers;
     int senders = helpers->running - helpers->racing;
     for (int i = min_int(senders, SENDERS_PER_POLL); i > 0; i--) {
         hybrid->sender = (hybrid->sender + 1) % senders;
         link_send_updates(&hybrid->link,
-                          helpers_liaison(helpers, helpers->racing + hybrid->sender));
+                          helpers_table_sync(helpers, helpers->racing + hybrid->sender));
     }
 }
 

@@ -88,10 +88,11 @@ void link_cancel(Link *link, int slot) {
     send_next_stamp(link, slot);
 }
 
-void link_send_updates(Link *link, Liaison *liaison) {
+void link_send_updates(Link *link, TableSync *table_sync) {
     const uint64_t *read = &link->backend->mailbox->commands_read;
     TableUpdate update;
-    while (link->commands - mail_load(read) < MAX_UNREAD_ENTRIES && liaison_take(liaison, &update))
+    while (link->commands - mail_load(read) < MAX_UNREAD_ENTRIES &&
+           table_sync_take(table_sync, &update))
         send(link, update.key, update.entry);
 }
 

@@ -71,7 +71,7 @@ static inline int64_t link_age(const Link *link, JobId job) {
 void link_cancel(Link *link, int slot);
 
 /* Sends the device as many of a searcher's table updates as it has time for. */
-void link_send_updates(Link *link, Liaison *liaison);
+void link_send_updates(Link *link, TableSync *table_sync);
 
 /* Lets the device see the commands so far. */
 void link_flush(Link *link);

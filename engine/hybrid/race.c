@@ -124,7 +124,7 @@ bool race_advance(Race *race, int *slot, int *score) {
         int index = race->turn = (race->turn + 1) % racer_count(race);
         if (index == HOST && !race->host_races) continue;
         Racer *racer = racer_at(race, index);
-        link_send_updates(race->link, searcher_liaison(racer->searcher));
+        link_send_updates(race->link, searcher_table_sync(racer->searcher));
         if (judge_heat(race, index, slot, score)) return true;
         if (jobs_are_due && racer_is_free(racer)) jobs_are_due = start_heat(race, index);
         spare = more_dispensable(race, spare, index);

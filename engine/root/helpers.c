@@ -89,7 +89,7 @@ static void start_on_root(Helpers *helpers, const Searcher *leader, const Root *
     helpers->limits.root_moves = root->moves;
     for (Helper *helper; (helper = next_helper(helpers, leader));) {
         searcher_go_alone(&helper->searcher);
-        liaison_begin(searcher_liaison(&helper->searcher), mirror);
+        table_sync_begin(searcher_table_sync(&helper->searcher), mirror);
         helper->root.measure = measure;
         helper->root.owner = &helper->searcher;
         root_begin(&helper->root, &root->game, &helpers->limits, helper->signals, SCORE_DRAW);
@@ -112,15 +112,15 @@ static void start_racing(Helpers *helpers, const Searcher *leader) {
 
 void helpers_start_beside_device(Helpers *helpers, const Searcher *leader, const Root *root) {
     start_racing(helpers, leader);
-    start_on_root(helpers, leader, root, leader->search.board.liaison.mirror);
+    start_on_root(helpers, leader, root, leader->search.board.table_sync.mirror);
 }
 
 Racer *helpers_racer(const Helpers *helpers, int index) {
     return &helpers->each[index]->racer;
 }
 
-Liaison *helpers_liaison(const Helpers *helpers, int index) {
-    return searcher_liaison(&helpers->each[index]->searcher);
+TableSync *helpers_table_sync(const Helpers *helpers, int index) {
+    return searcher_table_sync(&helpers->each[index]->searcher);
 }
 
 void helpers_add_to(const Helpers *helpers, Effort *effort) {

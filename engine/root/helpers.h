@@ -31,7 +31,7 @@ void helpers_start_beside_device(Helpers *helpers, const Searcher *leader, const
 /* Of one that is racing. */
 Racer *helpers_racer(const Helpers *helpers, int index);
 
-Liaison *helpers_liaison(const Helpers *helpers, int index);
+TableSync *helpers_table_sync(const Helpers *helpers, int index);
 
 /* Adds what those that are running have done so far. */
 void helpers_add_to(const Helpers *helpers, Effort *effort);

@@ -80,7 +80,7 @@ static void deepen(Rig *rig) {
     }
     Error error = {""};
     Backend *backend = hybrid_backend(rig->hybrid);
-    liaison_begin(searcher_liaison(&rig->searcher), backend->mirror);
+    table_sync_begin(searcher_table_sync(&rig->searcher), backend->mirror);
     rig->searcher.search.histories = backend->histories;
     helpers_start_beside_device(&rig->helpers, &rig->searcher, &rig->root);
     ck_assert_msg(

@@ -190,18 +190,19 @@ static void check_plan(const Limits *limits) {
 }
 
 START_TEST(a_deeper_mirror_overrules_all_but_a_known_result) {
-    static Liaison liaison;
+    static TableSync table_sync;
     const Move move = 0x123;
     Bucket bucket = {.deep = make_entry(KEY_A, MOVE_NONE, 50, BOUND_UPPER, 6, 0, 0)};
     Entry shallow = make_entry(KEY_A, move, 10, BOUND_LOWER, 5, 0, 0);
     Entry deep = make_entry(KEY_A, move, 10, BOUND_LOWER, 6, 0, 0);
     Entry won = make_entry(KEY_A, move, SCORE_TABLEBASE_WIN - 4, BOUND_LOWER, 5, 0, 0);
-    liaison_begin(&liaison, (Table){.buckets = &bucket, .bucket_count = 1});
-    ck_assert_uint_eq(liaison_ask(&liaison, KEY_A, ASKING_DEPTH, 0), bucket.deep);
-    ck_assert_uint_eq(liaison_ask(&liaison, KEY_A, ASKING_DEPTH, shallow), bucket.deep | move);
-    ck_assert_uint_eq(liaison_ask(&liaison, KEY_A, ASKING_DEPTH, deep), deep);
-    ck_assert_uint_eq(liaison_ask(&liaison, KEY_A, ASKING_DEPTH, won), won);
-    ck_assert_uint_eq(liaison_ask(&liaison, KEY_B, ASKING_DEPTH, 0), 0);
+    table_sync_begin(&table_sync, (Table){.buckets = &bucket, .bucket_count = 1});
+    ck_assert_uint_eq(table_sync_probe(&table_sync, KEY_A, ASKING_DEPTH, 0), bucket.deep);
+    ck_assert_uint_eq(table_sync_probe(&table_sync, KEY_A, ASKING_DEPTH, shallow),
+                      bucket.deep | move);
+    ck_assert_uint_eq(table_sync_probe(&table_sync, KEY_A, ASKING_DEPTH, deep), deep);
+    ck_assert_uint_eq(table_sync_probe(&table_sync, KEY_A, ASKING_DEPTH, won), won);
+    ck_assert_uint_eq(table_sync_probe(&table_sync, KEY_B, ASKING_DEPTH, 0), 0);
 }
 
 START_TEST(a_table_update_never_replaces_a_deeper_entry) {
@@ -217,17 +218,20 @@ START_TEST(a_table_update_never_replaces_a_deeper_entry) {
 }
 
 START_TEST(deep_updates_come_out_in_order_and_a_full_ring_drops_the_new_ones) {
-    static Liaison liaison;
+    static TableSync table_sync;
     Bucket bucket = {0};
     TableUpdate update;
-    liaison_begin(&liaison, (Table){.buckets = &bucket, .bucket_count = 1});
+    table_sync_begin(&table_sync, (Table){.buckets = &bucket, .bucket_count = 1});
     for (int lap = 0; lap < 2; lap++) {
-        liaison_tell(&liaison, KEY_B, make_entry(KEY_B, 0, 0, BOUND_EXACT, UPDATE_DEPTH - 1, 0, 0));
+        table_sync_post(&table_sync, KEY_B,
+                        make_entry(KEY_B, 0, 0, BOUND_EXACT, UPDATE_DEPTH - 1, 0, 0));
         for (Key key = 0; key <= UPDATE_RING; key++)
-            liaison_tell(&liaison, key, make_entry(key, 0, 0, BOUND_EXACT, UPDATE_DEPTH, 0, 0));
+            table_sync_post(&table_sync, key,
+                            make_entry(key, 0, 0, BOUND_EXACT, UPDATE_DEPTH, 0, 0));
         for (Key key = 0; key < UPDATE_RING; key++)
-            if (!liaison_take(&liaison, &update) || update.key != key) ck_abort_msg("out of order");
-        ck_assert(!liaison_take(&liaison, &update));
+            if (!table_sync_take(&table_sync, &update) || update.key != key)
+                ck_abort_msg("out of order");
+        ck_assert(!table_sync_take(&table_sync, &update));
     }
 }
 

@@ -10,7 +10,7 @@
 #include "engine/eval/eval_cache.h"
 #include "engine/search/board.h"
 #include "engine/search/child.h"
-#include "engine/search/cpu/liaison.h"
+#include "engine/search/cpu/table_sync.h"
 #include "engine/search/job.h"
 #include "engine/search/request.h"
 
@@ -54,7 +54,7 @@ typedef struct Board {
     uint64_t tablebase_hits; /* other threads may read it, with long_load */
     uint32_t tags[TAG_RING]; /* of the positions on the way here, by ply */
     uint16_t killers[MAX_PLY + 2];
-    Liaison liaison;
+    TableSync table_sync;
     RefreshCache refresh_cache;
     EvalCache eval_cache;
     Level levels[BOARD_HEIGHTS];
@@ -153,11 +153,11 @@ static inline TeamWords *board_tried(Board *board) {
 }
 
 static inline Entry board_second_opinion(const Board *board, Entry own) {
-    return liaison_ask(&board->liaison, board_key(board), board->top->frame.depth, own);
+    return table_sync_probe(&board->table_sync, board_key(board), board->top->frame.depth, own);
 }
 
 static inline void board_announce(Board *board, Entry entry) {
-    liaison_tell(&board->liaison, board_key(board), entry);
+    table_sync_post(&board->table_sync, board_key(board), entry);
 }
 
 static inline void board_push(Board *board, Move move, const SearchParams *params,

@@ -10,7 +10,7 @@ Searcher *searcher_create(void) {
 
 void searcher_go_alone(Searcher *searcher) {
     searcher->search.histories = &searcher->histories;
-    liaison_begin(searcher_liaison(searcher), (Table){0});
+    table_sync_begin(searcher_table_sync(searcher), (Table){0});
 }
 
 void searcher_begin(Searcher *searcher, const Network *network, const SearchParams *params,
@@ -36,7 +36,7 @@ void searcher_join(Searcher *searcher, const Searcher *leader) {
     searcher_begin(searcher, s->board.network, s->params, s->table);
     searcher->search.histories = s->histories;
     searcher->search.board.tablebases = s->board.tablebases;
-    liaison_begin(searcher_liaison(searcher), s->board.liaison.mirror);
+    table_sync_begin(searcher_table_sync(searcher), s->board.table_sync.mirror);
 }
 
 /* Flattened so that the steps become one loop, as they do in a kernel. */

@@ -30,8 +30,8 @@ static inline uint64_t searcher_nodes(const Searcher *searcher) {
     return long_load(&searcher->nodes);
 }
 
-static inline Liaison *searcher_liaison(Searcher *searcher) {
-    return &searcher->search.board.liaison;
+static inline TableSync *searcher_table_sync(Searcher *searcher) {
+    return &searcher->search.board.table_sync;
 }
 
 /* What searchers have done. */

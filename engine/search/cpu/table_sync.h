@@ -16,16 +16,16 @@ typedef struct TableUpdate {
 } TableUpdate;
 
 /* The searcher adds table updates, and the thread that talks to the device takes them. */
-typedef struct Liaison {
+typedef struct TableSync {
     Table mirror; /* what the device has found; without buckets when there is no device */
     alignas(64) uint32_t added;
     alignas(64) uint32_t taken;
     TableUpdate updates[UPDATE_RING];
-} Liaison;
+} TableSync;
 
-static inline void liaison_begin(Liaison *liaison, Table mirror) {
-    liaison->mirror = mirror;
-    liaison->added = liaison->taken = 0;
+static inline void table_sync_begin(TableSync *table_sync, Table mirror) {
+    table_sync->mirror = mirror;
+    table_sync->added = table_sync->taken = 0;
 }
 
 static inline bool entry_is_decided(Entry entry) {
@@ -34,25 +34,25 @@ static inline bool entry_is_decided(Entry entry) {
 
 /* The deeper of the searcher's own entry, which may be zero, and the device's. The device has no
  * tablebases, so its guess never overrules a known result. */
-static inline Entry liaison_ask(const Liaison *liaison, Key key, int depth, Entry own) {
-    if (depth < ASKING_DEPTH || !liaison->mirror.bucket_count) return own;
-    Entry mirror = table_probe(&liaison->mirror, key);
+static inline Entry table_sync_probe(const TableSync *table_sync, Key key, int depth, Entry own) {
+    if (depth < ASKING_DEPTH || !table_sync->mirror.bucket_count) return own;
+    Entry mirror = table_probe(&table_sync->mirror, key);
     if (entry_depth(own) >= entry_depth(mirror)) return own;
     if (entry_is_decided(own) && !entry_is_decided(mirror)) return own;
     return entry_move(mirror) ? mirror : mirror | entry_move(own);
 }
 
 /* The table update is dropped while the ring is full. */
-static inline void liaison_tell(Liaison *liaison, Key key, Entry entry) {
-    if (entry_depth(entry) < UPDATE_DEPTH || !liaison->mirror.bucket_count) return;
-    if (liaison->added - word_load(&liaison->taken) == UPDATE_RING) return;
-    liaison->updates[liaison->added % UPDATE_RING] = (TableUpdate){key, entry};
-    word_store(&liaison->added, liaison->added + 1);
+static inline void table_sync_post(TableSync *table_sync, Key key, Entry entry) {
+    if (entry_depth(entry) < UPDATE_DEPTH || !table_sync->mirror.bucket_count) return;
+    if (table_sync->added - word_load(&table_sync->taken) == UPDATE_RING) return;
+    table_sync->updates[table_sync->added % UPDATE_RING] = (TableUpdate){key, entry};
+    word_store(&table_sync->added, table_sync->added + 1);
 }
 
-static inline bool liaison_take(Liaison *liaison, TableUpdate *update) {
-    if (liaison->taken == word_load(&liaison->added)) return false;
-    *update = liaison->updates[liaison->taken % UPDATE_RING];
-    word_store(&liaison->taken, liaison->taken + 1);
+static inline bool table_sync_take(TableSync *table_sync, TableUpdate *update) {
+    if (table_sync->taken == word_load(&table_sync->added)) return false;
+    *update = table_sync->updates[table_sync->taken % UPDATE_RING];
+    word_store(&table_sync->taken, table_sync->taken + 1);
     return true;
 }
