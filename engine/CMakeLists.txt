@@ -17,8 +17,8 @@ add_library(rookery_engine STATIC
     games/spsa.c games/tuning.c
     hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
     hybrid/race.c hybrid/relay.c hybrid/sim.c
-    root/deepen.c root/handicap.c root/helpers.c root/iteration.c root/prover.c root/racer.c
-    root/ranking.c root/root.c root/time_plan.c
+    root/deepen.c root/handicap.c root/helpers.c root/iteration.c root/job_worker.c
+    root/prover.c root/ranking.c root/root.c root/time_plan.c
     search/cpu/board.c search/cpu/host_table.c search/cpu/searcher.c search/params.c
     support/memory.c support/pool.c
     training/exploration.c training/label.c training/starts.c training/writer.c)

@@ -1,9 +1,9 @@
 #include "engine/hybrid/race.h"
 
 enum {
-    DEEPEST_SPRINT = 12,           /* a deeper job must not keep a racer from shallow ones */
+    DEEPEST_SPRINT = 12,           /* a deeper job must not keep a job worker from shallow ones */
     HEAD_START_MICROSECONDS = 100, /* in which the device finishes most jobs that are not urgent */
-    RACERS_PER_ADVANCE = 16,       /* so that results are merged as promptly however many race */
+    JOB_WORKERS_PER_ADVANCE = 16,  /* so that results are merged as promptly however many race */
     TIER_PRIORITY = 1 << 16,
     ITERATION_PRIORITY = 16,
     DEPTH_PRIORITY = 8,
@@ -11,15 +11,15 @@ enum {
     NOBODY = -1,
 };
 
-/* A racer drops its job only for one of a higher tier. */
+/* A job worker drops its job only for one of a higher tier. */
 typedef enum Tier { TIER_DEEP, TIER_SPRINT, TIER_URGENT } Tier;
 
-static int racer_count(const Race *race) {
+static int job_worker_count(const Race *race) {
     return 1 + race->helpers->racing;
 }
 
-static Racer *racer_at(Race *race, int index) {
-    return index == HOST ? &race->host : helpers_racer(race->helpers, index - 1);
+static JobWorker *job_worker_at(Race *race, int index) {
+    return index == HOST ? &race->host : helpers_job_worker(race->helpers, index - 1);
 }
 
 static bool is_resting(const Race *race, int index) {
@@ -29,9 +29,9 @@ static bool is_resting(const Race *race, int index) {
 void race_begin(Race *race, const Searcher *leader, const Helpers *helpers) {
     race->helpers = helpers;
     race->turn = race->waiting_count = 0;
-    memset(race->running, 0, sizeof(Heat) * (size_t)racer_count(race));
+    memset(race->running, 0, sizeof(Heat) * (size_t)job_worker_count(race));
     searcher_join(&race->host_searcher, leader);
-    racer_begin(&race->host, &race->host_searcher);
+    job_worker_begin(&race->host, &race->host_searcher);
 }
 
 static void forget_finished_heats(Race *race) {
@@ -75,23 +75,23 @@ static Heat *best_waiting(Race *race) {
 static bool start_heat(Race *race, int index) {
     Heat *best = best_waiting(race);
     if (!best) return false;
-    racer_start(racer_at(race, index), link_job(race->link, best->job));
+    job_worker_start(job_worker_at(race, index), link_job(race->link, best->job));
     race->running[index] = *best;
     *best = race->waiting[--race->waiting_count];
     return true;
 }
 
 static void end_heat(Race *race, int index) {
-    racer_rest(racer_at(race, index));
+    job_worker_rest(job_worker_at(race, index));
     race->running[index] = (Heat){0};
 }
 
-/* Lets the racer rest if its heat is over. True if it won. */
+/* Lets the job worker rest if its heat is over. True if it won. */
 static bool judge_heat(Race *race, int index, int *slot, int *score) {
     if (is_resting(race, index)) return false;
     JobId job = race->running[index].job;
     bool lost = !link_is_out(race->link, job);
-    if (!lost && !racer_has_finished(racer_at(race, index), score)) return false;
+    if (!lost && !job_worker_has_finished(job_worker_at(race, index), score)) return false;
     end_heat(race, index);
     if (lost) return false;
     link_cancel(race->link, job.slot);
@@ -107,8 +107,8 @@ static void make_room(Race *race, int index) {
     race_offer(race, dropped);
 }
 
-/* Which of two racers can better be spared: one that rests already, or else the one on the lesser
- * job. */
+/* Which of two job workers can better be spared: one that rests already, or else the one on the
+ * lesser job. */
 static int more_dispensable(const Race *race, int first, int second) {
     if (first == NOBODY || is_resting(race, second)) return second;
     if (is_resting(race, first)) return first;
@@ -117,16 +117,16 @@ static int more_dispensable(const Race *race, int first, int second) {
 }
 
 bool race_advance(Race *race, int *slot, int *score) {
-    if (race->host_races) racer_step(&race->host);
+    if (race->host_races) job_worker_step(&race->host);
     bool jobs_are_due = true;
     int spare = NOBODY;
-    for (int i = min_int(racer_count(race), RACERS_PER_ADVANCE); i > 0; i--) {
-        int index = race->turn = (race->turn + 1) % racer_count(race);
+    for (int i = min_int(job_worker_count(race), JOB_WORKERS_PER_ADVANCE); i > 0; i--) {
+        int index = race->turn = (race->turn + 1) % job_worker_count(race);
         if (index == HOST && !race->host_races) continue;
-        Racer *racer = racer_at(race, index);
-        link_send_updates(race->link, searcher_table_sync(racer->searcher));
+        JobWorker *worker = job_worker_at(race, index);
+        link_send_updates(race->link, searcher_table_sync(worker->searcher));
         if (judge_heat(race, index, slot, score)) return true;
-        if (jobs_are_due && racer_is_free(racer)) jobs_are_due = start_heat(race, index);
+        if (jobs_are_due && job_worker_is_free(worker)) jobs_are_due = start_heat(race, index);
         spare = more_dispensable(race, spare, index);
     }
     if (spare != NOBODY && !is_resting(race, spare)) make_room(race, spare);

@@ -19,9 +19,9 @@ typedef struct Race {
     bool host_races; /* the thread that talks to the device does, in between */
     int turn;
     int waiting_count;
-    Heat waiting[JOB_SLOTS];   /* for a racer; some may be over already */
-    Heat running[MAX_THREADS]; /* by racer, the host's first; without a job where it rests */
-    Racer host;
+    Heat waiting[JOB_SLOTS];   /* for a job worker; some may be over already */
+    Heat running[MAX_THREADS]; /* by job worker, the host's first; without a job where it rests */
+    JobWorker host;
     Searcher host_searcher;
 } Race;
 
@@ -29,6 +29,6 @@ void race_begin(Race *race, const Searcher *leader, const Helpers *helpers);
 
 void race_offer(Race *race, Heat heat);
 
-/* Gives idle racers a job, and the host's own a moment to work. True if one has won: the job is
- * then cancelled on the device, and its slot and score are returned. */
+/* Gives idle job workers a job, and the host's own a moment to work. True if one has won: the job
+ * is then cancelled on the device, and its slot and score are returned. */
 bool race_advance(Race *race, int *slot, int *score);

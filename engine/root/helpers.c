@@ -7,11 +7,11 @@
 #include <stdlib.h>
 
 /* The device seldom has more jobs that hold the search up. */
-enum { HELPERS_PER_RACER = 4 };
+enum { HELPERS_PER_JOB_WORKER = 4 };
 
 struct Helper {
     Searcher searcher;
-    Racer racer;
+    JobWorker job_worker;
     const Signals *signals;
     Root root;
     Iteration iteration;
@@ -63,7 +63,7 @@ static void help(void *argument) {
 static void race(void *argument) {
     Helper *helper = argument;
     while (!atomic_load(&helper->signals->stop))
-        if (!racer_step(&helper->racer)) sched_yield();
+        if (!job_worker_step(&helper->job_worker)) sched_yield();
 }
 
 /* The next that is not running, ready to search beside the leader; or NULL. */
@@ -103,9 +103,9 @@ void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
 }
 
 static void start_racing(Helpers *helpers, const Searcher *leader) {
-    for (; helpers->racing * HELPERS_PER_RACER < helpers->count; helpers->racing++) {
+    for (; helpers->racing * HELPERS_PER_JOB_WORKER < helpers->count; helpers->racing++) {
         Helper *helper = next_helper(helpers, leader);
-        racer_begin(&helper->racer, &helper->searcher);
+        job_worker_begin(&helper->job_worker, &helper->searcher);
         if (!launch(helpers, helper, race)) return;
     }
 }
@@ -115,8 +115,8 @@ void helpers_start_beside_device(Helpers *helpers, const Searcher *leader, const
     start_on_root(helpers, leader, root, leader->search.board.table_sync.mirror);
 }
 
-Racer *helpers_racer(const Helpers *helpers, int index) {
-    return &helpers->each[index]->racer;
+JobWorker *helpers_job_worker(const Helpers *helpers, int index) {
+    return &helpers->each[index]->job_worker;
 }
 
 TableSync *helpers_table_sync(const Helpers *helpers, int index) {

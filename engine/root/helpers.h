@@ -2,7 +2,7 @@
  * Beside a device, a few race it for jobs instead. */
 #pragma once
 
-#include "engine/root/racer.h"
+#include "engine/root/job_worker.h"
 #include "engine/root/root.h"
 #include "engine/support/pool.h"
 
@@ -29,7 +29,7 @@ void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root);
 void helpers_start_beside_device(Helpers *helpers, const Searcher *leader, const Root *root);
 
 /* Of one that is racing. */
-Racer *helpers_racer(const Helpers *helpers, int index);
+JobWorker *helpers_job_worker(const Helpers *helpers, int index);
 
 TableSync *helpers_table_sync(const Helpers *helpers, int index);
 

@@ -35,8 +35,8 @@ static struct {
     bool is_sticky; /* it may be asked for again after a failure, and fails again */
     int opened, destroyed, notices;
     Error notice;
-    /* A silent device's clock leaps at each poll, so no test waits for it, and the host's racer
-     * does not finish the search first. */
+    /* A silent device's clock leaps at each poll, so no test waits for it, and the host's job
+     * worker does not finish the search first. */
     int64_t silence, silence_at_stop;
     int64_t user_stops_at; /* such a silence, or zero */
     Signals signals;
@@ -307,7 +307,7 @@ START_TEST(a_sticky_cuda_error_costs_no_move) {
     engine_destroy(engine);
 }
 
-/* Behind a relay no racer could finish the jobs that were lost. */
+/* Behind a relay no job worker could finish the jobs that were lost. */
 START_TEST(a_device_whose_queues_overflow_does_not_hold_the_search_up) {
     Engine *engine = start_engine(DEVICE_AUTO, FAIL_NEVER);
     fake.ring_bits = 1;

@@ -14,7 +14,7 @@
 
 #include <stdlib.h>
 
-enum { NO_CUT = MAX_DEPTH, CUT_COUNT = 4, RACER_KINDS = 3 };
+enum { NO_CUT = MAX_DEPTH, CUT_COUNT = 4, JOB_WORKER_KINDS = 3 };
 static const int CUTS[CUT_COUNT] = {1, 2, 3, NO_CUT};
 
 typedef struct Rig {
@@ -190,17 +190,17 @@ START_TEST(a_device_of_several_threads_gives_the_reference_score) {
 }
 
 /* The host alone, a helper alone, and the host with two, whose three fellows search the root. */
-static Rig *rig_with_racers(int kind) {
-    static const int helpers[RACER_KINDS] = {0, 1, 5};
+static Rig *rig_with_job_workers(int kind) {
+    static const int helpers[JOB_WORKER_KINDS] = {0, 1, 5};
     Rig *rig = rig_create();
     rig->host_races = kind != 1;
     ck_assert(helpers_resize(&rig->helpers, helpers[kind], &(Error){""}));
     return rig;
 }
 
-START_TEST(racers_beside_a_device_give_the_reference_score) {
+START_TEST(job_workers_beside_a_device_give_the_reference_score) {
     Philox random = philox_start(25, (uint64_t)_i);
-    Rig *rig = rig_with_racers(_i);
+    Rig *rig = rig_with_job_workers(_i);
     Error error = {""};
     SimConfig sim = sim_default_config(1);
     BackendConfig config = backend_config(64);
@@ -264,7 +264,7 @@ static bool scribble_and_poll(Backend *self, Error *error) {
 
 START_TEST(histories_may_change_to_anything_under_the_searchers) {
     Philox random = philox_start(28, 0);
-    Rig *rig = rig_with_racers(RACER_KINDS - 1);
+    Rig *rig = rig_with_job_workers(JOB_WORKER_KINDS - 1);
     Error error = {""};
     SimConfig sim = sim_default_config(0);
     BackendConfig config = backend_config(16);
@@ -311,7 +311,7 @@ START_TEST(emulated_warps_give_the_reference_score) {
 /* The variable shortens the run for compute-sanitizer. */
 START_TEST(gpu_gives_the_reference_score) {
     Philox random = philox_start(24, (uint64_t)_i);
-    Rig *rig = _i < CUT_COUNT ? rig_create() : rig_with_racers(_i - CUT_COUNT);
+    Rig *rig = _i < CUT_COUNT ? rig_create() : rig_with_job_workers(_i - CUT_COUNT);
     Error error = {""};
     BackendConfig config = backend_config(_i == 1 ? 64 : 4096);
     rig_attach(rig, gpu_open(&config, &error), &error, _i < CUT_COUNT ? CUTS[_i] : NO_CUT, _i % 2);
@@ -322,13 +322,14 @@ START_TEST(gpu_gives_the_reference_score) {
 
 void add_tests(TCase *tests, bool on_gpu) {
     if (on_gpu) {
-        tcase_add_loop_test(tests, gpu_gives_the_reference_score, 0, CUT_COUNT + RACER_KINDS);
+        tcase_add_loop_test(tests, gpu_gives_the_reference_score, 0, CUT_COUNT + JOB_WORKER_KINDS);
         return;
     }
     tcase_add_test(tests, one_thread_gives_the_reference_score);
     tcase_add_loop_test(tests, every_order_of_results_gives_the_reference_score, 0, CUT_COUNT);
     tcase_add_loop_test(tests, a_device_of_several_threads_gives_the_reference_score, 0, CUT_COUNT);
-    tcase_add_loop_test(tests, racers_beside_a_device_give_the_reference_score, 0, RACER_KINDS);
+    tcase_add_loop_test(tests, job_workers_beside_a_device_give_the_reference_score, 0,
+                        JOB_WORKER_KINDS);
     tcase_add_test(tests, a_tie_never_stores_more_than_was_proved);
     tcase_add_test(tests, histories_may_change_to_anything_under_the_searchers);
     tcase_add_test(tests, a_split_counts_the_moves_that_it_skips_in_its_bound);

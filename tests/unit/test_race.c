@@ -1,4 +1,4 @@
-/* Which jobs a racer takes, and what becomes of them. The test plays the device. */
+/* Which jobs a job worker takes, and what becomes of them. The test plays the device. */
 #include "engine/board/fen.h"
 #include "engine/hybrid/race.h"
 #include "engine/search/cpu/host_table.h"
@@ -80,7 +80,7 @@ START_TEST(the_device_has_a_head_start_unless_the_job_is_urgent) {
     track_destroy(track);
 }
 
-START_TEST(a_job_that_a_racer_won_is_not_merged_again) {
+START_TEST(a_job_that_a_job_worker_won_is_not_merged_again) {
     Track *track = track_create();
     JobId job = offer(track, QUICK_DEPTH, true);
     ck_assert_int_eq(next_winner(track), job.slot);
@@ -88,7 +88,7 @@ START_TEST(a_job_that_a_racer_won_is_not_merged_again) {
     track_destroy(track);
 }
 
-START_TEST(a_racer_that_lost_does_not_answer_for_the_next_job_in_its_slot) {
+START_TEST(a_job_worker_that_lost_does_not_answer_for_the_next_job_in_its_slot) {
     Track *track = track_create();
     JobId lost = offer(track, QUICK_DEPTH, true);
     int slot = 0, score = 0;
@@ -100,7 +100,7 @@ START_TEST(a_racer_that_lost_does_not_answer_for_the_next_job_in_its_slot) {
 }
 
 /* A deep job gives way to any sprint, and a sprint to an urgent one. */
-START_TEST(a_racer_drops_its_job_for_a_more_pressing_one_and_then_returns) {
+START_TEST(a_job_worker_drops_its_job_for_a_more_pressing_one_and_then_returns) {
     Track *track = track_create();
     JobId endless = offer(track, _i ? ENDLESS_SPRINT : ENDLESS_DEPTH, false);
     track->link.now += LONG_AFTER;
@@ -126,9 +126,9 @@ START_TEST(jobs_that_are_over_make_room_for_new_ones) {
 void add_tests(TCase *tests, bool on_gpu) {
     (void)on_gpu;
     tcase_add_test(tests, the_device_has_a_head_start_unless_the_job_is_urgent);
-    tcase_add_test(tests, a_job_that_a_racer_won_is_not_merged_again);
-    tcase_add_test(tests, a_racer_that_lost_does_not_answer_for_the_next_job_in_its_slot);
-    tcase_add_loop_test(tests, a_racer_drops_its_job_for_a_more_pressing_one_and_then_returns, 0,
-                        2);
+    tcase_add_test(tests, a_job_that_a_job_worker_won_is_not_merged_again);
+    tcase_add_test(tests, a_job_worker_that_lost_does_not_answer_for_the_next_job_in_its_slot);
+    tcase_add_loop_test(tests, a_job_worker_drops_its_job_for_a_more_pressing_one_and_then_returns,
+                        0, 2);
     tcase_add_test(tests, jobs_that_are_over_make_room_for_new_ones);
 }
