@@ -13,7 +13,7 @@
 
 enum {
     /* A position may take this many times the usual before other threads have to wait for it. */
-    ERRANDS_PER_ENGINE = 64,
+    REQUESTS_PER_ENGINE = 64,
     /* A warp's table. The greatest, 4 MB, lets a full card fit in its memory. */
     MIN_WARP_BUCKETS = 1 << 10,
     MAX_WARP_BUCKETS = 1 << 18,
@@ -27,7 +27,7 @@ typedef struct BulkWorker {
 
 struct Bulk {
     BulkConfig config;
-    ErrandQueue *queue;
+    RequestQueue *queue;
     Signals signals;
     atomic_bool warps_lost;
     pthread_mutex_t reserve_lock; /* held by the worker whose batch the reserve works on */
@@ -38,52 +38,52 @@ struct Bulk {
     BulkWorker workers[];
 };
 
-static void search_errand(Bulk *bulk, Engine *engine, Errand *errand) {
-    if (!errand->game) return;
+static void search_request(Bulk *bulk, Engine *engine, Request *request) {
+    if (!request->game) return;
     engine_clear(engine);
     Limits limits = bulk->config.limits;
     limits.start_microseconds = clock_microseconds();
-    Report *report = &errand->report;
-    *report = engine_search(engine, errand->game, &limits, &bulk->signals);
+    Report *report = &request->report;
+    *report = engine_search(engine, request->game, &limits, &bulk->signals);
     report->lines =
-        memcpy(errand->lines, report->lines, (size_t)report->line_count * sizeof(ScoredLine));
+        memcpy(request->lines, report->lines, (size_t)report->line_count * sizeof(ScoredLine));
 }
 
 /* A launch's batch, which the reserve's engines share out. */
 typedef struct Rescue {
     Bulk *bulk;
-    Errands batch;
-    atomic_int next_engine, next_errand;
+    RequestRange batch;
+    atomic_int next_engine, next_request;
 } Rescue;
 
-static void rescue_errands(void *argument) {
+static void rescue_requests(void *argument) {
     Rescue *rescue = argument;
     Bulk *bulk = rescue->bulk;
     Engine *engine = bulk->reserve->engines[rescue->next_engine++];
-    for (int i; (i = rescue->next_errand++) < rescue->batch.count;) {
-        if (errands_stopped(bulk->queue)) break;
-        Errands one = {rescue->batch.first + i, 1};
-        search_errand(bulk, engine, errand_at(bulk->queue, one.first));
-        errands_answered(bulk->queue, one);
+    for (int i; (i = rescue->next_request++) < rescue->batch.count;) {
+        if (requests_stopped(bulk->queue)) break;
+        RequestRange one = {rescue->batch.first + i, 1};
+        search_request(bulk, engine, request_at(bulk->queue, one.first));
+        requests_answered(bulk->queue, one);
     }
 }
 
 /* A thread that cannot be started only makes it slower. */
-static void rescue_batch(Bulk *bulk, Errands batch) {
+static void rescue_batch(Bulk *bulk, RequestRange batch) {
     Rescue rescue = {.bulk = bulk, .batch = batch};
     int threads = min_int(bulk->reserve->engine_count, batch.count);
     for (int i = 1; i < threads; i++)
-        if (pool_start(&bulk->reserve_pool, rescue_errands, &rescue) != 0) break;
-    rescue_errands(&rescue);
+        if (pool_start(&bulk->reserve_pool, rescue_requests, &rescue) != 0) break;
+    rescue_requests(&rescue);
     pool_wait(&bulk->reserve_pool);
 }
 
 /* Only the first worker to come here has a cause that is worth telling. */
-static void answer_without_warps(BulkWorker *worker, Errands batch) {
+static void answer_without_warps(BulkWorker *worker, RequestRange batch) {
     Bulk *bulk = worker->bulk;
     const BulkConfig *config = &bulk->config;
     pthread_mutex_lock(&bulk->reserve_lock);
-    if (!bulk->warps_lost && !errands_stopped(bulk->queue)) {
+    if (!bulk->warps_lost && !requests_stopped(bulk->queue)) {
         bulk->warps_lost = true;
         if (config->call_reserve)
             bulk->reserve = config->call_reserve(config->context, &worker->error);
@@ -100,15 +100,15 @@ static void work(void *argument) {
     BulkWorker *worker = argument;
     Bulk *bulk = worker->bulk;
     int index = (int)(worker - bulk->workers);
-    for (Errands batch; (batch = errands_take(bulk->queue)).count;) {
+    for (RequestRange batch; (batch = requests_take(bulk->queue)).count;) {
         if (!bulk->config.warps) {
-            search_errand(bulk, bulk->config.engines[index], errand_at(bulk->queue, batch.first));
+            search_request(bulk, bulk->config.engines[index], request_at(bulk->queue, batch.first));
         } else if (bulk->warps_lost ||
                    !launch_answer(bulk->config.warps, index, bulk->queue, batch, &worker->error)) {
             answer_without_warps(worker, batch);
             continue;
         }
-        errands_answered(bulk->queue, batch);
+        requests_answered(bulk->queue, batch);
     }
 }
 
@@ -124,12 +124,12 @@ static bool start_workers(Bulk *bulk, int count) {
 Bulk *bulk_start(const BulkConfig *config, Error *error) {
     int count = config->warps ? MAX_LAUNCHES : config->engine_count;
     int batch = config->warps ? config->warps->config.width : 1;
-    int capacity = config->warps ? (count + 1) * batch : count * ERRANDS_PER_ENGINE;
+    int capacity = config->warps ? (count + 1) * batch : count * REQUESTS_PER_ENGINE;
     Bulk *bulk = calloc(1, sizeof *bulk + (size_t)count * sizeof(BulkWorker));
     if (bulk) {
         bulk->config = *config;
         bulk->reserve_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-        bulk->queue = errands_create(capacity, batch, config->limits.multipv, config->note_size);
+        bulk->queue = requests_create(capacity, batch, config->limits.multipv, config->note_size);
         if (bulk->queue && start_workers(bulk, count)) return bulk;
         if (bulk->queue) bulk_stop(bulk);
         bulk_finish(bulk, error);
@@ -138,13 +138,13 @@ Bulk *bulk_start(const BulkConfig *config, Error *error) {
     return NULL;
 }
 
-ErrandQueue *bulk_queue(Bulk *bulk) {
+RequestQueue *bulk_queue(Bulk *bulk) {
     return bulk->queue;
 }
 
 /* The queue comes first, so that a search that is cut short never counts as an answer. */
 void bulk_stop(Bulk *bulk) {
-    errands_stop(bulk->queue);
+    requests_stop(bulk->queue);
     atomic_store(&bulk->signals.stop, true);
     if (bulk->config.warps) mail_store(bulk->config.warps->cancelled, 1);
 }
@@ -158,7 +158,7 @@ bool bulk_finish(Bulk *bulk, Error *error) {
         if (worker->failed) *error = worker->error;
         failed = failed || worker->failed;
     }
-    errands_destroy(bulk->queue);
+    requests_destroy(bulk->queue);
     free(bulk);
     return !failed;
 }

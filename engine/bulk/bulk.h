@@ -26,7 +26,7 @@ typedef struct Bulk Bulk;
 Bulk *bulk_start(const BulkConfig *config, Error *error);
 
 /* Where positions go in and answers come out. A device that fails with no reserve stops it. */
-ErrandQueue *bulk_queue(Bulk *bulk);
+RequestQueue *bulk_queue(Bulk *bulk);
 
 /* Stops the queue, and gives up the searches that are under way. Does not wait for them. */
 void bulk_stop(Bulk *bulk);

@@ -4,4 +4,4 @@
 #include "engine/bulk/queue.h"
 #include "engine/bulk/warps.h"
 
-bool launch_answer(Warps *warps, int launch, ErrandQueue *queue, Errands batch, Error *error);
+bool launch_answer(Warps *warps, int launch, RequestQueue *queue, RequestRange batch, Error *error);

@@ -5,48 +5,48 @@
 #include "engine/board/game.h"
 #include "engine/search/request.h"
 
-typedef struct Errand {
+typedef struct Request {
     const Game *game; /* NULL for one that only holds a place in the order */
     void *note;       /* room for the owner's own data, such as the game */
     Report report;
     ScoredLine *lines; /* room for the report's */
     bool answered;
-} Errand;
+} Request;
 
-typedef struct ErrandQueue ErrandQueue;
+typedef struct RequestQueue RequestQueue;
 
-/* Errands are numbered from zero in the order they came. */
-typedef struct Errands {
+/* Requests are numbered from zero in the order they came. */
+typedef struct RequestRange {
     int64_t first;
     int count;
-} Errands;
+} RequestRange;
 
 /* `batch` is how many one thread answers at a time. NULL without memory. */
-ErrandQueue *errands_create(int capacity, int batch, int lines, size_t note_size);
-void errands_destroy(ErrandQueue *queue);
+RequestQueue *requests_create(int capacity, int batch, int lines, size_t note_size);
+void requests_destroy(RequestQueue *queue);
 
-Errand *errand_at(ErrandQueue *queue, int64_t number);
+Request *request_at(RequestQueue *queue, int64_t number);
 
-/* Waits for room, and returns the errand to fill in. NULL once the queue is stopped. */
-Errand *errands_vacancy(ErrandQueue *queue);
-void errands_put(ErrandQueue *queue);
+/* Waits for room, and returns the request to fill in. NULL once the queue is stopped. */
+Request *requests_vacancy(RequestQueue *queue);
+void requests_put(RequestQueue *queue);
 
 /* The next one may be long in coming, so those that wait must not wait for a full batch. */
-void errands_flush(ErrandQueue *queue);
-void errands_end(ErrandQueue *queue);
+void requests_flush(RequestQueue *queue);
+void requests_end(RequestQueue *queue);
 
 /* Waits for a batch to answer. It is empty when none will come. */
-Errands errands_take(ErrandQueue *queue);
-void errands_answered(ErrandQueue *queue, Errands batch);
+RequestRange requests_take(RequestQueue *queue);
+void requests_answered(RequestQueue *queue, RequestRange batch);
 
-/* Some answered errands that are next in order, after waiting at most this long for one. Once the
+/* Some answered requests that are next in order, after waiting at most this long for one. Once the
  * queue is stopped, the unanswered are passed over. False when none will come. */
-bool errands_collect(ErrandQueue *queue, int wait_ms, Errands *ready);
-void errands_release(ErrandQueue *queue, Errands ready);
+bool requests_collect(RequestQueue *queue, int wait_ms, RequestRange *ready);
+void requests_release(RequestQueue *queue, RequestRange ready);
 
 /* Nothing more is put in, taken or counted as answered. */
-void errands_stop(ErrandQueue *queue);
-bool errands_stopped(ErrandQueue *queue);
+void requests_stop(RequestQueue *queue);
+bool requests_stopped(RequestQueue *queue);
 
 /* The first one that a stopped queue left unanswered, or NULL. */
-const Errand *errands_first_dropped(ErrandQueue *queue);
+const Request *requests_first_dropped(RequestQueue *queue);

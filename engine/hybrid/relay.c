@@ -11,15 +11,15 @@ enum {
     PILE_SIZE = 1 << 18,
     TASKS_PER_POLL = 64,
     CANCEL_CHECKS_PER_POLL = 16,
-    SLOTS_SCANNED_PER_POLL = 256, /* in search of errands to check */
+    SLOTS_SCANNED_PER_POLL = 256, /* in search of posted nodes to check */
 };
 
 /* A node that is away on the device, and where its result goes. */
-typedef struct Errand {
+typedef struct PostedNode {
     bool away;
     uint32_t node;
     Frame caller;
-} Errand;
+} PostedNode;
 
 typedef struct Relay {
     Backend backend;
@@ -29,7 +29,7 @@ typedef struct Relay {
     const Network *network;
     const Table *table;
     Link link;
-    Errand errands[JOB_SLOTS];
+    PostedNode posted_nodes[JOB_SLOTS];
     int next_to_check;
     /* The newest task is done first. Oldest first, one thread would open the whole tree. */
     int piled;
@@ -54,8 +54,8 @@ static void delegate(Relay *relay) {
     Situation situation;
     board_situation(board, &situation);
     int slot = link_post(&relay->link, &situation, board_frame(board));
-    relay->errands[slot] =
-        (Errand){true, task_node(relay->worker.task), board->levels[SHARED_HEIGHT].frame};
+    relay->posted_nodes[slot] =
+        (PostedNode){true, task_node(relay->worker.task), board->levels[SHARED_HEIGHT].frame};
 }
 
 static void work(Relay *relay, Course next) {
@@ -68,29 +68,29 @@ static void work(Relay *relay, Course next) {
 static void merge_results(Relay *relay) {
     Worker *w = &relay->worker;
     for (int slot, score; link_collect(&relay->link, &slot, &score);) {
-        Errand errand = relay->errands[slot];
-        relay->errands[slot].away = false;
+        PostedNode posted = relay->posted_nodes[slot];
+        relay->posted_nodes[slot].away = false;
         w->search.score = score;
-        if (node_is_job(errand.node))
-            worker_reply(w, errand.node, score);
+        if (node_is_job(posted.node))
+            worker_reply(w, posted.node, score);
         else
-            work(relay, resume_parent(w, errand.node, &errand.caller));
+            work(relay, resume_parent(w, posted.node, &posted.caller));
     }
 }
 
-static void recall_needless_errands(Relay *relay) {
+static void recall_needless_nodes(Relay *relay) {
     Worker *w = &relay->worker;
     for (int checks = 0, i = 0; checks < CANCEL_CHECKS_PER_POLL && i < SLOTS_SCANNED_PER_POLL;
          i++) {
         int slot = relay->next_to_check++ % JOB_SLOTS;
-        Errand *errand = &relay->errands[slot];
-        if (!errand->away) continue;
+        PostedNode *posted = &relay->posted_nodes[slot];
+        if (!posted->away) continue;
         checks++;
-        load_ancestors(w, errand->node);
+        load_ancestors(w, posted->node);
         if (!task_is_cancelled(w)) continue;
         link_cancel(&relay->link, slot);
-        errand->away = false;
-        w->task = make_task(errand->node, MOVE_NONE, 0);
+        posted->away = false;
+        w->task = make_task(posted->node, MOVE_NONE, 0);
         work(relay, course(FLOW_ABANDON));
     }
     relay->next_to_check %= JOB_SLOTS;
@@ -121,7 +121,7 @@ static bool relay_poll(Backend *self, Error *error) {
     if (!self->active) return true;
     if (dispatcher_deliver(&relay->flow, relay->table)) {
         merge_results(relay);
-        recall_needless_errands(relay);
+        recall_needless_nodes(relay);
         start_tasks(relay);
     } else {
         link_stop(&relay->link);
@@ -139,7 +139,7 @@ static bool relay_begin(Backend *self, const SearchParams *params, uint32_t age,
     Relay *relay = (Relay *)self;
     relay->params = *params;
     relay->piled = 0;
-    memset(relay->errands, 0, sizeof relay->errands);
+    memset(relay->posted_nodes, 0, sizeof relay->posted_nodes);
     host_flow_reset(&relay->flow);
     host_worker_begin(&relay->worker, &relay->flow, relay->network, &relay->params, relay->table,
                       self->histories);

@@ -12,39 +12,39 @@
 
 #include <stdlib.h>
 
-static void put_errands(ErrandQueue *queue, int count) {
+static void put_requests(RequestQueue *queue, int count) {
     for (int i = 0; i < count; i++) {
-        ck_assert(errands_vacancy(queue));
-        errands_put(queue);
+        ck_assert(requests_vacancy(queue));
+        requests_put(queue);
     }
 }
 
-static void expect_ready(ErrandQueue *queue, int64_t first, int count) {
-    Errands ready;
-    ck_assert(errands_collect(queue, 0, &ready));
+static void expect_ready(RequestQueue *queue, int64_t first, int count) {
+    RequestRange ready;
+    ck_assert(requests_collect(queue, 0, &ready));
     ck_assert(ready.first == first && ready.count == count);
-    errands_release(queue, ready);
+    requests_release(queue, ready);
 }
 
 START_TEST(answers_come_out_in_order_and_a_stop_loses_none) {
-    ErrandQueue *queue = errands_create(8, 2, 1, 1);
-    put_errands(queue, 7);
-    errands_flush(queue);
-    Errands batches[4], ready;
-    for (int i = 0; i < 4; i++) batches[i] = errands_take(queue);
+    RequestQueue *queue = requests_create(8, 2, 1, 1);
+    put_requests(queue, 7);
+    requests_flush(queue);
+    RequestRange batches[4], ready;
+    for (int i = 0; i < 4; i++) batches[i] = requests_take(queue);
     ck_assert(batches[3].first == 6 && batches[3].count == 1);
-    errands_answered(queue, batches[1]);
+    requests_answered(queue, batches[1]);
     expect_ready(queue, 0, 0);
-    errands_answered(queue, batches[0]);
-    errands_answered(queue, batches[3]);
+    requests_answered(queue, batches[0]);
+    requests_answered(queue, batches[3]);
     expect_ready(queue, 0, 4);
-    errands_stop(queue);
-    errands_answered(queue, batches[2]); /* cut short */
+    requests_stop(queue);
+    requests_answered(queue, batches[2]); /* cut short */
     expect_ready(queue, 6, 1);
-    ck_assert(!errands_collect(queue, 0, &ready));
-    ck_assert_ptr_eq(errands_first_dropped(queue), errand_at(queue, 4));
-    ck_assert(!errands_vacancy(queue) && !errands_take(queue).count);
-    errands_destroy(queue);
+    ck_assert(!requests_collect(queue, 0, &ready));
+    ck_assert_ptr_eq(requests_first_dropped(queue), request_at(queue, 4));
+    ck_assert(!requests_vacancy(queue) && !requests_take(queue).count);
+    requests_destroy(queue);
 }
 
 static WarpsConfig config_for(int64_t nodes, int64_t depth, int lines, int width) {
@@ -56,16 +56,16 @@ static WarpsConfig config_for(int64_t nodes, int64_t depth, int lines, int width
 }
 
 /* One full launch. The games must outlive the queue. */
-static ErrandQueue *answer_games(WarpsOpen *open, const WarpsConfig *config, const Game *games) {
+static RequestQueue *answer_games(WarpsOpen *open, const WarpsConfig *config, const Game *games) {
     Error error = {""};
     Warps *warps = open(config, &error);
     ck_assert_msg(warps, "%s", error.text);
-    ErrandQueue *queue = errands_create(config->width, config->width, config->lines, 1);
+    RequestQueue *queue = requests_create(config->width, config->width, config->lines, 1);
     for (int i = 0; i < config->width; i++) {
-        errands_vacancy(queue)->game = &games[i];
-        errands_put(queue);
+        requests_vacancy(queue)->game = &games[i];
+        requests_put(queue);
     }
-    ck_assert_msg(launch_answer(warps, 0, queue, errands_take(queue), &error), "%s", error.text);
+    ck_assert_msg(launch_answer(warps, 0, queue, requests_take(queue), &error), "%s", error.text);
     warps->destroy(warps);
     return queue;
 }
@@ -100,10 +100,10 @@ static void check_exact_lines(WarpsOpen *open, int count, int lines) {
     config.params = params_exact();
     Game *games = calloc((size_t)count, sizeof *games);
     for (int i = 0; i < count; i++) games[i] = random_sparse_game(&random);
-    ErrandQueue *queue = answer_games(open, &config, games);
+    RequestQueue *queue = answer_games(open, &config, games);
     for (int i = 0; i < count; i++)
-        check_against_reference(&games[i], DEPTH, lines, &errand_at(queue, i)->report);
-    errands_destroy(queue);
+        check_against_reference(&games[i], DEPTH, lines, &request_at(queue, i)->report);
+    requests_destroy(queue);
     free(games);
 }
 
@@ -124,18 +124,18 @@ static void check_repeatable(WarpsOpen *open, int count, int lines) {
     WarpsConfig config = config_for(NODES, NO_LIMIT, lines, 2 * count);
     Game *games = calloc((size_t)config.width, sizeof *games);
     for (int i = 0; i < count; i++) games[i] = games[2 * count - 1 - i] = random_game(&random);
-    ErrandQueue *queue = answer_games(open, &config, games);
+    RequestQueue *queue = answer_games(open, &config, games);
     int plies = 0;
     for (int i = 0; i < count; i++) {
-        const Report *report = &errand_at(queue, i)->report;
-        if (!same_lines(report, &errand_at(queue, 2 * count - 1 - i)->report) ||
+        const Report *report = &request_at(queue, i)->report;
+        if (!same_lines(report, &request_at(queue, 2 * count - 1 - i)->report) ||
             (report->depth > 1 && report->nodes > NODES) ||
             (report->depth < MAX_DEPTH && report->nodes < NODES && lines == 1))
             ck_abort_msg("%s: %d nodes", fen_of(&games[i].position), (int)report->nodes);
         plies += report->lines[0].line.length;
     }
     ck_assert_int_gt(plies, 2 * count);
-    errands_destroy(queue);
+    requests_destroy(queue);
     free(games);
 }
 
@@ -148,16 +148,16 @@ static void check_mating_lines(WarpsOpen *open) {
     const int mates[] = {2, -1, 1, 1, 1};
     WarpsConfig config = config_for(NO_LIMIT, 5, 1, CASES(games));
     config.params = params_exact();
-    ErrandQueue *queue = answer_games(open, &config, games);
+    RequestQueue *queue = answer_games(open, &config, games);
     for (int i = 0; i < CASES(games); i++) {
-        const ScoredLine *best = errand_at(queue, i)->report.lines;
+        const ScoredLine *best = request_at(queue, i)->report.lines;
         Game end = games[i];
         for (int ply = 0; ply < best->line.length; ply++) game_play(&end, best->line.moves[ply]);
         ck_assert_int_eq(moves_to_mate(best->score), mates[i]);
         ck_assert_int_eq(best->line.length, plies_to_mate(best->score));
         ck_assert_int_eq(game_outcome(&end), OUTCOME_CHECKMATE);
     }
-    errands_destroy(queue);
+    requests_destroy(queue);
 }
 
 START_TEST(a_mate_that_broke_off_or_went_astray_is_completed) {
@@ -217,9 +217,10 @@ START_TEST(a_device_that_fails_stops_the_run_and_says_why) {
     Bulk *bulk =
         bulk_start(&(BulkConfig){.warps = warps, .limits = limits_none(), .note_size = 1}, &error);
     const Game game = game_from("7k/8/5K2/8/8/8/8/R7 w", "");
-    errands_vacancy(bulk_queue(bulk))->game = &game;
-    errands_put(bulk_queue(bulk));
-    for (Errands ready; errands_collect(bulk_queue(bulk), 10, &ready);) ck_assert(!ready.count);
+    requests_vacancy(bulk_queue(bulk))->game = &game;
+    requests_put(bulk_queue(bulk));
+    for (RequestRange ready; requests_collect(bulk_queue(bulk), 10, &ready);)
+        ck_assert(!ready.count);
     ck_assert(!bulk_finish(bulk, &error));
     ck_assert_str_eq(error.text, "the card fell out");
     warps->destroy(warps);
@@ -239,22 +240,22 @@ static const BulkConfig *call_reserve(void *context, const Error *cause) {
 }
 
 /* A stream three times as long as the window, in which neighbours have different answers. */
-static void expect_every_mate(ErrandQueue *queue, int window) {
+static void expect_every_mate(RequestQueue *queue, int window) {
     const Game games[] = {game_from("7k/8/6K1/8/8/8/8/R7 w", ""),
                           game_from("6k1/R7/6K1/8/8/8/8/8 w", "a7a8")};
     int total = 3 * window, put = 0, answered = 0;
-    for (Errands ready; answered < total; errands_release(queue, ready)) {
+    for (RequestRange ready; answered < total; requests_release(queue, ready)) {
         for (; put < total && put < answered + window; put++) {
-            errands_vacancy(queue)->game = &games[put % 2];
-            errands_put(queue);
+            requests_vacancy(queue)->game = &games[put % 2];
+            requests_put(queue);
         }
-        errands_flush(queue);
-        ck_assert(errands_collect(queue, 10, &ready));
+        requests_flush(queue);
+        ck_assert(requests_collect(queue, 10, &ready));
         for (; answered < ready.first + ready.count; answered++)
-            ck_assert_int_eq(errand_at(queue, answered)->report.lines[0].score,
+            ck_assert_int_eq(request_at(queue, answered)->report.lines[0].score,
                              answered % 2 ? mated_in(0) : mate_in(1));
     }
-    errands_end(queue);
+    requests_end(queue);
 }
 
 START_TEST(a_reserve_is_called_once_and_answers_what_the_device_left) {

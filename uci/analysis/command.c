@@ -23,7 +23,7 @@ static const char *const FORMAT_NAMES[] = {"text", "jsonl", "csv", "epd", NULL};
 static const AnalysisFormat *const FORMATS[] = {&ANALYSIS_DIAGRAM, &ANALYSIS_JSONL, &ANALYSIS_CSV,
                                                 &ANALYSIS_EPD};
 
-typedef struct Request {
+typedef struct Arguments {
     Operands fens;
     const char *path;
     Shard shard; /* with no count unless it was given */
@@ -31,7 +31,7 @@ typedef struct Request {
     ReaderOptions reading;
     Limits limits;
     EngineSetup setup;
-} Request;
+} Arguments;
 
 static void on_report(void *context, const Report *report) {
     Output *output = context;
@@ -60,27 +60,28 @@ static void analyse_text(Engine *engine, Limits limits, char *text, Output *outp
     fflush(stdout);
 }
 
-static ExitStatus analyse_operands(Request *request, Output *output) {
+static ExitStatus analyse_operands(Arguments *arguments, Output *output) {
     Listener listener = {.context = output, .on_report = on_report, .on_notice = on_notice};
     Engine *engine = NULL;
-    request->setup.config.threads = max_int(request->setup.config.threads, 1);
-    ExitStatus status = start_engine(&request->setup, listener, &engine);
+    arguments->setup.config.threads = max_int(arguments->setup.config.threads, 1);
+    ExitStatus status = start_engine(&arguments->setup, listener, &engine);
     if (status != STATUS_DONE) return status;
     output_start(output);
-    if (!request->fens.count) analyse_text(engine, request->limits, (char[]){"startpos"}, output);
-    for (int i = 0; i < request->fens.count; i++)
-        analyse_text(engine, request->limits, request->fens.texts[i], output);
+    if (!arguments->fens.count)
+        analyse_text(engine, arguments->limits, (char[]){"startpos"}, output);
+    for (int i = 0; i < arguments->fens.count; i++)
+        analyse_text(engine, arguments->limits, arguments->fens.texts[i], output);
     output_end(output);
     engine_destroy(engine);
     return output->rejected ? STATUS_REJECTED : STATUS_DONE;
 }
 
-static ExitStatus analyse_file(const Request *request, Output *output) {
-    output->file = strcmp(request->path, "-") == 0 ? "standard input" : request->path;
+static ExitStatus analyse_file(const Arguments *arguments, Output *output) {
+    output->file = strcmp(arguments->path, "-") == 0 ? "standard input" : arguments->path;
     if (output->format == &ANALYSIS_DIAGRAM) output->format = &ANALYSIS_LIST;
     Error error;
-    Shard shard = request->shard.count ? request->shard : (Shard){.count = 1};
-    Input *input = input_open(request->path, request->reading, shard, &error);
+    Shard shard = arguments->shard.count ? arguments->shard : (Shard){.count = 1};
+    Input *input = input_open(arguments->path, arguments->reading, shard, &error);
     if (!input) {
         complain("%s: %s", output->file, error.text);
         return STATUS_REJECTED;
@@ -93,81 +94,85 @@ static ExitStatus analyse_file(const Request *request, Output *output) {
     static char buffer[OUTPUT_BUFFER_BYTES];
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     Workers workers = {0};
-    ExitStatus status = workers_open(&workers, request->setup, &request->limits,
-                                     (Parallel)request->parallel, input);
+    ExitStatus status = workers_open(&workers, arguments->setup, &arguments->limits,
+                                     (Parallel)arguments->parallel, input);
     if (status == STATUS_DONE) status = stream_analysis(input, &workers, output);
     workers_close(&workers);
     input_close(input);
     return status;
 }
 
-static void declare_flags(CommandLine *line, Request *request) {
-    Limits *limits = &request->limits;
-    flag_text(line, "file", "PATH", "FEN, EPD or a table; - is standard input", &request->path);
+static void declare_flags(CommandLine *line, Arguments *arguments) {
+    Limits *limits = &arguments->limits;
+    flag_text(line, "file", "PATH", "FEN, EPD or a table; - is standard input", &arguments->path);
     flag_int64(line, "depth", "N", "limit in plies", &limits->depth, 1, MAX_DEPTH);
     flag_int64(line, "nodes", "N", "limit in nodes", &limits->nodes, 1, NO_LIMIT - 1);
     flag_int64(line, "movetime", "MS", "limit in milliseconds", &limits->movetime_ms, 0,
                MAX_MOVETIME_MS);
-    flag_int(line, "multipv", "K", "show the best K moves", &request->multipv, 1, MAX_MULTIPV);
-    flag_choice(line, "format", "of the results", &request->format, FORMAT_NAMES);
-    flag_shard(line, "only the Ith of every N positions of the file", &request->shard, MAX_SHARDS);
+    flag_int(line, "multipv", "K", "show the best K moves", &arguments->multipv, 1, MAX_MULTIPV);
+    flag_choice(line, "format", "of the results", &arguments->format, FORMAT_NAMES);
+    flag_shard(line, "only the Ith of every N positions of the file", &arguments->shard,
+               MAX_SHARDS);
     flag_switch(line, "puzzles", "play the first of a table's Moves, and expect the second",
-                &request->reading.puzzles);
-    flag_choice(line, "parallel", "what the workers share out", &request->parallel, PARALLEL_NAMES);
-    flag_chess960(line, &request->reading.chess960);
-    flags_engine(line, &request->setup);
+                &arguments->reading.puzzles);
+    flag_choice(line, "parallel", "what the workers share out", &arguments->parallel,
+                PARALLEL_NAMES);
+    flag_chess960(line, &arguments->reading.chess960);
+    flags_engine(line, &arguments->setup);
     flag_text(line, "syzygy", "PATH", "folders of tablebases, with : between them",
-              &request->setup.syzygy_path);
+              &arguments->setup.syzygy_path);
 }
 
-static void check_usage(const CommandLine *line, const Request *request) {
-    Operands fens = request->fens;
+static void check_usage(const CommandLine *line, const Arguments *arguments) {
+    Operands fens = arguments->fens;
     for (int i = 1; i < fens.count; i++)
         if (strcmp(fens.texts[i], "w") == 0 || strcmp(fens.texts[i], "b") == 0)
             usage_error(line, "a FEN is one argument: put it in quotes");
-    if (request->path && fens.count) usage_error(line, "give either FENs or one --file");
+    if (arguments->path && fens.count) usage_error(line, "give either FENs or one --file");
     for (int i = 0; i < fens.count; i++)
         if (!strchr(fens.texts[i], ' ') && access(fens.texts[i], F_OK) == 0)
             usage_error(line, "'%s' is a file: put --file before it", fens.texts[i]);
-    if (!request->path && (request->shard.count || request->reading.puzzles || request->parallel))
+    if (!arguments->path &&
+        (arguments->shard.count || arguments->reading.puzzles || arguments->parallel))
         usage_error(line, "--shard, --puzzles and --parallel need --file");
-    if (request->path && request->setup.syzygy_path && request->parallel == PARALLEL_POSITIONS)
+    if (arguments->path && arguments->setup.syzygy_path &&
+        arguments->parallel == PARALLEL_POSITIONS)
         usage_error(line, "tablebases serve one search at a time: leave out --parallel positions");
-    if (FORMATS[request->format] == &ANALYSIS_EPD && request->multipv > 1)
+    if (FORMATS[arguments->format] == &ANALYSIS_EPD && arguments->multipv > 1)
         usage_error(line, "EPD holds one line a position: use another format with --multipv");
-    Device device = request->setup.config.device;
-    if (request->parallel == PARALLEL_POSITIONS && (device == DEVICE_GPU || device == DEVICE_SIM) &&
-        !limits_suit_warps(&request->limits))
+    Device device = arguments->setup.config.device;
+    if (arguments->parallel == PARALLEL_POSITIONS &&
+        (device == DEVICE_GPU || device == DEVICE_SIM) && !limits_suit_warps(&arguments->limits))
         usage_error(line, "a warp to each position allows no --movetime, and --multipv up to %d",
                     MAX_STUDY_LINES);
 }
 
-static void fill_defaults(Request *request) {
-    Limits *limits = &request->limits;
+static void fill_defaults(Arguments *arguments) {
+    Limits *limits = &arguments->limits;
     bool unlimited =
         limits->depth == NO_LIMIT && limits->nodes == NO_LIMIT && limits->movetime_ms == NO_LIMIT;
-    if (unlimited && request->path) limits->nodes = DEFAULT_FILE_NODES;
-    if (unlimited && !request->path) limits->movetime_ms = DEFAULT_MOVETIME_MS;
-    limits->multipv = max_int(request->multipv, 1);
-    if (!request->setup.config.hash_mb) request->setup.config.hash_mb = fitting_hash_mb(limits);
+    if (unlimited && arguments->path) limits->nodes = DEFAULT_FILE_NODES;
+    if (unlimited && !arguments->path) limits->movetime_ms = DEFAULT_MOVETIME_MS;
+    limits->multipv = max_int(arguments->multipv, 1);
+    if (!arguments->setup.config.hash_mb) arguments->setup.config.hash_mb = fitting_hash_mb(limits);
 }
 
 ExitStatus command_analyse(int argc, char **argv) {
-    Request request = {.limits = limits_none(), .setup = {.config = engine_default_config()}};
-    request.setup.config.threads = request.setup.config.hash_mb = 0; /* until the user says */
+    Arguments arguments = {.limits = limits_none(), .setup = {.config = engine_default_config()}};
+    arguments.setup.config.threads = arguments.setup.config.hash_mb = 0; /* until the user says */
     CommandLine line = {.name = "analyse",
                         .synopsis = "[FEN]...",
                         .about = "Finds the best move in each position, or in the starting one.\n"
                                  "The first limit that is reached ends a search. With none, it\n"
                                  "takes 3 seconds, or 100,000 nodes for a position of a file."};
-    declare_flags(&line, &request);
-    request.fens = parse_command_line(&line, argc, argv);
-    fill_defaults(&request);
-    check_usage(&line, &request);
+    declare_flags(&line, &arguments);
+    arguments.fens = parse_command_line(&line, argc, argv);
+    fill_defaults(&arguments);
+    check_usage(&line, &arguments);
 
     Output output = {
-        .format = FORMATS[request.format],
-        .analysis = {.chess960 = request.reading.chess960, .all_lines = request.multipv > 0}};
-    if (request.path) return analyse_file(&request, &output);
-    return analyse_operands(&request, &output);
+        .format = FORMATS[arguments.format],
+        .analysis = {.chess960 = arguments.reading.chess960, .all_lines = arguments.multipv > 0}};
+    if (arguments.path) return analyse_file(&arguments, &output);
+    return analyse_operands(&arguments, &output);
 }

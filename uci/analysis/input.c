@@ -24,7 +24,7 @@ struct Input {
     int64_t size, rows;
     int64_t unread; /* bytes */
     Shard shard;
-    ErrandQueue *queue;
+    RequestQueue *queue;
     pthread_t thread;
     Reader reader;
     Bytes bytes;
@@ -113,9 +113,9 @@ static bool refill(Input *input) {
         return true;
     }
     if (!is_readable(input, 0)) {
-        errands_flush(input->queue);
+        requests_flush(input->queue);
         while (!is_readable(input, STOP_CHECK_MS))
-            if (errands_stopped(input->queue)) return false;
+            if (requests_stopped(input->queue)) return false;
     }
     input->bytes.next = input->bytes.end = input->buffer;
     read_more(input);
@@ -129,20 +129,20 @@ static bool is_in_shard(Input *input) {
 
 static void *feed_queue(void *argument) {
     Input *input = argument;
-    for (Errand *errand; (errand = errands_vacancy(input->queue));) {
-        Row *row = errand->note;
+    for (Request *request; (request = requests_vacancy(input->queue));) {
+        Row *row = request->note;
         if (!reader_next(&input->reader, &input->bytes, row)) {
             if (!refill(input)) break;
         } else if (is_in_shard(input)) {
-            errand->game = row->rejected ? NULL : &row->game;
-            errands_put(input->queue);
+            request->game = row->rejected ? NULL : &row->game;
+            requests_put(input->queue);
         }
     }
-    errands_end(input->queue);
+    requests_end(input->queue);
     return NULL;
 }
 
-bool input_start(Input *input, ErrandQueue *queue, Error *error) {
+bool input_start(Input *input, RequestQueue *queue, Error *error) {
     input->queue = queue;
     int failure = pthread_create(&input->thread, NULL, feed_queue, input);
     return !failure || fail(error, "cannot start a thread: %s", strerror(failure));

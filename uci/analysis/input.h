@@ -1,4 +1,4 @@
-/* A file or a pipe, read into an ErrandQueue by a thread of its own. */
+/* A file or a pipe, read into a RequestQueue by a thread of its own. */
 #pragma once
 
 #include "engine/bulk/queue.h"
@@ -23,5 +23,5 @@ int64_t input_size(const Input *input);
  * input ends or pauses? */
 bool input_is_short(Input *input, int lines);
 
-/* Each errand's note is its Row. */
-bool input_start(Input *input, ErrandQueue *queue, Error *error);
+/* Each request's note is its Row. */
+bool input_start(Input *input, RequestQueue *queue, Error *error);

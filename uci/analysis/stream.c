@@ -20,13 +20,13 @@ typedef struct Streaming {
     int64_t last_line, offset; /* of the last row written */
 } Streaming;
 
-static void write_rows(Streaming *streaming, Errands ready) {
+static void write_rows(Streaming *streaming, RequestRange ready) {
     if (progress_is_showing() && isatty(STDOUT_FILENO)) progress_erase();
     for (int i = 0; i < ready.count; i++) {
-        const Errand *errand = errand_at(bulk_queue(streaming->bulk), ready.first + i);
-        const Row *row = errand->note;
+        const Request *request = request_at(bulk_queue(streaming->bulk), ready.first + i);
+        const Row *row = request->note;
         if (output_begin_row(streaming->output, row))
-            output_finish_row(streaming->output, &errand->report);
+            output_finish_row(streaming->output, &request->report);
         streaming->last_line = row->line;
         streaming->offset = row->offset;
     }
@@ -34,10 +34,10 @@ static void write_rows(Streaming *streaming, Errands ready) {
 }
 
 static void write_all_rows(Streaming *streaming) {
-    ErrandQueue *queue = bulk_queue(streaming->bulk);
-    for (Errands ready; errands_collect(queue, INTERRUPTION_CHECK_MS, &ready);) {
+    RequestQueue *queue = bulk_queue(streaming->bulk);
+    for (RequestRange ready; requests_collect(queue, INTERRUPTION_CHECK_MS, &ready);) {
         if (ready.count) write_rows(streaming, ready);
-        errands_release(queue, ready);
+        requests_release(queue, ready);
         if (*streaming->interrupted || ferror(stdout)) bulk_stop(streaming->bulk);
         if (ferror(stdout)) break;
         progress_show(&streaming->progress, streaming->output->rows, streaming->offset);
@@ -60,14 +60,14 @@ static void show_totals(const Streaming *streaming, const char *description) {
 }
 
 static void show_where_it_stopped(const Streaming *streaming) {
-    const Errand *dropped = errands_first_dropped(bulk_queue(streaming->bulk));
+    const Request *dropped = requests_first_dropped(bulk_queue(streaming->bulk));
     int64_t line = dropped ? ((const Row *)dropped->note)->line : streaming->last_line + 1;
     complain("%s: stopped; everything before line %" PRId64 " is answered", streaming->output->file,
              line);
 }
 
 static ExitStatus run(Streaming *streaming, Input *input, const char *description) {
-    ErrandQueue *queue = bulk_queue(streaming->bulk);
+    RequestQueue *queue = bulk_queue(streaming->bulk);
     Output *output = streaming->output;
     Error error;
     if (!input_start(input, queue, &error)) {
@@ -81,7 +81,7 @@ static ExitStatus run(Streaming *streaming, Input *input, const char *descriptio
     if (!read) complain("%s: %s", output->file, error.text);
     if (ferror(stdout)) return STATUS_REJECTED;
     show_totals(streaming, description);
-    if (errands_stopped(queue)) show_where_it_stopped(streaming);
+    if (requests_stopped(queue)) show_where_it_stopped(streaming);
     if (*streaming->interrupted) return STATUS_INTERRUPTED;
     return read && !output->rejected ? STATUS_DONE : STATUS_REJECTED;
 }
