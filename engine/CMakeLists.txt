@@ -16,7 +16,7 @@ add_library(rookery_engine STATIC
     games/arena.c games/cpu_farm.c games/duel.c games/elo.c games/openings.c games/pairs.c
     games/spsa.c games/tuning.c
     hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
-    hybrid/race.c hybrid/relay.c hybrid/sim.c
+    hybrid/race.c hybrid/sim.c hybrid/splitter.c
     root/deepen.c root/handicap.c root/helpers.c root/iteration.c root/job_worker.c
     root/prover.c root/ranking.c root/root.c root/time_plan.c
     search/cpu/board.c search/cpu/host_table.c search/cpu/searcher.c search/params.c

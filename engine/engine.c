@@ -1,8 +1,8 @@
 /* Setting the engine up. */
 #include "engine/state.h"
 
-#include "engine/hybrid/relay.h"
 #include "engine/hybrid/sim.h"
+#include "engine/hybrid/splitter.h"
 #include "engine/search/cpu/host_table.h"
 #include "engine/search/params.h"
 #include "engine/support/memory.h"
@@ -175,16 +175,17 @@ static Hybrid *open_device(Engine *engine, Error *error) {
     LaunchListener listener = {engine->listener.on_launch, engine->listener.context};
     Backend *backend = config->device == DEVICE_SIM ? sim_open(&wanted, &sim, error)
                                                     : engine->open_gpu(&wanted, error);
-    bool relayed = config->gpu_plies < MAX_GPU_PLIES;
-    if (backend && relayed)
-        backend = relay_open(backend, config->gpu_plies, engine->network, &engine->table, listener,
-                             error);
+    bool splits_on_host = config->gpu_plies < MAX_GPU_PLIES;
+    if (backend && splits_on_host)
+        backend = splitter_open(backend, config->gpu_plies, engine->network, &engine->table,
+                                listener, error);
     if (!backend) return NULL;
     if (backend->remark.text[0]) notify(engine, backend->remark.text);
-    /* A relay takes all the time that the host has. */
+    /* A splitter takes all the time that the host has. */
     HostShare share = {.leaf_depth = DEFAULT_LEAF_DEPTH,
-                       .races = !relayed,
-                       .early_depths = relayed ? FEWEST_DEPTHS_IN_FLIGHT : MOST_DEPTHS_IN_FLIGHT,
+                       .races = !splits_on_host,
+                       .early_depths =
+                           splits_on_host ? FEWEST_DEPTHS_IN_FLIGHT : MOST_DEPTHS_IN_FLIGHT,
                        .tie_margin = DEFAULT_TIE_MARGIN};
     return hybrid_create(backend, share, listener, error);
 }

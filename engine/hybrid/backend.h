@@ -1,4 +1,4 @@
-/* A device that searches jobs: the GPU, its simulation, or a relay in front of either. */
+/* A device that searches jobs: the GPU, its simulation, or a splitter in front of either. */
 #pragma once
 
 #include "engine/eval/network.h"

@@ -1,4 +1,4 @@
-/* Flow in host memory, as the simulated device and the relay use it. */
+/* Flow in host memory, as the simulated device and the splitter use it. */
 #pragma once
 
 #include "engine/scheduler/dispatcher.h"

@@ -13,7 +13,7 @@
 
 enum { DEPTH = 8, MILLISECOND = 1000, SILENT_POLL = 40 * MILLISECOND };
 
-/* The second puts a relay in front of the device. */
+/* The second puts a splitter in front of the device. */
 static const int CUTS[] = {MAX_GPU_PLIES, 2};
 
 typedef enum Failure {
@@ -307,7 +307,7 @@ START_TEST(a_sticky_cuda_error_costs_no_move) {
     engine_destroy(engine);
 }
 
-/* Behind a relay no job worker could finish the jobs that were lost. */
+/* Behind a splitter no job worker could finish the jobs that were lost. */
 START_TEST(a_device_whose_queues_overflow_does_not_hold_the_search_up) {
     Engine *engine = start_engine(DEVICE_AUTO, FAIL_NEVER);
     fake.ring_bits = 1;

@@ -1,8 +1,8 @@
 /* With every unsafe rule off, the search gives the minimax value on any device, wherever the cut
  * lies and in whatever order results arrive. */
 #include "engine/hybrid/hybrid.h"
-#include "engine/hybrid/relay.h"
 #include "engine/hybrid/sim.h"
+#include "engine/hybrid/splitter.h"
 #include "engine/root/deepen.h"
 #include "engine/search/cpu/host_table.h"
 #include "engine/search/params.h"
@@ -44,7 +44,7 @@ static void rig_attach(Rig *rig, Backend *backend, Error *error, int cut, int le
     ck_assert_msg(backend, "%s", error->text);
     if (cut != NO_CUT)
         backend =
-            relay_open(backend, cut, default_network(), &rig->table, (LaunchListener){0}, error);
+            splitter_open(backend, cut, default_network(), &rig->table, (LaunchListener){0}, error);
     hybrid_destroy(rig->hybrid);
     HostShare share = {leaf_depth, rig->host_races, MOST_DEPTHS_IN_FLIGHT, rig->tie_margin};
     rig->hybrid = hybrid_create(backend, share, (LaunchListener){0}, error);
