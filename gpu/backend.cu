@@ -16,8 +16,8 @@ constexpr uint32_t LAUNCH_NANOSECONDS = 25000000;
 constexpr int LAUNCHES_QUEUED = 2;
 constexpr int64_t QUERY_MICROSECONDS = 500; /* asking the driver costs as much as a few merges */
 
-constexpr int SPLITS_PER_WORKER = 12;
-constexpr int MIN_SPLITS = 2048;
+constexpr int SPLIT_POINTS_PER_WORKER = 12;
+constexpr int MIN_SPLIT_POINTS = 2048;
 constexpr int TASKS_PER_WORKER = 512;
 constexpr int MIN_RING_BITS = 15;
 constexpr int SERIAL_DEPTH = 2;
@@ -53,7 +53,7 @@ struct Gpu : Backend {
     DeviceArray<WarpNetwork> network;
     DeviceArray<Histories> device_histories;
     DeviceArray<Bucket> buckets;
-    DeviceArray<Split> splits;
+    DeviceArray<SplitPoint> split_points;
     DeviceArray<char> scratch;
 };
 
@@ -166,8 +166,8 @@ bool size_flow(Gpu *gpu, int slots, Error *error) {
     gpu->slots = std::max<int>(std::min(slots, resident - 1), QUEUE_COUNT);
     Flow *flow = &gpu->launch.flow;
     flow->worker_count = gpu->slots;
-    flow->split_count =
-        max_int(gpu->slots * SPLITS_PER_WORKER, MIN_SPLITS) / TEAM_WORDS * TEAM_WORDS;
+    flow->split_point_count =
+        max_int(gpu->slots * SPLIT_POINTS_PER_WORKER, MIN_SPLIT_POINTS) / TEAM_WORDS * TEAM_WORDS;
     flow->ring_bits =
         max_int(highest_bit32(gpu->slots * TASKS_PER_WORKER / QUEUE_COUNT - 1) + 1, MIN_RING_BITS);
     flow->serial_depth = SERIAL_DEPTH;
@@ -191,14 +191,14 @@ bool allocate_workspace(Gpu *gpu, const Network *network, Error *error) {
     if (!upload_geometry(&gpu->geometry, error) ||
         !upload_networks(&gpu->network, &network, 1, error) ||
         !device_allocate(&gpu->device_histories, 1, error) ||
-        !device_allocate(&gpu->splits, flow->split_count, error) ||
+        !device_allocate(&gpu->split_points, flow->split_point_count, error) ||
         !device_allocate(&gpu->scratch, flow_scratch_size(flow), error) ||
         !pinned_allocate(&gpu->pinned_mirror, buckets_in_megabytes(MIRROR_MB), error) ||
         !pinned_allocate(&gpu->pinned_histories, 1, error) ||
         !pinned_allocate(&gpu->pinned_mailbox, 1, error))
         return false;
     flow_place_scratch(flow, gpu->scratch.get());
-    flow->splits = gpu->splits.get();
+    flow->split_points = gpu->split_points.get();
     flow->mailbox = gpu->mailbox = gpu->pinned_mailbox.get();
     flow->mirror = gpu->mirror =
         Table{gpu->pinned_mirror.get(), buckets_in_megabytes(MIRROR_MB), 0};

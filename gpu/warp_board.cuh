@@ -153,8 +153,8 @@ WORKER TeamWords *board_tried(Board *board) {
     return &board->own->tried[board->height];
 }
 
-/* The host's results are delivered into the warps' own table, and splits write theirs to the table
- * mirror. */
+/* The host's results are delivered into the warps' own table, and split points write theirs to the
+ * table mirror. */
 WORKER Entry board_second_opinion(const Board *, Entry own) {
     return own;
 }

@@ -9,15 +9,16 @@ bool host_flow_allocate(Flow *flow) {
     if (!scratch) return false;
     flow_place_scratch(flow, scratch);
     flow->mailbox = allocate_zeroed(sizeof(Mailbox));
-    /* Not zeroed, so that splits which are never used take no memory. */
-    flow->splits = aligned_alloc(alignof(Split), sizeof(Split) * (size_t)flow->split_count);
-    return flow->mailbox && flow->splits;
+    /* Not zeroed, so that split points which are never used take no memory. */
+    flow->split_points =
+        aligned_alloc(alignof(SplitPoint), sizeof(SplitPoint) * (size_t)flow->split_point_count);
+    return flow->mailbox && flow->split_points;
 }
 
 void host_flow_release(Flow *flow) {
     free(flow->control);
     free(flow->mailbox);
-    free(flow->splits);
+    free(flow->split_points);
 }
 
 void host_flow_reset(const Flow *flow) {

@@ -9,7 +9,7 @@
 bool host_flow_allocate(Flow *flow);
 void host_flow_release(Flow *flow);
 
-/* Empties the queues and frees every split. */
+/* Empties the queues and frees every split point. */
 void host_flow_reset(const Flow *flow);
 
 void host_worker_begin(Worker *worker, const Flow *flow, const Network *network,

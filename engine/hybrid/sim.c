@@ -49,7 +49,7 @@ struct Sim {
 SimConfig sim_default_config(int threads) {
     return (SimConfig){.threads = threads,
                        .seed = 1,
-                       .split_count = 8192,
+                       .split_point_count = 8192,
                        .ring_bits = 15,
                        .serial_depth = 3,
                        .turns_per_launch = 4096};
@@ -215,7 +215,7 @@ Backend *sim_open(const BackendConfig *config, const SimConfig *sim_config, Erro
     sim->network = config->network;
     sim->thread_count = clamp_int(sim_config->threads, 1, workers);
     sim->flow = (Flow){.ring_bits = sim_config->ring_bits,
-                       .split_count = sim_config->split_count,
+                       .split_point_count = sim_config->split_point_count,
                        .worker_count = workers,
                        .serial_depth = sim_config->serial_depth};
     if (!allocate_sim(sim, config, error)) {

@@ -7,7 +7,7 @@
 typedef struct SimConfig {
     int threads; /* with none, `poll` does the work, and a seed gives the same run every time */
     uint64_t seed;
-    int split_count; /* a multiple of 32 */
+    int split_point_count; /* a multiple of 32 */
     int ring_bits;
     int serial_depth;
     int turns_per_launch;

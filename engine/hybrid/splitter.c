@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    SPLIT_COUNT = 16384,
+    SPLIT_POINT_COUNT = 16384,
     RING_BITS = 14,
     PILE_SIZE = 1 << 18,
     TASKS_PER_POLL = 64,
@@ -60,7 +60,7 @@ static void delegate(Splitter *splitter) {
 }
 
 static void work(Splitter *splitter, Course next) {
-    splitter->worker.id++;                   /* which takes it round the whole pool of splits */
+    splitter->worker.id++; /* which takes it round the whole pool of split points */
     splitter->worker.search.until_pause = 0; /* a pause is where nodes are delegated */
     if (host_flow_run(&splitter->worker, next) == FLOW_DELEGATE) delegate(splitter);
     worker_account(&splitter->worker, 0);
@@ -97,7 +97,7 @@ static void recall_needless_nodes(Splitter *splitter) {
     splitter->next_to_check %= JOB_SLOTS;
 }
 
-/* A task that was put back may be waiting for the splits that older ones hold, so it changes
+/* A task that was put back may be waiting for the split points that older ones hold, so it changes
  * places with each of them in turn. */
 static Task take_from_pile(Splitter *splitter) {
     Task task = splitter->pile[--splitter->piled];
@@ -171,7 +171,7 @@ static void splitter_destroy(Backend *self) {
 Backend *splitter_open(Backend *device, int max_job_depth, const Network *network,
                        const Table *table, LaunchListener listener, Error *error) {
     Flow flow = {.ring_bits = RING_BITS,
-                 .split_count = SPLIT_COUNT,
+                 .split_point_count = SPLIT_POINT_COUNT,
                  .worker_count = 1,
                  .serial_depth = max_job_depth};
     Splitter *splitter = host_flow_allocate(&flow) ? allocate_zeroed(sizeof *splitter) : NULL;

@@ -1,6 +1,6 @@
 /* Flow: many workers search one null-window job, and none ever waits for another. A deep node
- * becomes a split, and each of its moves a task. Whoever finds a cutoff, or finishes the last
- * task, closes the split and carries on in its parent. */
+ * becomes a split point, and each of its moves a task. Whoever finds a cutoff, or finishes the last
+ * task, closes the split point and carries on in its parent. */
 #pragma once
 
 #include "engine/scheduler/flow_round.h"
@@ -11,8 +11,8 @@ enum {
     NODES_BETWEEN_POLLS = 16,
     SERIAL_BUDGET = 128, /* nodes, doubled for each ply that a backlog adds to the serial depth */
     MAX_BACKLOG_PLIES = 6,
-    LONG_QUEUE_FRACTION = 8, /* of the rings; the rest is for later rounds of open splits */
-    MIRROR_DEPTH = 3,        /* the host hears of splits this deep, */
+    LONG_QUEUE_FRACTION = 8, /* of the rings; the rest is for later rounds of open split points */
+    MIRROR_DEPTH = 3,        /* the host hears of split points this deep, */
     MIRROR_DEEP_DEPTH = 7,   /* and keeps these apart from the rest */
 };
 
@@ -61,7 +61,7 @@ WORKER void set_allowance(Worker *w) {
 WORKER void load_ancestors(Worker *w, uint32_t node) {
     FOR_TEAM (i, TEAM_WORDS) {
         *team_word(&w->ancestors, i) =
-            node_is_job(node) ? node : word_load(&split_of(w->flow, node)->ancestors[i]);
+            node_is_job(node) ? node : word_load(&split_point_of(w->flow, node)->ancestors[i]);
     }
 }
 
@@ -83,7 +83,7 @@ WORKER Course flow_take_up(Worker *w) {
     if (node_is_job(node)) {
         board_start_job(board, &w->flow->mailbox->jobs[node]);
     } else {
-        const Snapshot *snapshot = &split_of(w->flow, node)->snapshot;
+        const Snapshot *snapshot = &split_point_of(w->flow, node)->snapshot;
         board_join(board, snapshot, &snapshot->frame);
     }
     w->backlog = (int)team_follow((uint32_t)backlog);
@@ -114,12 +114,12 @@ WORKER Course flow_pause(Worker *w) {
 
 WORKER Course flow_split(Worker *w) {
     bool queues_are_long = w->backlog > (QUEUE_COUNT << w->flow->ring_bits) / LONG_QUEUE_FRACTION;
-    uint32_t node = queues_are_long ? 0 : worker_claim_split(w);
+    uint32_t node = queues_are_long ? 0 : worker_claim_split_point(w);
     if (!node) {
         w->search.serial_depth = NEVER_SPLIT;
         return search_from(PHASE_BRANCH);
     }
-    Split *split = split_of(w->flow, node);
+    SplitPoint *split = split_point_of(w->flow, node);
     team_words_insert(&w->ancestors, 1, node);
     FOR_TEAM (i, TEAM_WORDS) word_store(&split->ancestors[i], *team_word(&w->ancestors, i));
     if (team_leads()) word_store(&split->parent, task_node(w->task));
@@ -130,7 +130,7 @@ WORKER Course flow_split(Worker *w) {
 }
 
 WORKER void load_tried(Worker *w) {
-    const Split *split = split_of(w->flow, task_node(w->task));
+    const SplitPoint *split = split_point_of(w->flow, task_node(w->task));
     FOR_TEAM (i, TEAM_WORDS)
         *team_word(board_tried(&w->search.board), i) = word_load(&split->tried[i]);
 }
@@ -144,7 +144,7 @@ WORKER Course close_exhausted(Worker *w) {
 
 /* Brings the shared frame up to date after a round without a cutoff. False if none is to come. */
 WORKER bool prepare_next_round(Worker *w, bool *hopeful) {
-    const Split *split = split_of(w->flow, task_node(w->task));
+    const SplitPoint *split = split_point_of(w->flow, task_node(w->task));
     Frame *f = board_frame(&w->search.board);
     uint32_t progress = word_load(&split->progress), listed = word_load(&split->listed);
     uint32_t best = word_load(&split->best);
@@ -191,7 +191,7 @@ WORKER bool try_to_close(Worker *w) {
            STATE_OPEN;
 }
 
-/* Ends this worker's claim on a split, which may be someone else's the next moment. */
+/* Ends this worker's claim on a split point, which may be someone else's the next moment. */
 WORKER void release(Worker *w, uint32_t node) {
     team_sync();
     if (team_leads()) word_add(&w->flow->states[node], (uint32_t)-STATE_TASK);
@@ -212,7 +212,7 @@ WORKER Course flow_merge(Worker *w) {
         return search_from(PHASE_CLOSE);
     }
     if (team_leads())
-        word_raise(&split_of(w->flow, node)->best, (uint32_t)(score + SCORE_INFINITE));
+        word_raise(&split_point_of(w->flow, node)->best, (uint32_t)(score + SCORE_INFINITE));
     team_publish();
     bool last = team_add(task_state(w), (uint32_t)-STATE_TASK) == STATE_OPEN + STATE_TASK;
     return course(last ? FLOW_NEXT_ROUND : FLOW_IDLE);
@@ -230,12 +230,12 @@ WORKER void mirror_result(Worker *w) {
     team_sync();
 }
 
-/* Resumes the split `node` with the frame that it had when its child, whose score is in
+/* Resumes the split point `node` with the frame that it had when its child, whose score is in
  * `search.score`, began. */
 WORKER Course resume_parent(Worker *w, uint32_t node, const Frame *caller) {
     Board *board = &w->search.board;
     load_ancestors(w, node);
-    board_join(board, &split_of(w->flow, node)->snapshot, caller);
+    board_join(board, &split_point_of(w->flow, node)->snapshot, caller);
     const Frame *f = board_frame(board);
     w->task = make_task(node, f->move, (int)f->tried);
     w->search.score = -w->search.score;
@@ -244,18 +244,19 @@ WORKER Course resume_parent(Worker *w, uint32_t node, const Frame *caller) {
     return search_from(PHASE_AFTER_CHILD);
 }
 
-/* The task's node has its score: a job that was never split, or a split that this worker closed. */
+/* The task's node has its score: a job that was never split, or a split point that this worker
+ * closed. */
 WORKER Course flow_return(Worker *w) {
     uint32_t node = task_node(w->task), parent = node;
     Course next = course(FLOW_IDLE);
     if (!node_is_job(node)) {
         mirror_result(w);
-        parent = team_load(&split_of(w->flow, node)->parent);
+        parent = team_load(&split_point_of(w->flow, node)->parent);
     }
     if (node_is_job(parent))
         worker_reply(w, parent, w->search.score);
     else
-        next = resume_parent(w, parent, &split_of(w->flow, node)->snapshot.caller);
+        next = resume_parent(w, parent, &split_point_of(w->flow, node)->snapshot.caller);
     if (!node_is_job(node)) release(w, node);
     return next;
 }
@@ -268,7 +269,7 @@ WORKER Course flow_abandon(Worker *w) {
         worker_reply(w, node, SCORE_NONE);
         return course(FLOW_IDLE);
     }
-    uint32_t parent = team_load(&split_of(w->flow, node)->parent);
+    uint32_t parent = team_load(&split_point_of(w->flow, node)->parent);
     bool closed_here = try_to_close(w);
     team_publish(); /* it may just have listed the node, whose next owner writes the same words */
     release(w, node);

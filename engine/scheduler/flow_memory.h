@@ -4,10 +4,10 @@
 #include "engine/scheduler/mailbox.h"
 #include "engine/search/board.h"
 
-/* A node is a job slot, or from JOB_SLOTS upward a split. */
+/* A node is a job slot, or from JOB_SLOTS upward a split point. */
 enum { NODE_BITS = 20, QUEUE_COUNT = 8 };
 
-/* How far a split has got with its moves. */
+/* How far a split point has got with its moves. */
 typedef enum Progress {
     PROGRESS_PARTIAL,  /* more are to come if none cuts off */
     PROGRESS_HOPEFUL,  /* all are out, but pruned on the hope that the first avoids mate */
@@ -15,8 +15,8 @@ typedef enum Progress {
 } Progress;
 
 /* A null-window node whose moves are searched by many workers. It lives until its last task and
- * last child split are gone. */
-typedef struct Split {
+ * last child split point are gone. */
+typedef struct SplitPoint {
     alignas(128) uint32_t ancestors[TEAM_WORDS]; /* the job, this node, then nearest first */
     uint32_t tried[TEAM_WORDS];                  /* its first moves */
     uint32_t parent;
@@ -24,10 +24,10 @@ typedef struct Split {
     uint32_t progress;
     uint32_t best; /* plus SCORE_INFINITE */
     Snapshot snapshot;
-} Split;
+} SplitPoint;
 
-/* A node's state is odd while its result is wanted. The rest of a split's counts its tasks, so a
- * free one is zero. */
+/* A node's state is odd while its result is wanted. The rest of a split point's counts its tasks,
+ * so a free one is zero. */
 enum { STATE_OPEN = 1, STATE_TASK = 2 };
 
 /* Consumers take a ticket from `head` and wait at that place, which may lie beyond `tail`. */
@@ -51,11 +51,11 @@ typedef struct Flow {
     uint64_t *tasks;   /* QUEUE_COUNT rings of 1 << ring_bits */
     uint32_t *states;  /* by node */
     uint64_t *tickets; /* by worker: the one that it holds between launches */
-    Split *splits;
+    SplitPoint *split_points;
     Mailbox *mailbox;
     Table mirror; /* in host memory, for the host to read; may have no buckets */
     int ring_bits;
-    int split_count; /* a multiple of TEAM_WORDS */
+    int split_point_count; /* a multiple of TEAM_WORDS */
     int worker_count;
     int serial_depth; /* nodes no deeper are searched by one worker, when there is no backlog */
 } Flow;
@@ -64,12 +64,12 @@ typedef struct Flow {
 SHARED size_t flow_scratch_size(const Flow *flow) {
     return sizeof(FlowControl) +
            sizeof(uint64_t) * (((size_t)QUEUE_COUNT << flow->ring_bits) + flow->worker_count) +
-           sizeof(uint32_t) * (JOB_SLOTS + (size_t)flow->split_count);
+           sizeof(uint32_t) * (JOB_SLOTS + (size_t)flow->split_point_count);
 }
 
 SHARED void flow_place_scratch(Flow *flow, void *scratch) {
     flow->control = (FlowControl *)scratch;
     flow->tasks = (uint64_t *)(flow->control + 1);
     flow->states = (uint32_t *)(flow->tasks + ((size_t)QUEUE_COUNT << flow->ring_bits));
-    flow->tickets = (uint64_t *)(flow->states + JOB_SLOTS + flow->split_count);
+    flow->tickets = (uint64_t *)(flow->states + JOB_SLOTS + flow->split_point_count);
 }

@@ -4,8 +4,8 @@
 #include "engine/scheduler/flow_memory.h"
 #include "engine/search/team.h"
 
-/* A job, or one move of a split. Bits 0-25 move, 26-34 its number, 35-54 node, 55 a flag; in a
- * queue, 56-63 count the ring's laps. */
+/* A job, or one move of a split point. Bits 0-25 move, 26-34 its number, 35-54 node, 55 a flag; in
+ * a queue, 56-63 count the ring's laps. */
 typedef uint64_t Task;
 
 enum { TASK_NUMBER_BITS = 9, TASK_NODE_SHIFT = MOVE_BITS + TASK_NUMBER_BITS, TASK_LAP_SHIFT = 56 };

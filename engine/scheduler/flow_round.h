@@ -1,6 +1,6 @@
-/* Which moves of a split go out together. A node that is expected to cut off tries one move, and
- * only then the rest; any other tries all at once. Picking them takes as long as a task, so each is
- * queued as soon as the next is found, and the worker keeps the last. */
+/* Which moves of a split point go out together. A node that is expected to cut off tries one move,
+ * and only then the rest; any other tries all at once. Picking them takes as long as a task, so
+ * each is queued as soon as the next is found, and the worker keeps the last. */
 #pragma once
 
 #include "engine/scheduler/flow_worker.h"
@@ -39,7 +39,7 @@ WORKER void open_round(Worker *w, bool hopeful) {
     f->stage = STAGE_TABLE_MOVE;
     f->promotions_left = 0;
     if (team_leads()) {
-        word_store(&split_of(w->flow, node)->best, 0);
+        word_store(&split_point_of(w->flow, node)->best, 0);
         word_store(&w->flow->states[node], STATE_OPEN + STATE_TASK * MOST_TASKS);
     }
     team_sync();
@@ -57,8 +57,8 @@ WORKER bool was_listed(Worker *w, Move move) {
     return w->round.earlier && team_or(found);
 }
 
-/* The split is published with its first task. The moves that `tried` gains after that may reach a
- * worker late, which at worst blames the wrong move in a history. */
+/* The split point is published with its first task. The moves that `tried` gains after that may
+ * reach a worker late, which at worst blames the wrong move in a history. */
 WORKER void queue_held_move(Worker *w) {
     if (!w->round.queued) team_publish();
     worker_queue_task(w, w->task);
@@ -77,7 +77,7 @@ WORKER void round_add(Worker *w) {
     /* The search keeps no moves in quiescence, but a later round needs them there too. */
     team_word_set(board_tried(&w->search.board), index, f->move);
     if (index < TEAM_WORDS && team_leads())
-        word_store(&split_of(w->flow, node)->tried[index], f->move);
+        word_store(&split_point_of(w->flow, node)->tried[index], f->move);
     if (task_move(w->task)) queue_held_move(w);
     w->task = make_task(node, f->move, (int)f->tried);
     f->has_escape |= w->round.hopeful;
@@ -86,7 +86,7 @@ WORKER void round_add(Worker *w) {
 /* Notes where the next round is to begin, and how many tasks this one really has. */
 WORKER void finish_round(Worker *w, bool moves_are_left) {
     uint32_t node = task_node(w->task);
-    Split *split = split_of(w->flow, node);
+    SplitPoint *split = split_point_of(w->flow, node);
     const Frame *f = board_frame(&w->search.board);
     Progress at_end = w->round.hopeful ? PROGRESS_HOPEFUL : PROGRESS_COMPLETE;
     if (team_leads()) {

@@ -8,7 +8,7 @@
 enum { NO_DELEGATION = -1 };
 #define TICKET_HELD (1ULL << 32)
 
-/* The moves of a split that are going out together, while a worker picks them. */
+/* The moves of a split point that are going out together, while a worker picks them. */
 typedef union Round {
     uint32_t packed; /* so that nvcc keeps it in one register */
     struct {
@@ -49,8 +49,8 @@ WORKER bool node_is_job(uint32_t node) {
     return node < JOB_SLOTS;
 }
 
-WORKER Split *split_of(const Flow *flow, uint32_t node) {
-    return &flow->splits[node - JOB_SLOTS];
+WORKER SplitPoint *split_point_of(const Flow *flow, uint32_t node) {
+    return &flow->split_points[node - JOB_SLOTS];
 }
 
 /* The order in which a launch's teams, its workers and its dispatcher, arrive: from zero. The
@@ -108,10 +108,10 @@ WORKER void worker_account(Worker *w, uint32_t nanoseconds) {
     team_sync();
 }
 
-/* A free split, or zero. Each worker looks in its own corner of the pool first. */
-WORKER uint32_t worker_claim_split(Worker *w) {
+/* A free split point, or zero. Each worker looks in its own corner of the pool first. */
+WORKER uint32_t worker_claim_split_point(Worker *w) {
     enum { CORNERS_TO_TRY = 8, CORNER_STRIDE = 37 };
-    uint32_t corners = (uint32_t)w->flow->split_count / TEAM_WORDS;
+    uint32_t corners = (uint32_t)w->flow->split_point_count / TEAM_WORDS;
     for (uint32_t attempt = 0; attempt < CORNERS_TO_TRY; attempt++) {
         uint32_t first = JOB_SLOTS + (w->id + attempt * CORNER_STRIDE) % corners * TEAM_WORDS;
         uint32_t unused = 0;

@@ -14,7 +14,7 @@
 
 namespace {
 
-constexpr int WORKERS = 16, SPLITS = 4096, RING_BITS = 14, BUCKETS = 1 << 16,
+constexpr int WORKERS = 16, SPLIT_POINTS = 4096, RING_BITS = 14, BUCKETS = 1 << 16,
               MIRROR_BUCKETS = 1 << 12;
 
 struct Emulator : Backend {
@@ -24,7 +24,7 @@ struct Emulator : Backend {
     WarpMemory shared;
     Mailbox own_mailbox;
     Bucket buckets[BUCKETS], mirror_buckets[MIRROR_BUCKETS];
-    Split splits[SPLITS];
+    SplitPoint split_points[SPLIT_POINTS];
     std::vector<Queue> scratch; /* for its alignment */
     SearchSetup setup;
     Flow flow;
@@ -161,8 +161,8 @@ Backend *emulator_open(const BackendConfig *config, Error *) {
     e->flow.mirror = e->mirror = Table{e->mirror_buckets, MIRROR_BUCKETS, 0};
     e->flow.worker_count = e->slots = WORKERS;
     e->histories = &e->own_histories;
-    e->flow.splits = e->splits;
-    e->flow.split_count = SPLITS;
+    e->flow.split_points = e->split_points;
+    e->flow.split_point_count = SPLIT_POINTS;
     e->flow.ring_bits = RING_BITS;
     e->flow.serial_depth = 1;
     e->random = philox_start(1, 0);

@@ -31,8 +31,10 @@ typedef struct Rig {
 static Rig *rig_create(void) {
     Rig *rig = allocate_zeroed(sizeof *rig);
     Error error;
-    rig->flow = (Flow){
-        .ring_bits = RING_BITS, .split_count = 256, .worker_count = WORKERS, .serial_depth = 1};
+    rig->flow = (Flow){.ring_bits = RING_BITS,
+                       .split_point_count = 256,
+                       .worker_count = WORKERS,
+                       .serial_depth = 1};
     ck_assert(host_flow_allocate(&rig->flow) && table_resize(&rig->table, 1, &error));
     rig->params = params_exact();
     rig->device = (Backend){.mailbox = rig->flow.mailbox, .begin = begin_nothing};

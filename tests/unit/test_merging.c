@@ -158,14 +158,14 @@ START_TEST(one_thread_gives_the_reference_score) {
     rig_destroy(rig);
 }
 
-/* Each device has its own order of work, launch length, worker count and pool of splits. */
+/* Each device has its own order of work, launch length, worker count and pool of split points. */
 START_TEST(every_order_of_results_gives_the_reference_score) {
     Philox random = philox_start(21, (uint64_t)_i);
     Rig *rig = rig_create();
     for (int device = 0; device < rounds(25); device++) {
         Error error = {""};
         SimConfig sim = {.seed = philox_next(&random),
-                         .split_count = philox_below(&random, 3) ? 4096 : 256,
+                         .split_point_count = philox_below(&random, 3) ? 4096 : 256,
                          .ring_bits = sim_default_config(0).ring_bits,
                          .serial_depth = (int)philox_below(&random, 3),
                          .turns_per_launch = 3 + (int)philox_below(&random, 100)};
@@ -278,7 +278,7 @@ START_TEST(histories_may_change_to_anything_under_the_searchers) {
 }
 
 /* Only a mate in one would beat alpha, so only the checks are searched, and they lose the rook. */
-START_TEST(a_split_counts_the_moves_that_it_skips_in_its_bound) {
+START_TEST(a_split_point_counts_the_moves_that_it_skips_in_its_bound) {
     static Link link;
     Error error = {""};
     SearchParams params = params_exact();
@@ -332,7 +332,7 @@ void add_tests(TCase *tests, bool on_gpu) {
                         JOB_WORKER_KINDS);
     tcase_add_test(tests, a_tie_never_stores_more_than_was_proved);
     tcase_add_test(tests, histories_may_change_to_anything_under_the_searchers);
-    tcase_add_test(tests, a_split_counts_the_moves_that_it_skips_in_its_bound);
+    tcase_add_test(tests, a_split_point_counts_the_moves_that_it_skips_in_its_bound);
     if (is_sanitized()) return;
     tcase_add_test(tests, emulated_warps_give_the_reference_score);
 }
