@@ -54,7 +54,7 @@ SHARED int move_victim(Move move) {
 }
 
 /* The mover on its target square, as the histories know a move. */
-SHARED int move_landing(Move move) {
+SHARED int move_piece_to(Move move) {
     return (int)((move >> 10 & 15 << 6) | (move >> 6 & 63));
 }
 
@@ -86,7 +86,7 @@ typedef struct MoveEffect {
 SHARED MoveEffect move_effect(Move move) {
     int piece = move_piece(move), colour = piece_colour(piece);
     int from = move_from(move), to = move_to(move);
-    MoveEffect effect = {move_landing(move) ^ to ^ from, move_landing(move), 0, 0};
+    MoveEffect effect = {move_piece_to(move) ^ to ^ from, move_piece_to(move), 0, 0};
     if (move_victim(move)) effect.removed = make_man(make_piece(!colour, move_victim(move)), to);
     if (!move_is_special(move)) return effect;
 

@@ -13,8 +13,8 @@ SHARED void open_after_move(const Frame *__restrict f, Frame *__restrict child) 
     child->double_extensions = f->double_extensions + (f->extension > 1);
     child->parent_eval = f->eval;
     child->grandparent_eval = f->parent_eval;
-    child->last_landing = (unsigned)move_landing(f->move);
-    child->earlier_landing = f->last_landing;
+    child->last_piece_to = (unsigned)move_piece_to(f->move);
+    child->earlier_piece_to = f->last_piece_to;
 }
 
 /* The same position again, with what is already known of it, for all moves but the table's. */

@@ -54,7 +54,7 @@ typedef struct Frame {
             unsigned table_depth : 7;
             unsigned : 0;
 
-            unsigned last_landing : 10, earlier_landing : 10; /* of the two moves before */
+            unsigned last_piece_to : 10, earlier_piece_to : 10; /* of the two moves before */
             /* A singular test searches a position again without its table move. */
             unsigned is_singular_test : 1, child_is_singular_test : 1;
         };

@@ -13,19 +13,19 @@ WORKER int16_t *quiet_history(Histories *histories, Move move) {
            (unsigned)(piece_colour(move_piece(move)) << 12 | move_squares(move));
 }
 
-WORKER int16_t *continuation_history(Histories *histories, unsigned landing, Move move) {
-    return &histories->continuation[0][0] + (landing * MAN_CODES + (unsigned)move_landing(move));
+WORKER int16_t *continuation_history(Histories *histories, unsigned piece_to, Move move) {
+    return &histories->continuation[0][0] + (piece_to * MAN_CODES + (unsigned)move_piece_to(move));
 }
 
 WORKER int16_t *capture_history(Histories *histories, Move move) {
-    return &histories->capture[0][0] + (unsigned)(move_landing(move) * 8 + move_victim(move));
+    return &histories->capture[0][0] + (unsigned)(move_piece_to(move) * 8 + move_victim(move));
 }
 
 /* Higher is more promising; fits in 16 bits. */
 WORKER int quiet_score(Histories *histories, const Frame *f, Move move) {
     return history_load(quiet_history(histories, move)) +
-           history_load(continuation_history(histories, f->last_landing, move)) +
-           history_load(continuation_history(histories, f->earlier_landing, move));
+           history_load(continuation_history(histories, f->last_piece_to, move)) +
+           history_load(continuation_history(histories, f->earlier_piece_to, move));
 }
 
 WORKER int capture_score(Histories *histories, Move move) {
@@ -45,8 +45,8 @@ WORKER void history_nudge(int16_t *value, int bonus) {
 WORKER void quiet_nudge(Histories *histories, const SearchParams *params, const Frame *f, Move move,
                         int bonus) {
     int16_t *plain = quiet_history(histories, move);
-    int16_t *reply = continuation_history(histories, f->last_landing, move);
-    int16_t *follow_up = continuation_history(histories, f->earlier_landing, move);
+    int16_t *reply = continuation_history(histories, f->last_piece_to, move);
+    int16_t *follow_up = continuation_history(histories, f->earlier_piece_to, move);
     int old_plain = history_load_fresh(plain), old_reply = history_load_fresh(reply);
     int old_follow_up = history_load_fresh(follow_up);
     int weighted = scaled_down(bonus * params->continuation_weight, CONTINUATION_UNIT);

@@ -83,8 +83,8 @@ enum { HISTORY_LIMIT = 8192 };
 /* What has worked lately. Each value stays within HISTORY_LIMIT. */
 typedef struct Histories {
     alignas(16) int16_t quiet[2][64 * 64];      /* by side, then from and to */
-    int16_t capture[MAN_CODES][8];              /* by landing, then victim */
-    int16_t continuation[MAN_CODES][MAN_CODES]; /* by an earlier move's landing, then this one's */
+    int16_t capture[MAN_CODES][8];              /* by piece and target, then victim */
+    int16_t continuation[MAN_CODES][MAN_CODES]; /* by two moves' pieces and targets */
     /* How far searches have come out from the evaluation, by part, its key, and side to move. */
     int16_t correction[STRUCTURE_PARTS][1 << STRUCTURE_BITS][2];
 } Histories;

@@ -5,7 +5,7 @@
 
 /* What checks and pins leave to the men other than the king. */
 typedef struct Restraints {
-    Bitboard landings;                     /* not on our own men, and answering any check */
+    Bitboard destinations;                 /* not on our own men, and answering any check */
     Bitboard diagonal_pins, straight_pins; /* from beside the king to the pinning man */
 } Restraints;
 
@@ -18,19 +18,19 @@ COUNTING Bitboard snipers_of(const Attacks *a, const Board *board, int colour, u
 
 COUNTING Restraints find_restraints(const Attacks *a, const Board *board, int us) {
     unsigned king = board->king[us];
-    Bitboard ours = board->men[us], theirs = board->men[!us], pins = 0, landings = ~ours;
+    Bitboard ours = board->men[us], theirs = board->men[!us], pins = 0, destinations = ~ours;
     Bitboard leapers =
         theirs & ((a->knight[king] & board->knights) | (a->pawn[us][king] & board->pawns));
-    if (leapers) landings = at_most_one(leapers) ? leapers : 0;
+    if (leapers) destinations = at_most_one(leapers) ? leapers : 0;
     for (Bitboard snipers = snipers_of(a, board, !us, king); snipers;) {
         unsigned sniper = pop_square(&snipers);
         Bitboard gap = squares_between(a, king, sniper), line = gap | bit_at(sniper);
         int shields = count_bits(gap & (ours | theirs));
-        if (shields == 0) landings &= line;
+        if (shields == 0) destinations &= line;
         if (shields == 1 && gap & ours) pins |= line;
     }
     Bitboard diagonals = a->rays[king].diagonal;
-    Restraints restraints = {landings, pins & diagonals, pins & ~diagonals};
+    Restraints restraints = {destinations, pins & diagonals, pins & ~diagonals};
     return restraints;
 }
 
@@ -41,14 +41,14 @@ COUNTING Bitboard pin_lines(const Restraints *restraints) {
 /* For a man that no straight line pins. */
 COUNTING Bitboard diagonal_targets(const Attacks *a, const Board *board,
                                    const Restraints *restraints, unsigned from) {
-    Bitboard targets = diagonal_attacks(a, from, board_occupied(board)) & restraints->landings;
+    Bitboard targets = diagonal_attacks(a, from, board_occupied(board)) & restraints->destinations;
     return restraints->diagonal_pins & bit_at(from) ? targets & restraints->diagonal_pins : targets;
 }
 
 /* For a man that no diagonal pins. */
 COUNTING Bitboard straight_targets(const Attacks *a, const Board *board,
                                    const Restraints *restraints, unsigned from) {
-    Bitboard targets = straight_attacks(a, from, board_occupied(board)) & restraints->landings;
+    Bitboard targets = straight_attacks(a, from, board_occupied(board)) & restraints->destinations;
     return restraints->straight_pins & bit_at(from) ? targets & restraints->straight_pins : targets;
 }
 
@@ -65,12 +65,12 @@ COUNTING PawnTargets pawn_targets(const Board *board, const Restraints *restrain
     int up = forward(us);
     Bitboard pawns = board->pawns & board->men[us], empty = ~board_occupied(board);
     Bitboard capturers = pawns & ~restraints->straight_pins,
-             prey = board->men[!us] & restraints->landings;
+             prey = board->men[!us] & restraints->destinations;
     Bitboard pushes =
         step_within_pins(pawns & ~restraints->diagonal_pins, restraints->straight_pins, up) & empty;
     PawnTargets targets = {
-        pushes & restraints->landings,
-        shift(pushes & relative_rank(us, 2), up) & empty & restraints->landings,
+        pushes & restraints->destinations,
+        shift(pushes & relative_rank(us, 2), up) & empty & restraints->destinations,
         step_within_pins(capturers, restraints->diagonal_pins, up + EAST) & prey,
         step_within_pins(capturers, restraints->diagonal_pins, up + WEST) & prey,
     };

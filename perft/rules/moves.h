@@ -18,7 +18,7 @@ COUNTING int count_knight_moves(const Attacks *a, const Board *board, const Rest
                                 int us) {
     int moves = 0;
     for (Bitboard rest = board->knights & board->men[us] & ~pin_lines(restraints); rest;)
-        moves += count_bits(a->knight[pop_square(&rest)] & restraints->landings);
+        moves += count_bits(a->knight[pop_square(&rest)] & restraints->destinations);
     return moves;
 }
 
@@ -28,10 +28,10 @@ COUNTING int count_free_slider_moves(const Attacks *a, const Board *board,
     int moves = 0;
     for (Bitboard rest = board->diagonal & free; rest;)
         moves +=
-            count_bits(diagonal_attacks(a, pop_square(&rest), occupied) & restraints->landings);
+            count_bits(diagonal_attacks(a, pop_square(&rest), occupied) & restraints->destinations);
     for (Bitboard rest = board->straight & free; rest;)
         moves +=
-            count_bits(straight_attacks(a, pop_square(&rest), occupied) & restraints->landings);
+            count_bits(straight_attacks(a, pop_square(&rest), occupied) & restraints->destinations);
     return moves;
 }
 
@@ -130,7 +130,7 @@ COUNTING Bitboard movable_pieces(const Board *board, const Restraints *restraint
 
 COUNTING Bitboard piece_targets(const Attacks *a, const Board *board, const Restraints *restraints,
                                 unsigned kind, unsigned from) {
-    if (kind == AS_KNIGHT) return a->knight[from] & restraints->landings;
+    if (kind == AS_KNIGHT) return a->knight[from] & restraints->destinations;
     if (kind == AS_BISHOP) return diagonal_targets(a, board, restraints, from);
     if (kind == AS_ROOK) return straight_targets(a, board, restraints, from);
     Bitboard diagonal = diagonal_targets(a, board, restraints, from);

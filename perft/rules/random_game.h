@@ -61,7 +61,7 @@ COUNTING int trail_visit(Trail *trail, const Playout *game, const Choices *choic
 COUNTING Ending playout_ending(const Playout *game, const Choices *choices, int repeats) {
     const Board *board = &game->board;
     if (choices->count == 0) {
-        bool in_check = choices->restraints.landings != ~board->men[WHITE];
+        bool in_check = choices->restraints.destinations != ~board->men[WHITE];
         if (!in_check) return ENDING_STALEMATE;
         return game->plies % 2 ? ENDING_WON : ENDING_LOST;
     }
