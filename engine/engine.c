@@ -12,7 +12,7 @@
 EngineConfig engine_default_config(void) {
     return (EngineConfig){.hash_mb = 16,
                           .threads = 1,
-                          .syzygy_probe_limit = MAX_TABLE_MEN,
+                          .syzygy_probe_limit = MAX_TABLE_PIECES,
                           .device = DEVICE_AUTO,
                           .gpu_hash_mb = 256,
                           .gpu_plies = MAX_GPU_PLIES,

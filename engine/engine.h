@@ -22,7 +22,7 @@ typedef struct EngineConfig {
     int hash_mb, threads;
     Device device;
     int gpu_index, gpu_hash_mb, gpu_plies, batch_size;
-    int syzygy_probe_limit; /* in men */
+    int syzygy_probe_limit; /* in pieces */
 } EngineConfig;
 
 /* Called on the thread that called the engine. Any of the functions may be NULL. */

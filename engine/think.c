@@ -12,7 +12,7 @@ enum {
     LEAST_DEVICE_MICROSECONDS = 1500,
     /* Beyond this, trying every move takes too long for `go mate` to do nothing else. */
     MAX_PROVEN_MATE = 4,
-    MOST_MEN_WITHOUT_DEVICE = 5,
+    MOST_PIECES_WITHOUT_DEVICE = 5,
 };
 
 static void measure(void *owner, Report *report) {
@@ -42,13 +42,13 @@ static void drop_device(Engine *engine, const Error *cause) {
     engine_lose_device(engine, cause);
 }
 
-/* With few men that can move, nearly every line transposes into one that was searched before it,
+/* With few pieces that can move, nearly every line transposes into one that was searched before it,
  * and one thread sees far beyond its depth by way of the table. Moves searched side by side find no
  * such results waiting, and so miss the long wins. */
 static bool device_can_help(const Engine *engine) {
     const Position *position = &engine->root.game.position;
-    int men = count_bits(position_occupied(position) & ~position_locked_pawns(position));
-    return engine->hybrid && men > MOST_MEN_WITHOUT_DEVICE;
+    int pieces = count_bits(position_occupied(position) & ~position_locked_pawns(position));
+    return engine->hybrid && pieces > MOST_PIECES_WITHOUT_DEVICE;
 }
 
 static bool device_is_to_come(const Engine *engine) {

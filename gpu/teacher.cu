@@ -7,7 +7,7 @@ namespace {
 constexpr unsigned WHOLE_WARP = ~0U;
 constexpr int PAIRS_PER_THREAD = 8, VIEW_THREADS = TEACHER_PAIRS / PAIRS_PER_THREAD;
 constexpr int BLOCK_THREADS = 2 * VIEW_THREADS, BLOCKS_PER_MULTIPROCESSOR = 2;
-constexpr int MOST_ROWS = 2 * MAX_MEN_PER_SIDE;
+constexpr int MOST_ROWS = 2 * MAX_PIECES_PER_SIDE;
 
 /* How one view of a sample is reached: from the first sample, or from the biases. */
 struct Update {

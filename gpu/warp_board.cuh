@@ -32,7 +32,7 @@ struct WarpMemory {
 };
 
 struct alignas(8) LaneLevel {
-    uint16_t man, slot;
+    uint16_t psq, slot;
     uint32_t targets;
 };
 
@@ -48,7 +48,7 @@ struct Board {
     Frame frame;
     Place place;
     int height;
-    uint32_t man;
+    uint32_t psq;
     uint32_t targets; /* see warp_moves.cuh */
     uint32_t killer;  /* of the plies that leave this lane's number over */
     uint32_t slot;    /* of the accumulators of the last node evaluated on the way here */
@@ -83,7 +83,7 @@ WORKER int board_side(const Board *board) {
 }
 
 WORKER Key board_structure(const Board *board) {
-    return lanes_xor_keys(load_constant(board->geometry->structure + board->man));
+    return lanes_xor_keys(load_constant(board->geometry->structure + board->psq));
 }
 
 WORKER Bitboard board_occupied(const Board *board) {
@@ -91,11 +91,11 @@ WORKER Bitboard board_occupied(const Board *board) {
 }
 
 WORKER Bitboard board_pieces(const Board *board, int piece) {
-    return squares_of(man_piece((int)board->man) == piece ? board->man : 0);
+    return squares_of(psq_piece((int)board->psq) == piece ? board->psq : 0);
 }
 
 WORKER Bitboard board_colour(const Board *board, int colour) {
-    return squares_of(lane_half() == colour ? board->man : 0);
+    return squares_of(lane_half() == colour ? board->psq : 0);
 }
 
 WORKER uint32_t *tag_at(const Board *board, int plies_back) {
@@ -113,8 +113,8 @@ WORKER bool board_repeats(const Board *board) {
     return false;
 }
 
-WORKER bool man_is_one_of(uint32_t man, unsigned types) {
-    return types >> man_type((int)man) & 1;
+WORKER bool psq_is_one_of(uint32_t psq, unsigned types) {
+    return types >> psq_type((int)psq) & 1;
 }
 
 /* A warp has no tablebases. */
@@ -123,22 +123,22 @@ WORKER int board_tablebase_score(Board *) {
 }
 
 WORKER bool board_lacks_material(const Board *board) {
-    uint32_t man = board->man;
-    if (lanes_ballot(man_is_one_of(man, 1 << PAWN | 1 << ROOK | 1 << QUEEN))) return false;
-    return minors_cannot_mate(squares_of(man_type((int)man) == KNIGHT ? man : 0),
-                              squares_of(man_type((int)man) == BISHOP ? man : 0));
+    uint32_t psq = board->psq;
+    if (lanes_ballot(psq_is_one_of(psq, 1 << PAWN | 1 << ROOK | 1 << QUEEN))) return false;
+    return minors_cannot_mate(squares_of(psq_type((int)psq) == KNIGHT ? psq : 0),
+                              squares_of(psq_type((int)psq) == BISHOP ? psq : 0));
 }
 
 WORKER bool board_has_pieces(const Board *board) {
-    bool piece = man_is_one_of(board->man, 1 << KNIGHT | 1 << BISHOP | 1 << ROOK | 1 << QUEEN);
+    bool piece = psq_is_one_of(board->psq, 1 << KNIGHT | 1 << BISHOP | 1 << ROOK | 1 << QUEEN);
     return lanes_ballot(piece) & side_lanes(board_side(board));
 }
 
 WORKER int board_least_attacker(const Board *board, int colour, int square, Bitboard occupied) {
-    uint32_t man = board->man;
-    bool in_line = man_attacks(board->geometry, man, square, occupied);
-    bool attacks = in_line && lane_half() == colour && occupied >> man_square((int)man) & 1;
-    return (int)(lanes_min(attacks ? man : (uint32_t)MAN_CODES) % MAN_CODES);
+    uint32_t psq = board->psq;
+    bool in_line = psq_attacks(board->geometry, psq, square, occupied);
+    bool attacks = in_line && lane_half() == colour && occupied >> psq_square((int)psq) & 1;
+    return (int)(lanes_min(attacks ? psq : (uint32_t)PSQ_CODES) % PSQ_CODES);
 }
 
 WORKER Move board_killer(const Board *board, int ply) {
@@ -189,13 +189,13 @@ WORKER void board_push(Board *board, Move move, const SearchParams *params, cons
     MoveEffect effect = move_effect(move);
     store_top_level(board);
     board->own->levels[board->height] =
-        LaneLevel{(uint16_t)board->man, (uint16_t)board->slot, board->targets};
+        LaneLevel{(uint16_t)board->psq, (uint16_t)board->slot, board->targets};
 
     const Frame parent = board->frame;
     frame_open_child(params, &parent, &board->frame);
     board->height++;
-    board->man = man_after(board->man, effect);
-    if (move) place_play(&board->place, board->geometry, board->man, move, effect);
+    board->psq = psq_after(board->psq, effect);
+    if (move) place_play(&board->place, board->geometry, board->psq, move, effect);
     prefetch(table_bucket(table, board_key(board)));
     board_set_killer(board, (int)board->frame.ply + 1, MOVE_NONE);
     tag_top(board);
@@ -203,7 +203,7 @@ WORKER void board_push(Board *board, Move move, const SearchParams *params, cons
 
 WORKER void board_pop(Board *board) {
     LaneLevel own = board->own->levels[--board->height];
-    board->man = own.man;
+    board->psq = own.psq;
     board->slot = own.slot;
     board->targets = own.targets;
     load_top_level(board);
@@ -213,8 +213,8 @@ WORKER void board_record(const Board *board, Record *record) {
     Record packed = {};
     packed.occupied = board_occupied(board);
     packed.flags = (uint8_t)board_side(board);
-    int index = record_index(packed.occupied, man_square((int)board->man));
-    uint32_t nibble = record_nibble(man_piece((int)board->man), index);
+    int index = record_index(packed.occupied, psq_square((int)board->psq));
+    uint32_t nibble = record_nibble(psq_piece((int)board->psq), index);
 #pragma unroll
     for (int word = 0; word < TEAM_SIZE / PIECES_PER_WORD; word++)
         packed.pieces[word] = lanes_or(index / PIECES_PER_WORD == word ? nibble : 0);
@@ -228,7 +228,7 @@ WORKER int board_evaluate(Board *board) {
     const WarpLayers *layers =
         board->network->layers + (uint32_t)output_bucket(board_occupied(board));
     LaneAccumulators *accumulators = &board->own->accumulators;
-    Update update = plan_update(accumulators, board->network, board->slot, board->man);
+    Update update = plan_update(accumulators, board->network, board->slot, board->psq);
     board->slot = update.target;
     uint32_t products =
         run_first_layer(accumulators, board->network, layers, &update, board_side(board));
@@ -242,7 +242,7 @@ struct alignas(128) Snapshot {
     Bitboard occupied;
     Key key;
     Frame caller;
-    alignas(128) uint32_t men[TEAM_SIZE];
+    alignas(128) uint32_t pieces[TEAM_SIZE];
     /* The accumulators are an ancestor's if the node was not evaluated. */
     uint32_t labels[TEAM_SIZE];
     uint4 sums[2 * LANE_CHUNKS][TEAM_SIZE];
@@ -285,9 +285,9 @@ WORKER void board_start_job(Board *board, const Job *job) {
     uint32_t word = load_mail((const uint32_t *)job + team_lane());
     uint32_t tag = load_mail(&job->earlier[team_lane()]);
     unpack_level(board, FIRST_HEIGHT, word);
-    uint32_t pair = lanes_read(word, (int)(offsetof(Job, men) / 4) + team_lane() / 2);
-    board->man = pair >> team_lane() % 2 * 16 & 0xffff;
-    board->place = place_of(board->geometry, board->man, board->place.rights);
+    uint32_t pair = lanes_read(word, (int)(offsetof(Job, pieces) / 4) + team_lane() / 2);
+    board->psq = pair >> team_lane() % 2 * 16 & 0xffff;
+    board->place = place_of(board->geometry, board->psq, board->place.rights);
     restore_tags(board, job->earlier, tag, [](const uint32_t *place) { return load_mail(place); });
     board_empty_slots(board);
 }
@@ -296,7 +296,7 @@ WORKER void board_share(Board *board, Snapshot *snapshot) {
     store_top_level(board);
     team_sync();
     store_fresh((uint32_t *)snapshot + team_lane(), level_words(board)[team_lane() ^ LEVEL_WORDS]);
-    store_fresh(&snapshot->men[team_lane()], board->man);
+    store_fresh(&snapshot->pieces[team_lane()], board->psq);
     const LaneAccumulators *own = &board->own->accumulators;
     store_fresh(&snapshot->labels[team_lane()], own->labels[board->slot]);
     FOR_EACH (c, 2 * LANE_CHUNKS)
@@ -310,7 +310,7 @@ WORKER void board_join(Board *board, const Snapshot *snapshot, const Frame *fram
     const void *source = team_lane() < FRAME_WORDS ? (const void *)frame : snapshot;
     uint32_t word = load_fresh((const uint32_t *)source + team_lane());
     uint32_t tag = load_fresh(&snapshot->earlier[team_lane()]);
-    board->man = load_fresh(&snapshot->men[team_lane()]);
+    board->psq = load_fresh(&snapshot->pieces[team_lane()]);
     uint32_t label = load_fresh(&snapshot->labels[team_lane()]);
     uint4 sums[2 * LANE_CHUNKS];
     FOR_EACH (c, 2 * LANE_CHUNKS) sums[c] = load_fresh(&snapshot->sums[c][team_lane()]);

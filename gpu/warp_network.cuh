@@ -14,14 +14,14 @@ enum {
      * resident. */
     ACCUMULATOR_SLOTS = 8,
     REFRESH_ROWS = 3, /* in flight at once */
-    REFRESH_COST = 8, /* in men that have moved */
+    REFRESH_COST = 8, /* in pieces that have moved */
     DENSE1_STEPS = 4, /* in one turn of its loop */
     ROW_CHUNKS = LANE_CHUNKS * TEAM_SIZE,
     LABEL_BITS = 16,
 };
 
-/* A slot's labels say what it holds: each lane's man, and above a king its side's view. So any slot
- * can be updated to any position, and one that was overwritten is only slower to start from. */
+/* A slot's labels say what it holds: each lane's piece, and above a king its side's view. So any
+ * slot can be updated to any position, and an overwritten one is only slower to start from. */
 constexpr uint32_t EMPTY_LABEL = ~0U << LABEL_BITS;
 
 struct LaneAccumulators {
@@ -37,7 +37,7 @@ struct Activations {
 
 /* What one turn of an update does. It is a whole capture, so that this waits for memory once. */
 struct Turn {
-    uint32_t mover; /* the man who is placed, above the one who is lifted */
+    uint32_t mover; /* the piece that is placed, above the one that is lifted */
     uint32_t victim;
 };
 
@@ -46,7 +46,7 @@ struct Update {
     uint32_t label;
     uint32_t changed_views; /* in the bits of the kings' lanes */
     Turn first;
-    uint32_t change; /* if a later turn is for this lane: its new man above its old one */
+    uint32_t change; /* if a later turn is for this lane: its new piece above its old one */
 };
 
 /* Each word is a pair of neurons. */
@@ -62,7 +62,7 @@ WORKER uint4 operator-(uint4 a, uint4 b) {
     return uint4{a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w};
 }
 
-WORKER uint32_t label_man(uint32_t label) {
+WORKER uint32_t label_psq(uint32_t label) {
     return label % (1U << LABEL_BITS);
 }
 
@@ -80,14 +80,14 @@ WORKER Turn take_turn(uint32_t *change) {
 /* The next slot usually holds the node's last sibling. That is the better start if its king is in
  * the same new bucket, or if a long line has overwritten the parent's. */
 WORKER Update plan_update(LaneAccumulators *own, const WarpNetwork *network, uint32_t slot,
-                          uint32_t man) {
+                          uint32_t psq) {
     uint32_t target = (slot + 1) % ACCUMULATOR_SLOTS;
     uint32_t parent = own->labels[slot], sibling = own->labels[target];
-    uint32_t label = (uint32_t)load_constant(network->views + man) << LABEL_BITS | man;
+    uint32_t label = (uint32_t)load_constant(network->views + psq) << LABEL_BITS | psq;
     bool in_place = (int)lanes_add(update_cost(sibling, label) - update_cost(parent, label)) < 0;
     uint32_t old = in_place ? sibling : parent;
     own->labels[target] = label;
-    uint32_t change = old == label ? 0 : man << LABEL_BITS | label_man(old);
+    uint32_t change = old == label ? 0 : psq << LABEL_BITS | label_psq(old);
     Turn first = take_turn(&change);
     uint32_t changed_views = lanes_ballot((old ^ label) >> LABEL_BITS);
     return Update{in_place ? target : slot, target, label, changed_views, first, change};
@@ -96,11 +96,11 @@ WORKER Update plan_update(LaneAccumulators *own, const WarpNetwork *network, uin
 /* One part of a view's rows, as one lane finds it. */
 struct PartRows {
     const WarpNetwork *network;
-    uint32_t first; /* the lane's first chunk of the row for no man, which is zero */
+    uint32_t first; /* the lane's first chunk of the row for no piece, which is zero */
 };
 
-WORKER Part load_part(PartRows rows, uint32_t man, bool wanted = true) {
-    const uint4 *row = (const uint4 *)rows.network->rows + (rows.first ^ man * ROW_CHUNKS);
+WORKER Part load_part(PartRows rows, uint32_t psq, bool wanted = true) {
+    const uint4 *row = (const uint4 *)rows.network->rows + (rows.first ^ psq * ROW_CHUNKS);
     Part part;
     FOR_EACH (c, PART_CHUNKS) part.chunks[c] = load_constant_if(row + c * TEAM_SIZE, wanted);
     return part;
@@ -110,7 +110,7 @@ WORKER void update_part(Part *sums, PartRows rows, Turn turn, uint32_t change) {
     KEEP_LOOP
     for (;; turn = take_turn(&change)) {
         Part placed = load_part(rows, turn.mover >> LABEL_BITS);
-        Part lifted = load_part(rows, label_man(turn.mover));
+        Part lifted = load_part(rows, label_psq(turn.mover));
         Part removed = load_part(rows, turn.victim, turn.victim != 0);
         FOR_EACH (c, PART_CHUNKS)
             sums->chunks[c] =
@@ -119,21 +119,21 @@ WORKER void update_part(Part *sums, PartRows rows, Turn turn, uint32_t change) {
     }
 }
 
-/* The man of the highest of the lanes, which it takes out; no man if none is left. */
-WORKER uint32_t take_man(uint32_t *lanes, uint32_t man) {
+/* The piece of the highest of the lanes, which it takes out; no piece if none is left. */
+WORKER uint32_t take_psq(uint32_t *lanes, uint32_t psq) {
     int lane = highest_bit32(*lanes | 1);
-    uint32_t taken = lanes_read(*lanes ? man : 0, lane);
+    uint32_t taken = lanes_read(*lanes ? psq : 0, lane);
     *lanes &= ~(1U << lane);
     return taken;
 }
 
-WORKER Part refresh_part(PartRows rows, uint32_t man) {
+WORKER Part refresh_part(PartRows rows, uint32_t psq) {
     Part sums = {};
-    uint32_t lanes = lanes_ballot(man != 0);
+    uint32_t lanes = lanes_ballot(psq != 0);
     KEEP_LOOP
     do {
         Part added[REFRESH_ROWS];
-        FOR_EACH (r, REFRESH_ROWS) added[r] = load_part(rows, take_man(&lanes, man));
+        FOR_EACH (r, REFRESH_ROWS) added[r] = load_part(rows, take_psq(&lanes, psq));
         FOR_EACH (r, REFRESH_ROWS)
             FOR_EACH (c, PART_CHUNKS) sums.chunks[c] = sums.chunks[c] + added[r].chunks[c];
     } while (lanes);
@@ -172,7 +172,7 @@ WORKER uint32_t run_first_layer(LaneAccumulators *own, const WarpNetwork *networ
         uint2 weights = load_constant((const uint2 *)layers->output + (part * TEAM_SIZE + lane));
         Part sums;
         if (update->changed_views >> colour * HALF_WARP & 1) {
-            sums = refresh_part(rows, label_man(update->label));
+            sums = refresh_part(rows, label_psq(update->label));
         } else {
             FOR_EACH (c, PART_CHUNKS) sums.chunks[c] = own->sums[update->source][chunk + c];
             update_part(&sums, rows, update->first, update->change);

@@ -11,8 +11,8 @@ static Bitboard pawn_pushes(int colour, int square) {
 
 static void build_lines(WarpGeometry *geometry, int piece, int square) {
     const Bitboard *lines = tables.lines[square];
-    LinePair *straight = &geometry->lines[0][make_man(piece, square)];
-    LinePair *other = &geometry->lines[1][make_man(piece, square)];
+    LinePair *straight = &geometry->lines[0][make_psq(piece, square)];
+    LinePair *other = &geometry->lines[1][make_psq(piece, square)];
     int type = piece_type(piece);
     if (type == ROOK || type == QUEEN) *straight = (LinePair){lines[LINE_RANK], lines[LINE_FILE]};
     if (type == PAWN) straight->first = pawn_pushes(piece_colour(piece), square);
@@ -26,12 +26,12 @@ void warp_geometry_build(WarpGeometry *geometry) {
     memset(geometry, 0, sizeof *geometry);
     memcpy(geometry->between, tables.between, sizeof geometry->between);
     memcpy(geometry->zobrist, tables.zobrist, sizeof geometry->zobrist);
-    for (int man = 0; man < MAN_CODES; man++) {
-        int piece = man_piece(man), from = man_square(man);
+    for (int psq = 0; psq < PSQ_CODES; psq++) {
+        int piece = psq_piece(psq), from = psq_square(psq);
         build_lines(geometry, piece, from);
-        geometry->structure[man] = structure_share(man, tables.zobrist[man]);
+        geometry->structure[psq] = structure_share(psq, tables.zobrist[psq]);
         if (piece_type(piece) != KING)
-            geometry->checks[man] = piece_attacks(piece ^ make_piece(BLACK, NO_TYPE), from, 0);
+            geometry->checks[psq] = piece_attacks(piece ^ make_piece(BLACK, NO_TYPE), from, 0);
         for (Bitboard targets = piece_attacks(piece, from, 0); targets;)
             geometry->reach[pop_lowest_bit(&targets)][from] |= (uint16_t)(1 << piece);
     }
@@ -43,7 +43,7 @@ static uint32_t pack_pair(const int16_t *row, int pair) {
 
 static void pack_row(const Network *network, int row, uint32_t *restrict words) {
     for (int i = 0; i < NETWORK_PAIRS; i++) words[i] = pack_pair(network->rows[row], i);
-    if (man_piece(row % MAN_CODES) != make_piece(WHITE, KING)) return;
+    if (psq_piece(row % PSQ_CODES) != make_piece(WHITE, KING)) return;
     for (int i = 0; i < NETWORK_PAIRS; i++)
         words[i] += pack_pair(network->biases, i) + LOW_SUM_OFFSET;
 }
@@ -80,8 +80,8 @@ void warp_network_build(const Network *network, WarpNetwork *packed) {
     for (int bucket = 0; bucket < OUTPUT_BUCKETS; bucket++)
         pack_layers(&network->layers[bucket], &packed->layers[bucket]);
     packed->undo_offset = 0x10000 - LOW_SUM_OFFSET;
-    for (int man = 0; man < MAN_CODES; man++) {
-        int view = network_view(man_colour(man), man_square(man), network->mirrored);
-        packed->views[man] = (uint16_t)(man_type(man) == KING ? view : 0);
+    for (int psq = 0; psq < PSQ_CODES; psq++) {
+        int view = network_view(psq_colour(psq), psq_square(psq), network->mirrored);
+        packed->views[psq] = (uint16_t)(psq_type(psq) == KING ? view : 0);
     }
 }

@@ -6,18 +6,18 @@
 
 C_LINKAGE_BEGIN
 
-/* A man's moves run along four lines at most. Each half of the warp works out two of them. */
+/* A piece's moves run along four lines at most. Each half of the warp works out two of them. */
 typedef struct LinePair {
     alignas(16) Bitboard first;
     Bitboard second;
 } LinePair;
 
 typedef struct WarpGeometry {
-    LinePair lines[2][MAN_CODES]; /* straight and pawn pushes; diagonal and leaps */
+    LinePair lines[2][PSQ_CODES]; /* straight and pawn pushes; diagonal and leaps */
     Bitboard between[64][64];
-    Bitboard checks[MAN_CODES]; /* whence the piece would check a king on the square */
-    Key zobrist[MAN_CODES];
-    Key structure[MAN_CODES];
+    Bitboard checks[PSQ_CODES]; /* whence the piece would check a king on the square */
+    Key zobrist[PSQ_CODES];
+    Key structure[PSQ_CODES];
     uint16_t reach[64][64]; /* [to][from]: the pieces that attack across an empty board */
 } WarpGeometry;
 
@@ -55,7 +55,7 @@ typedef struct WarpLayers {
 typedef struct WarpNetwork {
     WarpLayers layers[OUTPUT_BUCKETS];
     uint32_t undo_offset;      /* as a constant, nvcc would load it afresh for each word */
-    uint16_t views[MAN_CODES]; /* of a king's side; zero for other men */
+    uint16_t views[PSQ_CODES]; /* of a king's side; zero for other pieces */
     /* Last, so that all offsets fit an instruction. Those of a view's own king include the biases
      * and LOW_SUM_OFFSET. */
     alignas(128) uint32_t rows[NETWORK_ROWS][NETWORK_PAIRS];

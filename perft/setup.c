@@ -72,7 +72,7 @@ const Attacks *perft_attacks(void) {
 
 Board board_from_position(const Position *position) {
     Board board = {
-        .men = {position->by_colour[WHITE], position->by_colour[BLACK]},
+        .by_colour = {position->by_colour[WHITE], position->by_colour[BLACK]},
         .pawns = position->by_type[PAWN],
         .knights = position->by_type[KNIGHT],
         .diagonal = position_diagonal_sliders(position),

@@ -33,7 +33,7 @@ PAIRS = WIDTH // 2
 DENSE1 = 16
 DENSE2 = 32
 BUCKETS = 8
-MEN_PER_BUCKET = 4
+PIECES_PER_BUCKET = 4
 ACTIVATION_ONE = 255
 PRODUCT_STEP = 512  # a product, divided by this, is an input of the dense layers
 DENSE_ONE = 128
@@ -158,7 +158,7 @@ def reorder_pairs(network: Network, order: Integers) -> Network:
 
 
 def opposite_view(inputs: Integers) -> Integers:
-    """The same men, as the other side sees them."""
+    """The same pieces, as the other side sees them."""
     return ((inputs + INPUTS_PER_SIDE) % BUCKET_INPUTS) ^ FLIP_RANKS
 
 
@@ -185,11 +185,11 @@ def dense_sum(layers: Network, products: Integers) -> int:
 
 
 def evaluate(network: Network, inputs: Integers) -> int:
-    """The engine's score, to the last bit, for the men as the side to move sees them."""
+    """The engine's score, to the last bit, for the pieces as the side to move sees them."""
     views = np.stack([in_king_bucket(inputs), in_king_bucket(opposite_view(inputs))])
     active = np.clip(network["biases"] + network["rows"][views].sum(axis=1), 0, ACTIVATION_ONE)
     products = (active[:, :PAIRS] * active[:, PAIRS:]).flatten()
-    bucket = (len(inputs) - 1) // MEN_PER_BUCKET
+    bucket = (len(inputs) - 1) // PIECES_PER_BUCKET
     layers = {name: values[bucket] for name, values in network.items()}
     wrapped = int((layers["output"] @ products + dense_sum(layers, products)).astype(np.int32))
     units = divide_as_c(wrapped, ACTIVATION_ONE) + int(layers["output_biases"])

@@ -70,15 +70,17 @@ def square_value(piece: int, square: int) -> Value:
 
 
 def own_values() -> NDArray[np.float64]:
-    """Middlegame and endgame centipawns, by the input of a side's own man."""
-    men = (divmod(index, shape.SQUARES) for index in range(shape.INPUTS_PER_SIDE))
-    return np.array([np.add(MATERIAL[piece], square_value(piece, at)) for piece, at in men], float)
+    """Middlegame and endgame centipawns, by the input of a side's own piece."""
+    inputs = (divmod(index, shape.SQUARES) for index in range(shape.INPUTS_PER_SIDE))
+    return np.array(
+        [np.add(MATERIAL[piece], square_value(piece, at)) for piece, at in inputs], float
+    )
 
 
 def spread(totals: NDArray[np.float64], neurons: int) -> Integers:
-    """Rows that add up to the totals for own men and to their negatives for the opponent's."""
+    """Rows that add up to the totals for own pieces and to their negatives for the opponent's."""
     own = np.arange(shape.INPUTS_PER_SIDE)
-    # Each man starts its remainder at another neuron, so that none collects them all.
+    # Each piece starts its remainder at another neuron, so that none collects them all.
     dither = (np.arange(neurons) + 37 * own[:, None]) % neurons
     rows = np.zeros((shape.BUCKET_INPUTS, neurons), np.int64)
     rows[own] = (np.rint(totals).astype(np.int64)[:, None] + dither) // neurons

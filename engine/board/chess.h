@@ -13,10 +13,10 @@ enum { FILE_A, FILE_B, FILE_C, FILE_D, FILE_E, FILE_F, FILE_G, FILE_H };
 enum {
     NO_PIECE = 0,
     NO_EN_PASSANT = 0, /* a1 can never be an en-passant square */
-    MAX_MEN_PER_SIDE = 16,
+    MAX_PIECES_PER_SIDE = 16,
     MAX_MOVES = 416,        /* fifteen queens with 27 moves each, and the king */
     FIFTY_MOVE_PLIES = 100, /* without a capture or pawn move */
-    MAN_CODES = 1024,
+    PSQ_CODES = 1024,
 };
 
 #define FILE_A_SQUARES 0x0101010101010101ULL
@@ -61,29 +61,29 @@ SHARED int pawns_worth(int type) {
     return (int)(0x0f953310U >> 4 * type & 15);
 }
 
-/* A man is a piece on its square. The code indexes Zobrist keys, network rows and histories, and
- * within one colour a smaller code is a cheaper man. Zero is no man. */
-SHARED int make_man(int piece, int square) {
+/* A psq is the code of a piece on its square. It indexes Zobrist keys, network rows and histories,
+ * and within one colour a smaller code is a cheaper piece. Zero is no piece. */
+SHARED int make_psq(int piece, int square) {
     return piece << 6 | square;
 }
 
-SHARED int man_square(int man) {
-    return man & 63;
+SHARED int psq_square(int psq) {
+    return psq & 63;
 }
 
-SHARED int man_piece(int man) {
-    return man >> 6;
+SHARED int psq_piece(int psq) {
+    return psq >> 6;
 }
 
-SHARED int man_type(int man) {
-    return man >> 6 & 7;
+SHARED int psq_type(int psq) {
+    return psq >> 6 & 7;
 }
 
-SHARED int man_colour(int man) {
-    return man >> 9;
+SHARED int psq_colour(int psq) {
+    return psq >> 9;
 }
 
-/* The rest of a position's key uses codes that no man has. */
+/* The rest of a position's key uses codes that no piece has. */
 enum { CASTLING_KEYS = 7 << 6, EN_PASSANT_KEYS = 15 << 6, BLACK_TO_MOVE_KEY = 8 << 6 };
 
 /* The pawn that an en-passant capture removes, and the square that a double step passes. */

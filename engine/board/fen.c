@@ -52,7 +52,7 @@ static bool parse_rank(Field row, int rank, Position *position, Error *error) {
             return reject(error, "the board has a letter that is no piece",
                           (Field){row.text + i, 1});
         if (piece && file < 8)
-            position_place(position, make_man(piece, square_at((int)file, rank)));
+            position_place(position, make_psq(piece, square_at((int)file, rank)));
         file += piece ? 1 : (size_t)(letter - '0');
     }
     return file == 8 || fail(error, "rank %d has %zu squares, not 8", rank + 1, file);
@@ -74,15 +74,15 @@ static bool parse_board(Field field, Position *position, Error *error) {
     return true;
 }
 
-static bool check_men(const Position *position, Error *error) {
+static bool check_pieces(const Position *position, Error *error) {
     for (int colour = WHITE; colour <= BLACK; colour++) {
-        int kings = count_bits(position_men(position, colour, KING));
-        int men = count_bits(position->by_colour[colour]);
+        int kings = count_bits(position_pieces(position, colour, KING));
+        int piece_count = count_bits(position->by_colour[colour]);
         if (kings == 0) return fail(error, "%s has no king", COLOUR_NAMES[colour]);
         if (kings > 1) return fail(error, "%s has %d kings", COLOUR_NAMES[colour], kings);
-        if (men > MAX_MEN_PER_SIDE)
-            return fail(error, "%s has %d men, more than %d", COLOUR_NAMES[colour], men,
-                        MAX_MEN_PER_SIDE);
+        if (piece_count > MAX_PIECES_PER_SIDE)
+            return fail(error, "%s has %d men, more than %d", COLOUR_NAMES[colour], piece_count,
+                        MAX_PIECES_PER_SIDE);
     }
     if (position->by_type[PAWN] & BACK_RANK_SQUARES)
         return fail(error, "a pawn stands on the first or last rank");
@@ -108,13 +108,13 @@ static Bitboard wing(int king, bool kingside) {
 /* The rook that K or Q names in X-FEN, if there is one. */
 static Bitboard outermost_rook(const Position *position, int colour, bool kingside) {
     Bitboard rooks =
-        position_men(position, colour, ROOK) & wing(position_king(position, colour), kingside);
+        position_pieces(position, colour, ROOK) & wing(position_king(position, colour), kingside);
     if (!kingside) return rooks & -rooks;
     while (rooks & (rooks - 1)) rooks &= rooks - 1;
     return rooks;
 }
 
-/* The rook that a castling letter names, or nothing when the men rule that right out. */
+/* The rook that a castling letter names, or nothing when the pieces rule that right out. */
 static Bitboard castling_rook(const Position *position, char letter, bool chess960) {
     int colour = islower((unsigned char)letter) ? BLACK : WHITE;
     int name = tolower((unsigned char)letter), king = position_king(position, colour);
@@ -124,7 +124,8 @@ static Bitboard castling_rook(const Position *position, char letter, bool chess9
         if (file_of(king) != FILE_E) return 0;
         name = name == 'k' ? 'h' : 'a';
     }
-    return position_men(position, colour, ROOK) & square_bit(square_at(name - 'a', rank_of(king)));
+    return position_pieces(position, colour, ROOK) &
+           square_bit(square_at(name - 'a', rank_of(king)));
 }
 
 static bool wing_is_taken(const Position *position, int rook) {
@@ -174,7 +175,7 @@ static bool parse_counter(Field field, const char *complaint, int *counter, Erro
 bool fen_parse(const char *text, bool chess960, Position *position, Error *message) {
     Position parsed = {0};
     message->text[0] = '\0';
-    if (!parse_board(next_field(&text), &parsed, message) || !check_men(&parsed, message) ||
+    if (!parse_board(next_field(&text), &parsed, message) || !check_pieces(&parsed, message) ||
         !parse_side(next_field(&text), &parsed, message) ||
         !parse_castling(next_field(&text), chess960, &parsed, message) ||
         !parse_en_passant(next_field(&text), &parsed, message) ||

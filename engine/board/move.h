@@ -76,7 +76,7 @@ SHARED bool move_is_double_step(Move move) {
     return piece_type(move_piece(move)) == PAWN && (move_from(move) ^ move_to(move)) == 16;
 }
 
-/* The men that a move takes off the board and puts on it; zero where there is none. */
+/* The pieces that a move takes off the board and puts on it; zero where there is none. */
 typedef struct MoveEffect {
     int lifted, placed; /* the mover, before and after */
     int removed;        /* the victim, or the castling rook before */
@@ -87,17 +87,17 @@ SHARED MoveEffect move_effect(Move move) {
     int piece = move_piece(move), colour = piece_colour(piece);
     int from = move_from(move), to = move_to(move);
     MoveEffect effect = {move_piece_to(move) ^ to ^ from, move_piece_to(move), 0, 0};
-    if (move_victim(move)) effect.removed = make_man(make_piece(!colour, move_victim(move)), to);
+    if (move_victim(move)) effect.removed = make_psq(make_piece(!colour, move_victim(move)), to);
     if (!move_is_special(move)) return effect;
 
     if (move & MOVE_CASTLING) {
-        effect.placed = make_man(piece, castling_king_target(from, to));
-        effect.removed = make_man(make_piece(colour, ROOK), to);
-        effect.added = make_man(make_piece(colour, ROOK), castling_rook_target(from, to));
+        effect.placed = make_psq(piece, castling_king_target(from, to));
+        effect.removed = make_psq(make_piece(colour, ROOK), to);
+        effect.added = make_psq(make_piece(colour, ROOK), castling_rook_target(from, to));
     } else if (move & MOVE_EN_PASSANT) {
         effect.removed = behind_pawn(effect.removed);
     } else {
-        effect.placed = make_man(make_piece(colour, move_promotion(move)), to);
+        effect.placed = make_psq(make_piece(colour, move_promotion(move)), to);
     }
     return effect;
 }

@@ -6,12 +6,12 @@ typedef struct Generator {
     int us, king;
     Bitboard occupied;
     Bitboard wanted;   /* target squares of the kinds asked for */
-    Bitboard evasions; /* where a man other than the king may land */
+    Bitboard evasions; /* where a piece other than the king may land */
     Bitboard pinned;
     Move *next;
 } Generator;
 
-static Bitboard pinned_men(const Position *position, int king) {
+static Bitboard pinned_pieces(const Position *position, int king) {
     Bitboard enemies = position->by_colour[!position->side], pinned = 0;
     Bitboard snipers = (bishop_attacks(king, enemies) & position_diagonal_sliders(position)) |
                        (rook_attacks(king, enemies) & position_straight_sliders(position));
@@ -126,7 +126,7 @@ static inline Generator generator_for(const Position *position, MoveKinds kinds,
         .wanted = (kinds & MOVES_NOISY ? position->by_colour[!us] : 0) |
                   (kinds & MOVES_QUIET ? ~occupied : 0),
         .evasions = evasion_squares(position->checkers, king),
-        .pinned = pinned_men(position, king),
+        .pinned = pinned_pieces(position, king),
     };
     g.next = moves;
     return g;
@@ -172,8 +172,8 @@ void legal_moves(const Position *position, MoveList *list) {
 }
 
 Move find_legal_move(const Position *position, Move short_move) {
-    enum { MAX_MOVES_OF_ONE_MAN = 27 };
-    Move moves[MAX_MOVES_OF_ONE_MAN];
+    enum { MAX_MOVES_OF_ONE_PIECE = 27 };
+    Move moves[MAX_MOVES_OF_ONE_PIECE];
     int count = generate_moves(position, MOVES_ALL, square_bit(move_from(short_move)), moves);
     for (int i = 0; i < count; i++)
         if (move_short(moves[i]) == short_move) return moves[i];

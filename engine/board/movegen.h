@@ -24,13 +24,13 @@ static inline bool list_has_move(const MoveList *list, Move move) {
     return false;
 }
 
-/* Writes the legal moves of these kinds for the men on `movers`, and returns how many. */
+/* Writes the legal moves of these kinds for the pieces on `movers`, and returns how many. */
 int generate_moves(const Position *position, MoveKinds kinds, Bitboard movers, Move *moves);
 
 /* For each type of the side to move, the squares from which it would attack the other king. */
 void checking_squares(const Position *position, Bitboard squares[TYPE_COUNT]);
 
-/* The same as generate_moves, for quiet moves to these squares by men other than the king. */
+/* The same as generate_moves, for quiet moves to these squares by pieces other than the king. */
 int generate_quiet_moves_to(const Position *position, const Bitboard targets[TYPE_COUNT],
                             Move *moves);
 

@@ -131,7 +131,7 @@ static Move find_castling(const Position *position, bool kingside) {
     return MOVE_NONE;
 }
 
-/* The men that the letters before a target square can mean. A small b is a file. */
+/* The pieces that the letters before a target square can mean. A small b is a file. */
 static Bitboard named_movers(const Position *position, const char *letters, int to) {
     int type = is_file(*letters) ? NO_TYPE : type_from_letter(*letters);
     if (type) letters++;

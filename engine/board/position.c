@@ -1,21 +1,21 @@
 #include "engine/board/position.h"
 
-static inline void toggle(Position *position, int man) {
-    Bitboard bit = square_bit(man_square(man));
+static inline void toggle(Position *position, int psq) {
+    Bitboard bit = square_bit(psq_square(psq));
     position->by_type[NO_TYPE] ^= bit;
-    position->by_type[man_type(man)] ^= bit;
-    position->by_colour[man_colour(man)] ^= bit;
-    position->key ^= tables.zobrist[man];
+    position->by_type[psq_type(psq)] ^= bit;
+    position->by_colour[psq_colour(psq)] ^= bit;
+    position->key ^= tables.zobrist[psq];
 }
 
-static inline void lift(Position *position, int man) {
-    toggle(position, man);
-    position->board[man_square(man)] = NO_PIECE;
+static inline void lift(Position *position, int psq) {
+    toggle(position, psq);
+    position->board[psq_square(psq)] = NO_PIECE;
 }
 
-void position_place(Position *position, int man) {
-    toggle(position, man);
-    position->board[man_square(man)] = (uint8_t)man_piece(man);
+void position_place(Position *position, int psq) {
+    toggle(position, psq);
+    position->board[psq_square(psq)] = (uint8_t)psq_piece(psq);
 }
 
 static Key castling_key(Bitboard rooks) {
@@ -30,7 +30,7 @@ Bitboard position_en_passant_capturers(const Position *position) {
     Bitboard legal = 0;
     Bitboard after =
         (position_occupied(position) ^ square_bit(behind_pawn(target))) | square_bit(target);
-    for (Bitboard pawns = tables.pawn[!us][target] & position_men(position, us, PAWN); pawns;) {
+    for (Bitboard pawns = tables.pawn[!us][target] & position_pieces(position, us, PAWN); pawns;) {
         Bitboard pawn = square_bit(pop_lowest_bit(&pawns));
         if (!position_attackers(position, !us, position_king(position, us), after ^ pawn))
             legal |= pawn;
@@ -57,7 +57,7 @@ void position_finish_setup(Position *position) {
     find_checkers(position);
 }
 
-static inline void move_men(Position *position, Move move) {
+static inline void move_pieces(Position *position, Move move) {
     MoveEffect effect = move_effect(move);
     lift(position, effect.lifted);
     if (effect.removed) lift(position, effect.removed);
@@ -76,7 +76,7 @@ void position_play(const Position *before, Move move, Position *after) {
     after->fifty = move == MOVE_NULL || move_resets_fifty(move) ? 0 : after->fifty + 1;
     if (move == MOVE_NULL) return;
 
-    move_men(after, move);
+    move_pieces(after, move);
     Bitboard spoilt = after->castling & move_spoils_castling(move);
     after->castling ^= spoilt;
     after->key ^= castling_key(spoilt);

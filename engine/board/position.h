@@ -7,7 +7,7 @@
 C_LINKAGE_BEGIN
 
 typedef struct Position {
-    Bitboard by_type[TYPE_COUNT]; /* [NO_TYPE] holds every man */
+    Bitboard by_type[TYPE_COUNT]; /* [NO_TYPE] holds every piece */
     Bitboard by_colour[2];
     Bitboard castling; /* the rooks that may still castle */
     Bitboard checkers;
@@ -23,12 +23,12 @@ static inline Bitboard position_occupied(const Position *position) {
     return position->by_type[NO_TYPE];
 }
 
-static inline Bitboard position_men(const Position *position, int colour, int type) {
+static inline Bitboard position_pieces(const Position *position, int colour, int type) {
     return position->by_colour[colour] & position->by_type[type];
 }
 
 static inline int position_king(const Position *position, int colour) {
-    return lowest_bit(position_men(position, colour, KING));
+    return lowest_bit(position_pieces(position, colour, KING));
 }
 
 static inline Bitboard position_diagonal_sliders(const Position *position) {
@@ -42,11 +42,11 @@ static inline Bitboard position_straight_sliders(const Position *position) {
 /* Those with a pawn of either colour straight in front of them. */
 static inline Bitboard position_locked_pawns(const Position *position) {
     Bitboard pawns = position->by_type[PAWN];
-    return (position_men(position, WHITE, PAWN) & pawns >> 8) |
-           (position_men(position, BLACK, PAWN) & pawns << 8);
+    return (position_pieces(position, WHITE, PAWN) & pawns >> 8) |
+           (position_pieces(position, BLACK, PAWN) & pawns << 8);
 }
 
-/* The men of `colour` that would attack `square` if only `occupied` held men. */
+/* The pieces of `colour` that would attack `square` if only `occupied` held pieces. */
 static inline Bitboard position_attackers(const Position *position, int colour, int square,
                                           Bitboard occupied) {
     return position->by_colour[colour] & occupied &
@@ -57,9 +57,9 @@ static inline Bitboard position_attackers(const Position *position, int colour, 
             (rook_attacks(square, occupied) & position_straight_sliders(position)));
 }
 
-/* To set a position up: zero it, place the men, fill in side, castling, en_passant and the
+/* To set a position up: zero it, place the pieces, fill in side, castling, en_passant and the
  * counters, then finish. Finishing drops an en-passant square that allows no legal capture. */
-void position_place(Position *position, int man);
+void position_place(Position *position, int psq);
 void position_finish_setup(Position *position);
 
 /* Plays a legal move, or MOVE_NULL when not in check. `after` may be `before`. */

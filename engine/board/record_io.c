@@ -26,10 +26,10 @@ Record make_record(const Position *position, int score, Move move) {
                            (position->checkers ? RECORD_IN_CHECK : 0) |
                            (move_is_quiet(move) ? 0 : RECORD_NOISY)),
     };
-    Bitboard men = record.occupied;
-    for (int i = 0; men; i++)
+    Bitboard pieces = record.occupied;
+    for (int i = 0; pieces; i++)
         record.pieces[i / PIECES_PER_WORD] |=
-            record_nibble(position->board[pop_lowest_bit(&men)], i);
+            record_nibble(position->board[pop_lowest_bit(&pieces)], i);
     return record;
 }
 
@@ -43,7 +43,7 @@ Position record_position(const Record *record) {
     Position position = {.side = record_side(record), .move_number = 1};
     Bitboard rest = record->occupied;
     for (int i = 0; rest; i++)
-        position_place(&position, make_man(record_nth_piece(record, i), pop_lowest_bit(&rest)));
+        position_place(&position, make_psq(record_nth_piece(record, i), pop_lowest_bit(&rest)));
     position_finish_setup(&position);
     return position;
 }

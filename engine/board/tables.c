@@ -58,10 +58,10 @@ static void init_sliders(int place, unsigned inner) {
 }
 
 static void init_zobrist(RandomFill *fill) {
-    uint32_t words[MAN_CODES][2];
+    uint32_t words[PSQ_CODES][2];
     fill(ZOBRIST_SEED, words[0], sizeof words / sizeof(uint32_t));
-    for (int man = 1; man < MAN_CODES; man++)
-        tables.zobrist[man] = (Key)words[man][1] << 32 | words[man][0];
+    for (int psq = 1; psq < PSQ_CODES; psq++)
+        tables.zobrist[psq] = (Key)words[psq][1] << 32 | words[psq][0];
     tables.zobrist[EN_PASSANT_KEYS + NO_EN_PASSANT] = 0;
 }
 

@@ -17,7 +17,7 @@ typedef enum LineKind {
 } LineKind;
 
 typedef struct Tables {
-    Key zobrist[MAN_CODES]; /* by man; the key of no man is zero */
+    Key zobrist[PSQ_CODES]; /* by psq; the key of no piece is zero */
     Bitboard pawn[2][64], knight[64], king[64];
     Bitboard lines[64][LINE_KINDS]; /* through a square, without it */
     Bitboard between[64][64];       /* strictly between two squares of one line */

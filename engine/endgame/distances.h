@@ -5,7 +5,7 @@
 
 typedef struct Distances {
     Tablebases *results;
-    const Table *table; /* of the position's own men */
+    const Table *table; /* of the position's own pieces */
     bool damaged;       /* is set when the table fails */
 } Distances;
 

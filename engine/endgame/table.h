@@ -1,5 +1,5 @@
 /* One open Syzygy file, of either kind. No byte of it is trusted. Fathom, the usual reader, trusts
- * them all and crashes on a damaged file, and Debian's misreads the longest 7-man distances. */
+ * them all and crashes on a damaged file, and Debian's misreads the longest 7-piece distances. */
 #pragma once
 
 #include "engine/endgame/table_header.h"
@@ -16,10 +16,11 @@ typedef enum DtzResult {
 Table *table_open(const char *path, const TableKind *kind, Error *error);
 void table_close(Table *table); /* accepts NULL */
 
-/* For a position of a .rtbw file's men. The stored result may be too low where a capture is best,
- * and it ignores en passant. False if the file is damaged. Any thread may call it. */
+/* For a position of a .rtbw file's pieces. The stored result may be too low where a capture is
+ * best, and it ignores en passant. False if the file is damaged. Any thread may call it. */
 bool table_wdl(const Table *table, const Position *position, Wdl *wdl);
 
-/* For a position of a .rtbz file's men with this result, which is no draw: how many plies it needs
- * beyond the least that the result allows. It means nothing where a capture or pawn move wins. */
+/* For a position of a .rtbz file's pieces with this result, which is no draw: how many plies it
+ * needs beyond the least that the result allows. It means nothing where a capture or pawn move
+ * wins. */
 DtzResult table_dtz(const Table *table, const Position *position, Wdl wdl, int *plies);

@@ -22,7 +22,8 @@ static_assert(PAWN == 1 && KNIGHT == 2 && QUEEN == 5 && KING == 6, "the files nu
 
 static const char *read_army(const char *name, int colour, TableKind *kind) {
     static const char LETTERS[] = "PNBRQK";
-    for (const char *letter; *name && (letter = strchr(LETTERS, *name)); name++, kind->men++)
+    for (const char *letter; *name && (letter = strchr(LETTERS, *name));
+         name++, kind->piece_count++)
         kind->counts[colour][PAWN + (letter - LETTERS)]++;
     return name;
 }
@@ -33,8 +34,9 @@ bool table_kind_of_name(const char *name, TableKind *kind) {
     if (*name != 'v') return false;
     name = read_army(name + 1, BLACK, kind);
     kind->has_distances = strcmp(name, ".rtbz") == 0;
-    return (kind->has_distances || strcmp(name, ".rtbw") == 0) && kind->men <= MAX_TABLE_MEN &&
-           kind->counts[WHITE][KING] == 1 && kind->counts[BLACK][KING] == 1;
+    return (kind->has_distances || strcmp(name, ".rtbw") == 0) &&
+           kind->piece_count <= MAX_TABLE_PIECES && kind->counts[WHITE][KING] == 1 &&
+           kind->counts[BLACK][KING] == 1;
 }
 
 typedef struct Reader {
@@ -50,10 +52,10 @@ static uint32_t read_number(Reader *reader, int width) {
     return number;
 }
 
-/* Does the list have the men of the name, with like men together? */
-static bool lists_men(const TableKind *kind, const int *codes, int first_colour) {
+/* Does the list have the pieces of the name, with like pieces together? */
+static bool lists_pieces(const TableKind *kind, const int *codes, int first_colour) {
     int seen[2 * BLACK_CODE] = {0};
-    for (int i = 0; i < kind->men; i++) {
+    for (int i = 0; i < kind->piece_count; i++) {
         int code = codes[i], type = code % BLACK_CODE, colour = code / BLACK_CODE ^ first_colour;
         if (type > KING || (seen[code] && codes[i - 1] != code)) return false;
         if (++seen[code] > kind->counts[colour][type]) return false;
@@ -68,21 +70,22 @@ static void read_halves(Reader *reader, int *first, int *second) {
     *second = byte >> 4;
 }
 
-/* The order of the men in the indices of the parts for one file of the board. */
-static void read_men(Reader *reader, const TableKind *kind, int sides, TablePart *parts) {
+/* The order of the pieces in the indices of the parts for one file of the board. */
+static void read_pieces(Reader *reader, const TableKind *kind, int sides, TablePart *parts) {
     TablePart unused, *second = sides == 2 ? &parts[1] : &unused;
     int digits = kind->counts[WHITE][PAWN] && kind->counts[BLACK][PAWN] ? 2 : 1;
     for (int i = 0; i < digits; i++) read_halves(reader, &parts->digits[i], &second->digits[i]);
-    for (int i = 0; i < kind->men; i++) read_halves(reader, &parts->pieces[i], &second->pieces[i]);
+    for (int i = 0; i < kind->piece_count; i++)
+        read_halves(reader, &parts->pieces[i], &second->pieces[i]);
 }
 
 /* Every part has the same side as White, and if there are pawns, the same ones lead. */
-static bool has_men_of_name(const TableHeader *header, const TableKind *kind) {
+static bool has_pieces_of_name(const TableHeader *header, const TableKind *kind) {
     const int *first = header->parts[0].pieces;
-    int first_colour = lists_men(kind, first, WHITE) ? WHITE : BLACK;
+    int first_colour = lists_pieces(kind, first, WHITE) ? WHITE : BLACK;
     for (int i = 0; i < header->part_count; i++) {
         const int *pieces = header->parts[i].pieces;
-        if (!lists_men(kind, pieces, first_colour)) return false;
+        if (!lists_pieces(kind, pieces, first_colour)) return false;
         if (header->has_pawns && (piece_type(*pieces) != PAWN || *pieces != *first)) return false;
     }
     return true;
@@ -155,15 +158,15 @@ static bool read_codings(Reader *reader, TableHeader *header) {
 static bool read_header(Reader *reader, const TableKind *kind, TableHeader *header, Error *error) {
     if (read_number(reader, 4) != (kind->has_distances ? DTZ_MAGIC : WDL_MAGIC))
         return fail(error, "it does not begin as a Syzygy table does");
-    header->men = kind->men;
+    header->piece_count = kind->piece_count;
     header->has_pawns = kind->counts[WHITE][PAWN] || kind->counts[BLACK][PAWN];
     header->equal_armies =
         memcmp(kind->counts[WHITE], kind->counts[BLACK], sizeof kind->counts[WHITE]) == 0;
     header->sides = read_number(reader, 1) & HAS_BOTH_SIDES && !kind->has_distances ? 2 : 1;
     header->part_count = header->sides * (header->has_pawns ? PAWN_FILES : 1);
     for (int i = 0; i < header->part_count; i += header->sides)
-        read_men(reader, kind, header->sides, &header->parts[i]);
-    if (!has_men_of_name(header, kind)) return fail(error, "its men are not those of its name");
+        read_pieces(reader, kind, header->sides, &header->parts[i]);
+    if (!has_pieces_of_name(header, kind)) return fail(error, "its men are not those of its name");
     bool needs_both_sides = !kind->has_distances && !header->equal_armies;
     if (needs_both_sides != (header->sides == 2) || !read_codings(reader, header))
         return fail(error, "its header is damaged, or it is cut short");

@@ -14,7 +14,7 @@ enum {
 
 typedef struct TableKind {
     bool has_distances; /* a .rtbz file; a .rtbw file has wins, draws and losses */
-    int men;
+    int piece_count;
     int counts[2][TYPE_COUNT]; /* by colour; the side that is named first is White */
 } TableKind;
 
@@ -40,13 +40,13 @@ typedef struct TableCoding {
 } TableCoding;
 
 typedef struct TablePart {
-    int digits[2]; /* of the index: the leading men's, and the other side's pawns' */
-    int pieces[MAX_TABLE_MEN];
+    int digits[2]; /* of the index: the leading pieces', and the other side's pawns' */
+    int pieces[MAX_TABLE_PIECES];
     TableCoding coding;
 } TablePart;
 
 typedef struct TableHeader {
-    int men, part_count;
+    int piece_count, part_count;
     bool has_pawns, equal_armies;
     int sides;                        /* to move, each with its own parts */
     TablePart parts[MAX_TABLE_PARTS]; /* by the leading pawn's file, and within that by side */

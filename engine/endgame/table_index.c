@@ -1,6 +1,6 @@
-/* An index is a number in a mixed radix, with a digit for each group of men. The leading group is
- * brought to one corner or wing by the board's symmetries, and each other group is a set of like
- * men on the squares that are left. */
+/* An index is a number in a mixed radix, with a digit for each group of pieces. The leading group
+ * is brought to one corner or wing by the board's symmetries, and each other group is a set of like
+ * pieces on the squares that are left. */
 #include "engine/endgame/table_index.h"
 
 enum {
@@ -12,7 +12,7 @@ enum {
     HALF_DIAGONAL = 4,   /* a1 to d4 */
     BELOW_DIAGONAL = 28, /* b1 to h1 to h7 */
     KING_PAIRS = 462,
-    /* The placings of three men, by the first that is off the long diagonal. */
+    /* The placings of three pieces, by the first that is off the long diagonal. */
     FIRST_OFF = TRIANGLE * 63 * 62,
     SECOND_OFF = HALF_DIAGONAL * BELOW_DIAGONAL * 62,
     THIRD_OFF = HALF_DIAGONAL * 7 * BELOW_DIAGONAL,
@@ -24,8 +24,8 @@ enum {
 
 typedef struct Groups {
     int count;
-    int sizes[MAX_TABLE_MEN];
-    uint64_t weights[MAX_TABLE_MEN], placings;
+    int sizes[MAX_TABLE_PIECES];
+    uint64_t weights[MAX_TABLE_PIECES], placings;
     bool has_pawns, second_is_pawns;
 } Groups;
 
@@ -60,19 +60,19 @@ static uint64_t pawn_placings(int count, int file, int rank) {
     return placings;
 }
 
-static bool has_three_single_men(const TableHeader *header) {
+static bool has_three_single_pieces(const TableHeader *header) {
     const int *pieces = header->parts[0].pieces;
     int singles = 0;
-    for (int i = 0; i < header->men; i++)
+    for (int i = 0; i < header->piece_count; i++)
         singles += (i == 0 || pieces[i - 1] != pieces[i]) &&
-                   (i == header->men - 1 || pieces[i + 1] != pieces[i]);
+                   (i == header->piece_count - 1 || pieces[i + 1] != pieces[i]);
     return singles >= 3;
 }
 
-static void divide_men(const TableHeader *header, const int *pieces, Groups *groups) {
-    int leaders = groups->has_pawns ? 1 : has_three_single_men(header) ? 3 : 2;
+static void divide_pieces(const TableHeader *header, const int *pieces, Groups *groups) {
+    int leaders = groups->has_pawns ? 1 : has_three_single_pieces(header) ? 3 : 2;
     groups->sizes[groups->count++] = leaders;
-    for (int i = leaders; i < header->men; i++) {
+    for (int i = leaders; i < header->piece_count; i++) {
         groups->count += pieces[i] != pieces[i - 1];
         groups->sizes[groups->count - 1]++;
     }
@@ -84,11 +84,11 @@ static uint64_t leading_placings(const Groups *groups, int file) {
     return groups->sizes[0] == 2 ? KING_PAIRS : FIRST_OFF + SECOND_OFF + THIRD_OFF + NONE_OFF;
 }
 
-/* The file says which digits the leading men and the other side's pawns have. */
+/* The file says which digits the leading pieces and the other side's pawns have. */
 static Groups groups_of(const TableHeader *header, int part) {
     const int *digits = header->parts[part].digits;
     Groups groups = {.placings = 1, .has_pawns = header->has_pawns};
-    divide_men(header, header->parts[part].pieces, &groups);
+    divide_pieces(header, header->parts[part].pieces, &groups);
     int next = groups.second_is_pawns ? 2 : 1;
     int vacant = 64 - groups.sizes[0] - (groups.second_is_pawns ? groups.sizes[1] : 0);
     for (int digit = 0; digit < groups.count; digit++) {
@@ -118,8 +118,8 @@ static uint64_t set_number(Bitboard members) {
     return number;
 }
 
-static void flip_all(int *squares, int men, int flip) {
-    for (int i = 0; i < men; i++) squares[i] ^= flip;
+static void flip_all(int *squares, int piece_count, int flip) {
+    for (int i = 0; i < piece_count; i++) squares[i] ^= flip;
 }
 
 static int leading_pawn(Bitboard pawns, int flip) {
@@ -142,17 +142,17 @@ static uint64_t number_pawns(const int *squares, int count) {
            set_number(numbers ^ square_bit(pawn_number(leader)));
 }
 
-/* Brings the first man into the a1-d1-d4 triangle, and the first off the diagonal below it. */
-static void turn_to_corner(int *squares, int men, int leaders) {
-    if (file_of(squares[0]) > FILE_D) flip_all(squares, men, FLIP_FILES);
-    if (rank_of(squares[0]) >= HALF_DIAGONAL) flip_all(squares, men, FLIP_RANKS);
+/* Brings the first piece into the a1-d1-d4 triangle, and the first off the diagonal below it. */
+static void turn_to_corner(int *squares, int piece_count, int leaders) {
+    if (file_of(squares[0]) > FILE_D) flip_all(squares, piece_count, FLIP_FILES);
+    if (rank_of(squares[0]) >= HALF_DIAGONAL) flip_all(squares, piece_count, FLIP_RANKS);
     int height = 0;
     for (int i = 0; i < leaders && !height; i++) height = height_over_diagonal(squares[i]);
-    for (int i = 0; height > 0 && i < men; i++)
+    for (int i = 0; height > 0 && i < piece_count; i++)
         squares[i] = square_at(rank_of(squares[i]), file_of(squares[i]));
 }
 
-static int number_three_men(const int *squares) {
+static int number_three_pieces(const int *squares) {
     int a = squares[0], b = squares[1], c = squares[2];
     int before_b = a < b, before_c = (a < c) + (b < c);
     if (height_over_diagonal(a))
@@ -184,19 +184,19 @@ static int number_kings(int first, int second) {
                 return number + count_below(seconds, second);
             number += count_bits(seconds);
         }
-    return 0; /* in a damaged table, whose first two men are not the kings */
+    return 0; /* in a damaged table, whose first two pieces are not the kings */
 }
 
-static uint64_t number_leaders(const Groups *groups, int *squares, int men) {
+static uint64_t number_leaders(const Groups *groups, int *squares, int piece_count) {
     int leaders = groups->sizes[0];
     if (groups->has_pawns) return number_pawns(squares, leaders);
-    turn_to_corner(squares, men, leaders);
+    turn_to_corner(squares, piece_count, leaders);
     return (uint64_t)(leaders == 2 ? number_kings(squares[0], squares[1])
-                                   : number_three_men(squares));
+                                   : number_three_pieces(squares));
 }
 
-static uint64_t index_of(const Groups *groups, int *squares, int men) {
-    uint64_t index = number_leaders(groups, squares, men) * groups->weights[0];
+static uint64_t index_of(const Groups *groups, int *squares, int piece_count) {
+    uint64_t index = number_leaders(groups, squares, piece_count) * groups->weights[0];
     Bitboard taken = 0;
     for (int group = 0; group < groups->count; group++) {
         Bitboard barred = taken | (group == 1 && groups->second_is_pawns ? RANK_1_SQUARES : 0);
@@ -210,17 +210,17 @@ static uint64_t index_of(const Groups *groups, int *squares, int men) {
     return index;
 }
 
-static Bitboard men_of(const Position *position, int piece, int white) {
-    return position_men(position, piece_colour(piece) ^ white, piece_type(piece));
+static Bitboard pieces_of(const Position *position, int piece, int white) {
+    return position_pieces(position, piece_colour(piece) ^ white, piece_type(piece));
 }
 
-/* The colour that has the men of the table's White. With equal armies, that is the side to move. */
+/* The colour that plays the table's White. With equal armies, that is the side to move. */
 static int tables_white(const TableHeader *header, const Position *position) {
     const int *pieces = header->parts[0].pieces;
-    for (int i = 0; i < header->men; i++) {
+    for (int i = 0; i < header->piece_count; i++) {
         int listed = 0;
-        for (int j = 0; j < header->men; j++) listed += pieces[j] == pieces[i];
-        if (count_bits(men_of(position, pieces[i], position->side)) != listed)
+        for (int j = 0; j < header->piece_count; j++) listed += pieces[j] == pieces[i];
+        if (count_bits(pieces_of(position, pieces[i], position->side)) != listed)
             return !position->side;
     }
     return position->side;
@@ -230,19 +230,19 @@ TablePlace table_place(const TableHeader *header, const Position *position) {
     int white = tables_white(header, position), flip = white == WHITE ? 0 : FLIP_RANKS;
     TablePlace place = {.side = position->side ^ white};
     if (header->has_pawns) {
-        int leader = leading_pawn(men_of(position, header->parts[0].pieces[0], white), flip);
+        int leader = leading_pawn(pieces_of(position, header->parts[0].pieces[0], white), flip);
         place.part = files_from_edge(leader) * header->sides;
         if (file_of(leader) > FILE_D) flip ^= FLIP_FILES;
     }
     if (header->sides == 2) place.part += place.side;
     const int *pieces = header->parts[place.part].pieces;
-    int squares[MAX_TABLE_MEN] = {0};
-    Bitboard men = 0;
-    for (int i = 0; i < header->men; i++) {
-        if (!men) men = men_of(position, pieces[i], white);
-        squares[i] = pop_lowest_bit(&men) ^ flip;
+    int squares[MAX_TABLE_PIECES] = {0};
+    Bitboard piece_count = 0;
+    for (int i = 0; i < header->piece_count; i++) {
+        if (!piece_count) piece_count = pieces_of(position, pieces[i], white);
+        squares[i] = pop_lowest_bit(&piece_count) ^ flip;
     }
     Groups groups = groups_of(header, place.part);
-    place.index = index_of(&groups, squares, header->men);
+    place.index = index_of(&groups, squares, header->piece_count);
     return place;
 }

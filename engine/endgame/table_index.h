@@ -10,7 +10,7 @@ typedef struct TablePlace {
     uint64_t index;
 } TablePlace;
 
-/* The position must have the table's men, with either side as White. */
+/* The position must have the table's pieces, with either side as White. */
 TablePlace table_place(const TableHeader *header, const Position *position);
 
 /* How many values a part holds. */

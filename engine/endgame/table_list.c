@@ -36,7 +36,7 @@ const TableFile *table_list_find(const TableList *list, const Position *position
     TableKind kind = {.has_distances = has_distances};
     for (int colour = WHITE; colour <= BLACK; colour++)
         for (int type = PAWN; type <= KING; type++)
-            kind.counts[colour][type] = count_bits(position_men(position, colour, type));
+            kind.counts[colour][type] = count_bits(position_pieces(position, colour, type));
     return find_key(list, key_of(&kind));
 }
 
@@ -82,7 +82,7 @@ static bool add_folder(TableList *list, const char *folder, Notices notices) {
     return kept;
 }
 
-/* Up to 7 men there are 1,511 .rtbw files, and a process usually starts with a limit of 1,024. */
+/* Up to 7 pieces there are 1,511 .rtbw files, and a process usually may open only 1,024. */
 static void raise_open_file_limit(void) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;

@@ -19,6 +19,6 @@ typedef struct TableList {
 bool table_list_fill(TableList *list, const char *folders, Notices notices, Error *error);
 void table_list_release(TableList *list);
 
-/* The .rtbz or .rtbw file for the men of a position, or NULL. */
+/* The .rtbz or .rtbw file for the pieces of a position, or NULL. */
 const TableFile *table_list_find(const TableList *list, const Position *position,
                                  bool has_distances);

@@ -11,7 +11,7 @@ enum { BARE_KINGS = 2 };
 
 struct Tablebases {
     TableList list;
-    int men, probe_limit;
+    int piece_count, probe_limit;
     atomic_bool damaged;
 };
 
@@ -50,14 +50,14 @@ static bool search_captures(Tablebases *tablebases, const Position *position, Wd
 }
 
 bool tablebases_wdl(Tablebases *tablebases, const Position *position, Wdl *wdl) {
-    int most_men = min_int(tablebases->men, tablebases->probe_limit);
-    return count_bits(position_occupied(position)) <= most_men && !position->castling &&
+    int most_pieces = min_int(tablebases->piece_count, tablebases->probe_limit);
+    return count_bits(position_occupied(position)) <= most_pieces && !position->castling &&
            !atomic_load(&tablebases->damaged) &&
            search_captures(tablebases, position, WDL_WIN, wdl);
 }
 
-void tablebases_set_probe_limit(Tablebases *tablebases, int men) {
-    if (tablebases) tablebases->probe_limit = men;
+void tablebases_set_probe_limit(Tablebases *tablebases, int piece_count) {
+    if (tablebases) tablebases->probe_limit = piece_count;
 }
 
 bool tablebases_distances(Tablebases *tablebases, const Position *position, const MoveList *moves,
@@ -83,12 +83,13 @@ static bool count_tables(Tablebases *tablebases, Notices notices, Error *error) 
     for (int i = 0; i < list->count; i++) {
         const TableKind *kind = &list->files[i].kind;
         with_distances += kind->has_distances;
-        if (!kind->has_distances) tablebases->men = max_int(tablebases->men, kind->men);
+        if (!kind->has_distances)
+            tablebases->piece_count = max_int(tablebases->piece_count, kind->piece_count);
     }
-    if (!tablebases->men) return fail(error, "no usable .rtbw file");
+    if (!tablebases->piece_count) return fail(error, "no usable .rtbw file");
     char found[sizeof(Error)];
     snprintf(found, sizeof found, "found %d WDL and %d DTZ Syzygy files, of up to %d men",
-             list->count - with_distances, with_distances, tablebases->men);
+             list->count - with_distances, with_distances, tablebases->piece_count);
     if (notices.send) notices.send(notices.context, found);
     return true;
 }
@@ -99,7 +100,7 @@ Tablebases *tablebases_open(const char *path, Notices notices, Error *error) {
         fail(error, "there is no memory");
         return NULL;
     }
-    tablebases->probe_limit = MAX_TABLE_MEN;
+    tablebases->probe_limit = MAX_TABLE_PIECES;
     if (table_list_fill(&tablebases->list, path, notices, error) &&
         count_tables(tablebases, notices, error))
         return tablebases;

@@ -1,4 +1,4 @@
-/* Syzygy endgame tables: the results and distances of positions with few men. */
+/* Syzygy endgame tables: the results and distances of positions with few pieces. */
 #pragma once
 
 #include "engine/board/movegen.h"
@@ -6,7 +6,7 @@
 
 C_LINKAGE_BEGIN
 
-enum { MAX_TABLE_MEN = 7 };
+enum { MAX_TABLE_PIECES = 7 };
 
 /* The result of best play, for the side to move. The fifty-move rule makes a draw of a cursed win
  * and of a blessed loss. */
@@ -30,8 +30,8 @@ typedef struct Tablebases Tablebases;
 Tablebases *tablebases_open(const char *path, Notices notices, Error *error);
 void tablebases_close(Tablebases *tablebases);
 
-/* Positions with more men are left to the search. Like closing, it accepts NULL. */
-void tablebases_set_probe_limit(Tablebases *tablebases, int men);
+/* Positions with more pieces are left to the search. Like closing, it accepts NULL. */
+void tablebases_set_probe_limit(Tablebases *tablebases, int piece_count);
 
 /* As if the fifty-move counter were zero. False if no table says. Any thread may call it. */
 bool tablebases_wdl(Tablebases *tablebases, const Position *position, Wdl *wdl);

@@ -11,8 +11,8 @@ void tablebases_close(Tablebases *tablebases) {
     (void)tablebases;
 }
 
-void tablebases_set_probe_limit(Tablebases *tablebases, int men) {
-    (void)tablebases, (void)men;
+void tablebases_set_probe_limit(Tablebases *tablebases, int piece_count) {
+    (void)tablebases, (void)piece_count;
 }
 
 bool tablebases_wdl(Tablebases *tablebases, const Position *position, Wdl *wdl) {

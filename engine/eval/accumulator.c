@@ -11,9 +11,9 @@ static Bitboard changed_squares(const Position *a, const Position *b) {
 static void list_rows(const Network *network, int view, const Position *position, Bitboard squares,
                       RowList *list) {
     list->count = 0;
-    for (Bitboard men = squares & position_occupied(position); men;) {
-        int square = pop_lowest_bit(&men);
-        list->rows[list->count++] = network->rows[make_man(position->board[square], square) ^ view];
+    for (Bitboard pieces = squares & position_occupied(position); pieces;) {
+        int square = pop_lowest_bit(&pieces);
+        list->rows[list->count++] = network->rows[make_psq(position->board[square], square) ^ view];
     }
 }
 
@@ -37,7 +37,7 @@ static void bring_up_to_date(const Network *network, const NetworkKernels *kerne
 void accumulator_refresh(const Network *network, const NetworkKernels *kernels, RefreshCache *cache,
                          const Position *position, int colour, Accumulator *accumulator) {
     int view = view_of(network, position, colour);
-    CachedAccumulator *cached = &cache->views[colour][view / MAN_CODES][file_of(view) != FILE_A];
+    CachedAccumulator *cached = &cache->views[colour][view / PSQ_CODES][file_of(view) != FILE_A];
     if (cached->serial != network->serial) empty_the_board(network, cached);
     bring_up_to_date(network, kernels, view, cached, position, accumulator);
 }

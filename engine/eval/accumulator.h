@@ -11,7 +11,7 @@ typedef struct CachedAccumulator {
     uint64_t serial; /* of its network */
 } CachedAccumulator;
 
-/* The last accumulator that was refreshed in each view, which is usually a few men away from the
+/* The last accumulator that was refreshed in each view, which is usually a few pieces away from the
  * next. All zero is an empty cache. */
 typedef struct RefreshCache {
     CachedAccumulator views[2][KING_BUCKETS][2]; /* by colour, king bucket and mirroring */

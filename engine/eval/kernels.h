@@ -12,7 +12,7 @@ typedef struct Accumulator {
 
 typedef struct RowList {
     int count;
-    const int16_t *rows[2 * MAX_MEN_PER_SIDE];
+    const int16_t *rows[2 * MAX_PIECES_PER_SIDE];
 } RowList;
 
 typedef struct NetworkKernels {

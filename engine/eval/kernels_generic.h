@@ -42,8 +42,8 @@ enum {
     FACTOR_SHIFT = 15 - PRODUCT_SHIFT,
 };
 
-INLINED const Shorts *row_of(const Network *network, int view, int man) {
-    return (const Shorts *)network->rows[man ^ view];
+INLINED const Shorts *row_of(const Network *network, int view, int psq) {
+    return (const Shorts *)network->rows[psq ^ view];
 }
 
 static void update(const Network *network, int view, const MoveEffect *effect,

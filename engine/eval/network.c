@@ -112,10 +112,10 @@ static bool read_first_layer(Reader *reader, Network *network) {
     for (int bucket = 0; bucket < KING_BUCKETS; bucket++) {
         for (int input = 0; input < BUCKET_INPUTS; input++) {
             int piece = make_piece(input / (BUCKET_INPUTS / 2), PAWN + input / PIECE_INPUTS % 6);
-            int man = make_man(piece, input % PIECE_INPUTS);
-            int16_t *row = network->rows[bucket * MAN_CODES + man];
+            int psq = make_psq(piece, input % PIECE_INPUTS);
+            int16_t *row = network->rows[bucket * PSQ_CODES + psq];
             if (bucket >= reader->format.king_buckets)
-                memcpy(row, network->rows[man], sizeof network->rows[man]);
+                memcpy(row, network->rows[psq], sizeof network->rows[psq]);
             else if (!read_row(reader, row))
                 return false;
         }

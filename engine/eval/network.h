@@ -23,7 +23,7 @@ typedef struct OutputLayers {
 } OutputLayers;
 
 typedef struct Network {
-    /* By man XOR view. Rows of codes that no man has are zero. */
+    /* By psq XOR view. Rows of codes that no piece has are zero. */
     alignas(64) int16_t rows[NETWORK_ROWS][NETWORK_WIDTH];
     int16_t biases[NETWORK_WIDTH];
     OutputLayers layers[OUTPUT_BUCKETS];

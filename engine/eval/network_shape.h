@@ -9,7 +9,7 @@ enum {
     NETWORK_PAIRS = NETWORK_WIDTH / 2, /* of one view: neuron i times neuron NETWORK_PAIRS + i */
     KING_BUCKETS = 8,
     OUTPUT_BUCKETS = 8,
-    NETWORK_ROWS = KING_BUCKETS * MAN_CODES,
+    NETWORK_ROWS = KING_BUCKETS * PSQ_CODES,
     DENSE1_INPUTS = 2 * NETWORK_PAIRS,
     DENSE1_OUTPUTS = 16,
     DENSE2_INPUTS = 2 * DENSE1_OUTPUTS,
@@ -36,14 +36,14 @@ SHARED int king_bucket(int king) {
     return (int)(first_four_ranks >> 4 * (4 * rank_of(king) + file_of(king)) & 15);
 }
 
-/* A side sees its own men as White's, from its own end of the board. In a mirrored network it also
- * sees its king on files a to d, and has rows for each king bucket. A man's row is its code XOR
- * this. */
+/* A side sees its own pieces as White's, from its own end of the board. In a mirrored network it
+ * also sees its king on files a to d, and has rows for each king bucket. A piece's row is its code
+ * XOR this. */
 SHARED int network_view(int colour, int king, bool mirrored) {
-    int view = colour * make_man(make_piece(BLACK, NO_TYPE), square_at(FILE_A, 7));
+    int view = colour * make_psq(make_piece(BLACK, NO_TYPE), square_at(FILE_A, 7));
     if (!mirrored) return view;
     if (file_of(king) >= FILE_E) view |= FILE_H;
-    return view | king_bucket(king ^ man_square(view)) * MAN_CODES;
+    return view | king_bucket(king ^ psq_square(view)) * PSQ_CODES;
 }
 
 SHARED int output_bucket(Bitboard occupied) {

@@ -57,7 +57,7 @@ static Skill skill_of(int elo, const Position *position) {
     return (Skill){elo, fmax(skill.nodes, FINISHING.nodes), FINISHING.temperature};
 }
 
-/* Queening, or taking a man that is loose or worth as much as the taker. Recaptures are such. */
+/* Queening, or taking a piece that is loose or worth as much as the taker. Recaptures are such. */
 static bool is_obvious(const Position *position, Move move) {
     if (move_promotion(move)) return move_promotion(move) == QUEEN;
     if (!move_victim(move)) return false;
@@ -69,7 +69,7 @@ static bool is_obvious(const Position *position, Move move) {
 /* The squares to which the king of the side to move could walk, if nothing else moved. */
 static int room_of_king(const Position *position) {
     int side = position->side;
-    Bitboard room = position_men(position, side, KING), seen = room;
+    Bitboard room = position_pieces(position, side, KING), seen = room;
     Bitboard occupied = position_occupied(position) ^ room;
     for (Bitboard edge = room; edge;) {
         Bitboard steps = tables.king[pop_lowest_bit(&edge)] & ~seen;

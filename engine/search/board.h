@@ -38,7 +38,7 @@ WORKER int board_tablebase_score(Board *board);
 /* Has the side to move more than king and pawns? */
 WORKER bool board_has_pieces(const Board *board);
 
-/* The cheapest man of `colour` on `occupied` that attacks the square, or zero. */
+/* The cheapest piece of `colour` on `occupied` that attacks the square, or zero. */
 WORKER int board_least_attacker(const Board *board, int colour, int square, Bitboard occupied);
 
 WORKER Move board_killer(const Board *board, int ply);

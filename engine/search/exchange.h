@@ -8,7 +8,7 @@ SHARED int exchange_value(int type) {
     return pawns_worth(type) * 100;
 }
 
-/* If both sides capture on the move's target for as long as it pays, cheapest man first, does the
+/* If both sides capture on the move's target for as long as it pays, cheapest piece first, does the
  * mover gain at least `threshold`? Pins are ignored, and so is any reply to a promotion, castling
  * or en passant. */
 WORKER bool exchange_at_least(const Board *board, Move move, int threshold) {
@@ -24,10 +24,10 @@ WORKER bool exchange_at_least(const Board *board, Move move, int threshold) {
     Bitboard occupied = board_occupied(board) ^ square_bit(move_from(move));
     KEEP_LOOP
     for (;; side = !side) {
-        int man = board_least_attacker(board, side, move_to(move), occupied);
-        if (!man) return side != mover;
-        surplus = exchange_value(man_type(man)) - surplus - 1;
+        int psq = board_least_attacker(board, side, move_to(move), occupied);
+        if (!psq) return side != mover;
+        surplus = exchange_value(psq_type(psq)) - surplus - 1;
         if (surplus < 0) return side == mover;
-        occupied ^= square_bit(man_square(man));
+        occupied ^= square_bit(psq_square(psq));
     }
 }

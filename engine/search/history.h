@@ -14,7 +14,7 @@ WORKER int16_t *quiet_history(Histories *histories, Move move) {
 }
 
 WORKER int16_t *continuation_history(Histories *histories, unsigned piece_to, Move move) {
-    return &histories->continuation[0][0] + (piece_to * MAN_CODES + (unsigned)move_piece_to(move));
+    return &histories->continuation[0][0] + (piece_to * PSQ_CODES + (unsigned)move_piece_to(move));
 }
 
 WORKER int16_t *capture_history(Histories *histories, Move move) {

@@ -30,8 +30,7 @@ SHARED uint32_t repetition_tag(Key key) {
 typedef struct Job {
     alignas(128) Frame frame;
     Rights rights;
-    alignas(16)
-        uint16_t men[2][MAX_MEN_PER_SIDE]; /* each side's king first; zero where there is none */
+    alignas(16) uint16_t pieces[2][MAX_PIECES_PER_SIDE]; /* each king first; zero for none */
     /* [0] is one ply ago; `rights.fifty` of them count. Meeting one again is a draw. */
     uint32_t earlier[FIFTY_MOVE_PLIES];
 } Job;

@@ -69,12 +69,12 @@ SHARED Bound entry_bound_at(Entry entry, int fifty) {
     return too_far ? BOUND_NONE : entry_bound(entry);
 }
 
-/* A position's structure is three small keys in one word: of the pawns, of White's other men and
+/* A position's structure is three small keys in one word: of the pawns, of White's other pieces and
  * of Black's. */
 enum { STRUCTURE_PARTS = 3, STRUCTURE_BITS = 14, STRUCTURE_STRIDE = 16 };
 
-SHARED Key structure_share(int man, Key zobrist) {
-    int part = man_type(man) == PAWN ? 0 : 1 + man_colour(man);
+SHARED Key structure_share(int psq, Key zobrist) {
+    int part = psq_type(psq) == PAWN ? 0 : 1 + psq_colour(psq);
     return zobrist & ((1ULL << STRUCTURE_BITS) - 1) << STRUCTURE_STRIDE * part;
 }
 
@@ -83,8 +83,8 @@ enum { HISTORY_LIMIT = 8192 };
 /* What has worked lately. Each value stays within HISTORY_LIMIT. */
 typedef struct Histories {
     alignas(16) int16_t quiet[2][64 * 64];      /* by side, then from and to */
-    int16_t capture[MAN_CODES][8];              /* by piece and target, then victim */
-    int16_t continuation[MAN_CODES][MAN_CODES]; /* by two moves' pieces and targets */
+    int16_t capture[PSQ_CODES][8];              /* by piece and target, then victim */
+    int16_t continuation[PSQ_CODES][PSQ_CODES]; /* by two moves' pieces and targets */
     /* How far searches have come out from the evaluation, by part, its key, and side to move. */
     int16_t correction[STRUCTURE_PARTS][1 << STRUCTURE_BITS][2];
 } Histories;

@@ -64,7 +64,8 @@ SHARED bool reverse_futility_applies(const SearchParams *p, const Frame *f, int 
 }
 
 /* If passing still holds beta, a real move very likely does. The caller rules out the zugzwang of
- * pawn endings. A lost side may be in zugzwang with any men, so it passes only near the horizon. */
+ * pawn endings. A lost side may be in zugzwang with any material, so it passes only near the
+ * horizon. */
 SHARED bool null_move_applies(const SearchParams *p, const Frame *f) {
     bool may_be_zugzwang = f->depth >= p->zugzwang_depth && is_hopeless(p, f);
     return f->depth >= p->null_move_depth && !f->after_null_move && !may_be_zugzwang;

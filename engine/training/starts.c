@@ -52,17 +52,18 @@ static void place_army(Position *position, int colour, bool shuffled, Bitboard m
     uint8_t types[8];
     memcpy(types, USUAL_RANK, sizeof types);
     if (shuffled) shuffle_rank(types, random);
-    for (int i = 0; i < MAX_MEN_PER_SIDE; i++) {
+    for (int i = 0; i < MAX_PIECES_PER_SIDE; i++) {
         int square = colour == WHITE ? i : i ^ 56, type = i < 8 ? types[i] : PAWN;
         if (type == KING || !(missing & square_bit(square)))
-            position_place(position, make_man(make_piece(colour, type), square));
+            position_place(position, make_psq(make_piece(colour, type), square));
     }
-    position->castling |= position_men(position, colour, ROOK);
+    position->castling |= position_pieces(position, colour, ROOK);
 }
 
 static Position armies(bool shuffled, int odds, Philox *random) {
     Bitboard missing = 0;
-    while (odds--) missing |= square_bit(below(random, MAX_MEN_PER_SIDE) ^ 56 * below(random, 2));
+    while (odds--)
+        missing |= square_bit(below(random, MAX_PIECES_PER_SIDE) ^ 56 * below(random, 2));
     Position position = {.move_number = 1};
     for (int colour = WHITE; colour <= BLACK; colour++)
         place_army(&position, colour, shuffled, missing, random);
@@ -73,7 +74,7 @@ static void scatter(Position *position, int colour, int type, Philox *random) {
     Bitboard barred = position_occupied(position) | (type == PAWN ? BACK_RANK_SQUARES : 0);
     int square = below(random, 64);
     while (barred & square_bit(square)) square = below(random, 64);
-    position_place(position, make_man(make_piece(colour, type), square));
+    position_place(position, make_psq(make_piece(colour, type), square));
 }
 
 static Position ending(int pieces, Philox *random) {
@@ -114,7 +115,7 @@ static Position after_exchanges(const Position *kept, Philox *random) {
         .side = kept->side, .castling = kept->castling & left, .move_number = kept->move_number};
     while (left) {
         int square = pop_lowest_bit(&left);
-        position_place(&position, make_man(kept->board[square], square));
+        position_place(&position, make_psq(kept->board[square], square));
     }
     return position;
 }

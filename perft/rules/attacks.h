@@ -1,4 +1,4 @@
-/* Attack sets for counting: by table for one man, by shifts for many at once. */
+/* Attack sets for counting: by table for one piece, by shifts for many at once. */
 #pragma once
 
 #include "engine/board/chess.h"
@@ -30,7 +30,7 @@ typedef struct Rays {
     Bitboard straight;
 } Rays;
 
-/* The squares from which a man could attack any of some set of squares. */
+/* The squares from which a piece could attack any of some set of squares. */
 typedef struct Approaches {
     alignas(32) Bitboard diagonal;
     Bitboard straight, knight;

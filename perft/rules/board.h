@@ -6,13 +6,13 @@
 /* Whose move it is is no part of a board: functions take it as a constant. A stored board always
  * has White to move, because it is mirrored after each move. */
 typedef struct Board {
-    alignas(16) Bitboard men[2];
+    alignas(16) Bitboard by_colour[2];
     Bitboard pawns, knights, diagonal, straight; /* a queen is in both of the last two */
     Bitboard rights; /* the rooks that may castle, and the en-passant square */
     uint32_t king[2];
 } Board;
 
-/* The low four kinds name the sets that the moving man ends up in, which covers promotion. */
+/* The low four kinds name the sets that the moving piece ends up in, which covers promotion. */
 enum {
     AS_KING = 0,
     AS_PAWN = 1,
@@ -44,7 +44,7 @@ COUNTING unsigned board_move_kind(unsigned move) {
 }
 
 COUNTING Bitboard board_occupied(const Board *board) {
-    return board->men[WHITE] | board->men[BLACK];
+    return board->by_colour[WHITE] | board->by_colour[BLACK];
 }
 
 COUNTING Bitboard bit_at(unsigned square) {
@@ -52,8 +52,8 @@ COUNTING Bitboard bit_at(unsigned square) {
 }
 
 COUNTING void board_clear(Board *board, Bitboard squares) {
-    board->men[WHITE] &= ~squares;
-    board->men[BLACK] &= ~squares;
+    board->by_colour[WHITE] &= ~squares;
+    board->by_colour[BLACK] &= ~squares;
     board->pawns &= ~squares;
     board->knights &= ~squares;
     board->diagonal &= ~squares;
@@ -62,7 +62,7 @@ COUNTING void board_clear(Board *board, Bitboard squares) {
 
 COUNTING void board_put(Board *board, int us, unsigned kind, unsigned square) {
     Bitboard bit = bit_at(square);
-    board->men[us] |= bit;
+    board->by_colour[us] |= bit;
     if (kind & AS_PAWN) board->pawns |= bit;
     if (kind & AS_KNIGHT) board->knights |= bit;
     if (kind & AS_BISHOP) board->diagonal |= bit;
@@ -88,7 +88,7 @@ COUNTING Board board_after(const Board *before, int us, unsigned move) {
         board_clear(&board, behind);
         /* A square that no pawn attacks would only tell equal boards apart. */
         if (kind == AS_DOUBLE_STEP)
-            board.rights |= behind & pawn_attacks(board.pawns & board.men[!us], !us);
+            board.rights |= behind & pawn_attacks(board.pawns & board.by_colour[!us], !us);
         kind = AS_PAWN;
     }
     board_put(&board, us, kind, to);
@@ -107,7 +107,7 @@ COUNTING Bitboard upside_down(Bitboard squares) {
 
 COUNTING Board board_mirrored(const Board *board) {
     Board mirrored = {
-        {upside_down(board->men[BLACK]), upside_down(board->men[WHITE])},
+        {upside_down(board->by_colour[BLACK]), upside_down(board->by_colour[WHITE])},
         upside_down(board->pawns),
         upside_down(board->knights),
         upside_down(board->diagonal),
@@ -125,15 +125,16 @@ COUNTING Board board_child(const Board *board, unsigned move) {
 }
 
 COUNTING bool boards_equal(const Board *a, const Board *b) {
-    return a->men[WHITE] == b->men[WHITE] && a->men[BLACK] == b->men[BLACK] &&
-           a->pawns == b->pawns && a->knights == b->knights && a->diagonal == b->diagonal &&
-           a->straight == b->straight && a->rights == b->rights;
+    return a->by_colour[WHITE] == b->by_colour[WHITE] &&
+           a->by_colour[BLACK] == b->by_colour[BLACK] && a->pawns == b->pawns &&
+           a->knights == b->knights && a->diagonal == b->diagonal && a->straight == b->straight &&
+           a->rights == b->rights;
 }
 
-/* The men of `colour` that would attack `square` if only `occupied` held men. */
+/* The pieces of `colour` that would attack `square` if only `occupied` held pieces. */
 COUNTING Bitboard board_attackers(const Attacks *a, const Board *board, int colour, unsigned square,
                                   Bitboard occupied) {
-    return board->men[colour] & occupied &
+    return board->by_colour[colour] & occupied &
            ((a->pawn[!colour][square] & board->pawns) | (a->knight[square] & board->knights) |
             (a->king[square] & bit_at(board->king[colour])) |
             (diagonal_attacks(a, square, occupied) & board->diagonal) |

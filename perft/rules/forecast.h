@@ -1,6 +1,6 @@
 /* Predicts how many replies a quiet move will have, without making it.
  *
- * Suppose that we pass, and count their moves. Far from their king, a man of ours changes that
+ * Suppose that we pass, and count their moves. Far from their king, a piece of ours changes that
  * count only by standing where it does: it shortens their rays, blocks their pawns and gives their
  * pawns something to take. So each square has a cost, and after a move from one square to another
  *
@@ -22,12 +22,12 @@ enum {
 typedef struct Forecast {
     int replies;              /* after a pass */
     Bitboard cost[COST_BITS]; /* a binary number on each square that is not theirs */
-    Bitboard free;            /* their men that are not pinned */
+    Bitboard free;            /* their pieces that are not pinned */
     Bitboard attacked;        /* by their free sliders */
     Bitboard screens;         /* our pawns that hide a file from a slider ahead of them */
 
-    /* No forecast holds for a move that leaves or enters these squares: for any man, and by the
-     * kind of man. */
+    /* No forecast holds for a move that leaves or enters these squares: for any piece, and by the
+     * kind of piece. */
     Bitboard unsure;
     Bitboard unsure_pawn, unsure_knight, unsure_diagonal, unsure_straight, unsure_king;
 
@@ -46,7 +46,7 @@ COUNTING void add_cost(Forecast *f, Bitboard ones, Bitboard twos) {
     f->unsure |= carry;
 }
 
-/* A pinned man moves only along its pin, which is unsure ground anyway, so it weighs nothing. */
+/* A pinned piece moves only along its pin, which is unsure ground anyway, so it weighs nothing. */
 COUNTING void weigh_pawns(Forecast *f, const Board *board, int them) {
     int up = forward(them);
     Bitboard pawns = board->pawns & f->free, empty = ~board_occupied(board);
@@ -62,12 +62,12 @@ COUNTING void weigh_pawns(Forecast *f, const Board *board, int them) {
     f->unsure |= ((east | west | first) & home_rank(!them)) | (pawns & relative_rank(them, 6));
 }
 
-/* A man on a ray costs the moves beyond it. Returns the squares where there are any. */
+/* A piece on a ray costs the moves beyond it. Returns the squares where there are any. */
 COUNTING Bitboard weigh_rays(Forecast *f, const Board *board, int them, Bitboard sliders,
                              int direction) {
     Bitboard empty = ~board_occupied(board), reached = slide(sliders & f->free, empty, direction);
     f->attacked |= reached;
-    reached &= ~board->men[them];
+    reached &= ~board->by_colour[them];
     f->replies += count_bits(reached);
     /* Our pawn, pushed towards the slider, goes on hiding what lies behind it. */
     if (direction == forward(them)) {
@@ -75,7 +75,7 @@ COUNTING Bitboard weigh_rays(Forecast *f, const Board *board, int them, Bitboard
         reached ^= f->screens;
     }
 
-    Bitboard one = step(~board->men[them], -direction); /* at least this many moves beyond */
+    Bitboard one = step(~board->by_colour[them], -direction); /* at least this many moves beyond */
     Bitboard open = empty & enterable(direction);
     Bitboard two = shift(one & open, -direction), three = shift(two & open, -direction);
     add_cost(f, reached & (one ^ two ^ three), reached & two);
@@ -99,10 +99,10 @@ COUNTING void weigh_sliders(Forecast *f, const Board *board, int them) {
 /* Marks the moves that could give check, or make or break a pin. Returns the present pins. */
 COUNTING Restraints watch_king(Forecast *f, const Attacks *a, const Board *board, int them) {
     unsigned king = board->king[them];
-    Bitboard theirs = board->men[them], occupied = board_occupied(board), pins = 0;
+    Bitboard theirs = board->by_colour[them], occupied = board_occupied(board), pins = 0;
     for (Bitboard snipers = snipers_of(a, board, !them, king); snipers;) {
         unsigned sniper = pop_square(&snipers);
-        Bitboard gap = squares_between(a, king, sniper), ours = gap & board->men[!them];
+        Bitboard gap = squares_between(a, king, sniper), ours = gap & board->by_colour[!them];
         if (!at_most_one(gap & theirs)) continue;
         if (!ours) pins |= gap | bit_at(sniper);
         if (at_most_one(ours)) f->unsure |= ours;
@@ -120,7 +120,7 @@ COUNTING Restraints watch_king(Forecast *f, const Attacks *a, const Board *board
 
 /* The squares whose safety decides their king's moves. */
 COUNTING Bitboard king_zone(Forecast *f, const Attacks *a, const Board *board, int them) {
-    Bitboard theirs = board->men[them], zone = a->king[board->king[them]] & ~theirs;
+    Bitboard theirs = board->by_colour[them], zone = a->king[board->king[them]] & ~theirs;
     f->unsure |= a->king[board->king[them]] | (board->rights & theirs);
     for (unsigned rooks = home_files(board->rights, them); rooks;) {
         unsigned file = (unsigned)highest_bit32(rooks);
@@ -137,7 +137,7 @@ COUNTING Bitboard king_zone(Forecast *f, const Attacks *a, const Board *board, i
 COUNTING Bitboard watch_zone(Forecast *f, const Attacks *a, const Board *board, int them,
                              Bitboard zone) {
     int us = !them;
-    Bitboard ours = board->men[us], occupied = board_occupied(board);
+    Bitboard ours = board->by_colour[us], occupied = board_occupied(board);
     Bitboard guarded = pawn_attacks(board->pawns & ours, us) | a->king[board->king[us]];
     f->unsure_pawn = pawn_attacks(zone | bit_at(board->king[them]), them);
     while (zone) {
@@ -162,7 +162,7 @@ COUNTING Forecast forecast_replies(const Attacks *a, const Board *board, int the
     memset(&f, 0, sizeof f);
     Restraints restraints = watch_king(&f, a, board, them);
     Bitboard guarded = watch_zone(&f, a, board, them, king_zone(&f, a, board, them));
-    f.free = board->men[them] & ~pin_lines(&restraints);
+    f.free = board->by_colour[them] & ~pin_lines(&restraints);
     f.replies = count_pawn_moves(board, &restraints, them) +
                 count_knight_moves(a, board, &restraints, them) +
                 count_pinned_slider_moves(a, board, &restraints, them) +

@@ -41,10 +41,10 @@ COUNTING HashKey key_with(HashKey key, uint64_t word) {
     return next;
 }
 
-/* The kings need no word: they are the men that are nothing else. */
+/* The kings need no word: they are the pieces that are nothing else. */
 COUNTING HashKey board_key(const Board *board, int depth) {
     HashKey key = {scramble((uint64_t)depth), scramble(~(uint64_t)depth)};
-    key = key_with(key_with(key, board->men[WHITE]), board->men[BLACK]);
+    key = key_with(key_with(key, board->by_colour[WHITE]), board->by_colour[BLACK]);
     key = key_with(key_with(key, board->pawns), board->knights);
     key = key_with(key_with(key, board->diagonal), board->straight);
     return key_with(key, board->rights);

@@ -1,24 +1,25 @@
-/* Where each man may legally go, as sets of squares. */
+/* Where each piece may legally go, as sets of squares. */
 #pragma once
 
 #include "perft/rules/board.h"
 
-/* What checks and pins leave to the men other than the king. */
+/* What checks and pins leave to the pieces other than the king. */
 typedef struct Restraints {
-    Bitboard destinations;                 /* not on our own men, and answering any check */
-    Bitboard diagonal_pins, straight_pins; /* from beside the king to the pinning man */
+    Bitboard destinations;                 /* not on our own pieces, and answering any check */
+    Bitboard diagonal_pins, straight_pins; /* from beside the king to the pinning piece */
 } Restraints;
 
 /* The sliders of `colour` that would attack `square` on an empty board. */
 COUNTING Bitboard snipers_of(const Attacks *a, const Board *board, int colour, unsigned square) {
     Rays rays = a->rays[square];
     return ((rays.diagonal & board->diagonal) | (rays.straight & board->straight)) &
-           board->men[colour];
+           board->by_colour[colour];
 }
 
 COUNTING Restraints find_restraints(const Attacks *a, const Board *board, int us) {
     unsigned king = board->king[us];
-    Bitboard ours = board->men[us], theirs = board->men[!us], pins = 0, destinations = ~ours;
+    Bitboard ours = board->by_colour[us], theirs = board->by_colour[!us], pins = 0,
+             destinations = ~ours;
     Bitboard leapers =
         theirs & ((a->knight[king] & board->knights) | (a->pawn[us][king] & board->pawns));
     if (leapers) destinations = at_most_one(leapers) ? leapers : 0;
@@ -38,14 +39,14 @@ COUNTING Bitboard pin_lines(const Restraints *restraints) {
     return restraints->diagonal_pins | restraints->straight_pins;
 }
 
-/* For a man that no straight line pins. */
+/* For a piece that no straight line pins. */
 COUNTING Bitboard diagonal_targets(const Attacks *a, const Board *board,
                                    const Restraints *restraints, unsigned from) {
     Bitboard targets = diagonal_attacks(a, from, board_occupied(board)) & restraints->destinations;
     return restraints->diagonal_pins & bit_at(from) ? targets & restraints->diagonal_pins : targets;
 }
 
-/* For a man that no diagonal pins. */
+/* For a piece that no diagonal pins. */
 COUNTING Bitboard straight_targets(const Attacks *a, const Board *board,
                                    const Restraints *restraints, unsigned from) {
     Bitboard targets = straight_attacks(a, from, board_occupied(board)) & restraints->destinations;
@@ -63,9 +64,9 @@ COUNTING Bitboard step_within_pins(Bitboard pawns, Bitboard pins, int direction)
 
 COUNTING PawnTargets pawn_targets(const Board *board, const Restraints *restraints, int us) {
     int up = forward(us);
-    Bitboard pawns = board->pawns & board->men[us], empty = ~board_occupied(board);
+    Bitboard pawns = board->pawns & board->by_colour[us], empty = ~board_occupied(board);
     Bitboard capturers = pawns & ~restraints->straight_pins,
-             prey = board->men[!us] & restraints->destinations;
+             prey = board->by_colour[!us] & restraints->destinations;
     Bitboard pushes =
         step_within_pins(pawns & ~restraints->diagonal_pins, restraints->straight_pins, up) & empty;
     PawnTargets targets = {
@@ -81,12 +82,12 @@ COUNTING Bitboard en_passant_target(const Board *board, int us) {
     return board->rights & relative_rank(us, 5);
 }
 
-/* Two men leave their squares, so pins do not tell: each capture is tried. */
+/* Two pieces leave their squares, so pins do not tell: each capture is tried. */
 COUNTING Bitboard en_passant_capturers(const Attacks *a, const Board *board, int us) {
     Bitboard target = en_passant_target(board, us), legal = 0;
     if (!target) return 0;
     Bitboard after = board_occupied(board) ^ target ^ shift(target, -forward(us));
-    for (Bitboard pawns = pawn_attacks(target, !us) & board->pawns & board->men[us]; pawns;) {
+    for (Bitboard pawns = pawn_attacks(target, !us) & board->pawns & board->by_colour[us]; pawns;) {
         Bitboard pawn = bit_at(pop_square(&pawns));
         if (!board_attackers(a, board, !us, board->king[us], after ^ pawn)) legal |= pawn;
     }
@@ -95,14 +96,15 @@ COUNTING Bitboard en_passant_capturers(const Attacks *a, const Board *board, int
 
 /* What they attack, as far as it matters to our king. Of their sliders, only `sliders` count. */
 COUNTING Bitboard king_danger(const Attacks *a, const Board *board, int us, Bitboard sliders) {
-    Bitboard men = board->men[!us], occupied = board_occupied(board) ^ bit_at(board->king[us]);
+    Bitboard pieces = board->by_colour[!us],
+             occupied = board_occupied(board) ^ bit_at(board->king[us]);
     Approaches near = a->approaches[(board->rights & home_rank(us)) != 0][board->king[us]];
-    Bitboard attacked = pawn_attacks(board->pawns & men, !us) | a->king[board->king[!us]];
-    for (Bitboard rest = board->knights & men & near.knight; rest;)
+    Bitboard attacked = pawn_attacks(board->pawns & pieces, !us) | a->king[board->king[!us]];
+    for (Bitboard rest = board->knights & pieces & near.knight; rest;)
         attacked |= a->knight[pop_square(&rest)];
-    for (Bitboard rest = board->diagonal & men & near.diagonal & sliders; rest;)
+    for (Bitboard rest = board->diagonal & pieces & near.diagonal & sliders; rest;)
         attacked |= diagonal_attacks(a, pop_square(&rest), occupied);
-    for (Bitboard rest = board->straight & men & near.straight & sliders; rest;)
+    for (Bitboard rest = board->straight & pieces & near.straight & sliders; rest;)
         attacked |= straight_attacks(a, pop_square(&rest), occupied);
     return attacked;
 }
@@ -136,5 +138,5 @@ COUNTING Bitboard castling_rooks(const Attacks *a, const Board *board, const Res
 }
 
 COUNTING Bitboard king_targets(const Attacks *a, const Board *board, int us, Bitboard attacked) {
-    return a->king[board->king[us]] & ~board->men[us] & ~attacked;
+    return a->king[board->king[us]] & ~board->by_colour[us] & ~attacked;
 }

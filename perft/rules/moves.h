@@ -8,7 +8,7 @@ enum { PROMOTION_CHOICES = 4 };
 COUNTING int count_pawn_moves(const Board *board, const Restraints *restraints, int us) {
     PawnTargets to = pawn_targets(board, restraints, us);
     int moves = count_bits(to.pushes | to.double_steps | to.east) + count_bits(to.west);
-    if (board->pawns & board->men[us] & relative_rank(us, 6))
+    if (board->pawns & board->by_colour[us] & relative_rank(us, 6))
         moves += (PROMOTION_CHOICES - 1) * (count_bits(home_files(to.pushes | to.east, !us)) +
                                             count_bits(home_files(to.west, !us)));
     return moves;
@@ -17,14 +17,14 @@ COUNTING int count_pawn_moves(const Board *board, const Restraints *restraints, 
 COUNTING int count_knight_moves(const Attacks *a, const Board *board, const Restraints *restraints,
                                 int us) {
     int moves = 0;
-    for (Bitboard rest = board->knights & board->men[us] & ~pin_lines(restraints); rest;)
+    for (Bitboard rest = board->knights & board->by_colour[us] & ~pin_lines(restraints); rest;)
         moves += count_bits(a->knight[pop_square(&rest)] & restraints->destinations);
     return moves;
 }
 
 COUNTING int count_free_slider_moves(const Attacks *a, const Board *board,
                                      const Restraints *restraints, int us) {
-    Bitboard free = board->men[us] & ~pin_lines(restraints), occupied = board_occupied(board);
+    Bitboard free = board->by_colour[us] & ~pin_lines(restraints), occupied = board_occupied(board);
     int moves = 0;
     for (Bitboard rest = board->diagonal & free; rest;)
         moves +=
@@ -38,8 +38,8 @@ COUNTING int count_free_slider_moves(const Attacks *a, const Board *board,
 /* Pinned sliders are rare, so they are kept out of the loops above. */
 COUNTING int count_pinned_slider_moves(const Attacks *a, const Board *board,
                                        const Restraints *restraints, int us) {
-    Bitboard diagonal = board->men[us] & board->diagonal & restraints->diagonal_pins;
-    Bitboard straight = board->men[us] & board->straight & restraints->straight_pins;
+    Bitboard diagonal = board->by_colour[us] & board->diagonal & restraints->diagonal_pins;
+    Bitboard straight = board->by_colour[us] & board->straight & restraints->straight_pins;
     if (!(diagonal | straight)) return 0;
     int moves = 0;
     while (diagonal)
@@ -116,10 +116,10 @@ COUNTING void list_pawn_moves(const Attacks *a, const Board *board, int us, Pawn
         add_moves(window, pop_square(&rest), en_passant_target(board, us), AS_EN_PASSANT);
 }
 
-/* The men of one kind, AS_KNIGHT to AS_QUEEN, that no pin holds fast. */
+/* The pieces of one kind, AS_KNIGHT to AS_QUEEN, that no pin holds fast. */
 COUNTING Bitboard movable_pieces(const Board *board, const Restraints *restraints, int us,
                                  unsigned kind) {
-    Bitboard ours = board->men[us];
+    Bitboard ours = board->by_colour[us];
     switch (kind) {
     case AS_KNIGHT: return ours & board->knights & ~pin_lines(restraints);
     case AS_BISHOP: return ours & board->diagonal & ~board->straight & ~restraints->straight_pins;

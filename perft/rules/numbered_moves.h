@@ -1,5 +1,5 @@
 /* Numbers the legal moves of a board, and finds one by its number without listing the others.
- * Men are taken from a1 upwards on every device, which `pop_square` does not promise. */
+ * Pieces are taken from a1 upwards on every device, which `pop_square` does not promise. */
 #pragma once
 
 #include "perft/rules/moves.h"
@@ -15,10 +15,10 @@ typedef struct Choices {
 /* Kinds of group whose kind of move is settled only for the move that is taken. */
 enum { GROUP_PROMOTIONS = AS_CASTLING + 1, GROUP_SLIDER };
 
-/* The moves of one man, or of all the pawns in one direction. */
+/* The moves of one piece, or of all the pawns in one direction. */
 typedef struct MoveGroup {
     Bitboard targets;
-    unsigned origin; /* the man's square, or the pawns' step */
+    unsigned origin; /* the piece's square, or the pawns' step */
     unsigned kind;
 } MoveGroup;
 
@@ -47,7 +47,7 @@ COUNTING void pass_pawns(MoveFinder *finder, PawnTargets to, Bitboard ranks, uns
 /* A queen is passed twice: with the bishops, and with the rooks. */
 COUNTING void pass_pieces(MoveFinder *finder, const Attacks *a, const Board *board,
                           const Restraints *restraints) {
-    Bitboard ours = board->men[WHITE];
+    Bitboard ours = board->by_colour[WHITE];
     for (Bitboard rest = movable_pieces(board, restraints, WHITE, AS_KNIGHT); rest;) {
         unsigned from = (unsigned)pop_lowest_bit(&rest);
         pass_group(finder, piece_targets(a, board, restraints, AS_KNIGHT, from), from, AS_KNIGHT);

@@ -61,7 +61,7 @@ COUNTING int trail_visit(Trail *trail, const Playout *game, const Choices *choic
 COUNTING Ending playout_ending(const Playout *game, const Choices *choices, int repeats) {
     const Board *board = &game->board;
     if (choices->count == 0) {
-        bool in_check = choices->restraints.destinations != ~board->men[WHITE];
+        bool in_check = choices->restraints.destinations != ~board->by_colour[WHITE];
         if (!in_check) return ENDING_STALEMATE;
         return game->plies % 2 ? ENDING_WON : ENDING_LOST;
     }
@@ -73,7 +73,7 @@ COUNTING Ending playout_ending(const Playout *game, const Choices *choices, int 
 
 COUNTING void playout_play(Playout *game, unsigned move) {
     bool resets = (game->board.pawns & bit_at(board_move_from(move))) ||
-                  (game->board.men[BLACK] & bit_at(board_move_to(move)));
+                  (game->board.by_colour[BLACK] & bit_at(board_move_to(move)));
     game->fifty = resets ? 0 : game->fifty + 1;
     game->plies++;
     game->board = board_child(&game->board, move);

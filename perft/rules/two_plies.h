@@ -3,7 +3,7 @@
 
 #include "perft/rules/forecast.h"
 
-enum { MAX_CAPTURES = 8 * MAX_MEN_PER_SIDE };
+enum { MAX_CAPTURES = 8 * MAX_PIECES_PER_SIDE };
 
 /* Captures wait for one loop at the end, which keeps the threads of a GPU in step. */
 typedef struct Captures {
@@ -33,7 +33,7 @@ COUNTING int cost_at(const Forecast *f, unsigned square) {
                  4 * (f->cost[2] >> square & 1));
 }
 
-/* Once our man has left its square, they lose the victim's moves and gain the recaptures. */
+/* Once our piece has left its square, they lose the victim's moves and gain the recaptures. */
 COUNTING int replies_to_capture(const Attacks *a, const Board *board, int us, const Forecast *f,
                                 unsigned move) {
     unsigned from = board_move_from(move), to = board_move_to(move);
@@ -49,7 +49,7 @@ COUNTING int replies_to_capture(const Attacks *a, const Board *board, int us, co
     if (victim & board->diagonal) lost |= diagonal;
     if (victim & board->straight) lost |= straight;
     return f->replies + cost_at(f, from) - BASE_COST + count_bits(recapturers & f->free) -
-           count_bits(lost & ~board->men[!us]);
+           count_bits(lost & ~board->by_colour[!us]);
 }
 
 /* The lines through `from` along which a quiet move has no forecast. */
@@ -64,17 +64,17 @@ COUNTING Bitboard shared_lines(const Attacks *a, const Forecast *f, unsigned kin
     return lines;
 }
 
-/* The replies to those quiet moves of one man that have a forecast. Its other moves are listed. */
-COUNTING int settle_man(const Attacks *a, const Board *board, int us, const Forecast *f,
-                        unsigned kind, unsigned from, Bitboard targets, Captures *captures,
-                        MoveWindow *unsure) {
+/* The replies to those of a piece's quiet moves that have a forecast. Its others are listed. */
+COUNTING int settle_piece(const Attacks *a, const Board *board, int us, const Forecast *f,
+                          unsigned kind, unsigned from, Bitboard targets, Captures *captures,
+                          MoveWindow *unsure) {
     Bitboard avoid = f->unsure;
     if (kind == AS_KING) avoid |= f->unsure_king;
     if (kind & AS_KNIGHT) avoid |= f->unsure_knight;
     if (kind & AS_BISHOP) avoid |= f->unsure_diagonal;
     if (kind & AS_ROOK) avoid |= f->unsure_straight;
     Bitboard sure = avoid & bit_at(from) ? 0 : targets & ~avoid;
-    Bitboard prey = sure & board->men[!us];
+    Bitboard prey = sure & board->by_colour[!us];
     Bitboard quiet = sure & ~prey & ~shared_lines(a, f, kind, from);
     add_captures(captures, from, prey);
     add_moves(unsure, from, targets ^ prey ^ quiet, kind);
@@ -88,7 +88,7 @@ COUNTING int settle_pieces(const Attacks *a, const Board *board, const Restraint
     for (Bitboard rest = movable_pieces(board, restraints, us, kind); rest;) {
         unsigned from = pop_square(&rest);
         Bitboard targets = piece_targets(a, board, restraints, kind, from);
-        replies += settle_man(a, board, us, f, kind, from, targets, captures, unsure);
+        replies += settle_piece(a, board, us, f, kind, from, targets, captures, unsure);
     }
     return replies;
 }
@@ -98,7 +98,7 @@ COUNTING int settle_pawns(const Attacks *a, const Board *board, const Restraints
     int up = forward(us);
     PawnTargets to = pawn_targets(board, restraints, us);
     Bitboard avoid = f->unsure | f->unsure_pawn | home_rank(!us), stuck = avoid | f->shared_file;
-    Bitboard takeable = shift(pawn_attacks(board->pawns & board->men[!us], !us), up);
+    Bitboard takeable = shift(pawn_attacks(board->pawns & board->by_colour[!us], !us), up);
     Bitboard pushes = to.pushes & ~avoid & ~shift(stuck, up);
     Bitboard double_steps = to.double_steps & ~avoid & ~shift(stuck, 2 * up) & ~takeable;
     avoid |= f->screens;
@@ -120,12 +120,12 @@ COUNTING int settle_moves(const Attacks *a, const Board *board, int us, MoveWind
     Forecast f = forecast_replies(a, board, !us);
     Restraints restraints = find_restraints(a, board, us);
     unsigned king = board->king[us];
-    /* Rays that were weighed stop at our king, and leave out pinned men. */
+    /* Rays that were weighed stop at our king, and leave out pinned pieces. */
     Bitboard again = f.attacked & bit_at(king) ? ~0ULL : ~f.free;
     Bitboard attacked = f.attacked | king_danger(a, board, us, again);
     add_moves(unsure, king, castling_rooks(a, board, &restraints, us, attacked), AS_CASTLING);
-    int leaves = settle_man(a, board, us, &f, AS_KING, king, king_targets(a, board, us, attacked),
-                            &captures, unsure);
+    int leaves = settle_piece(a, board, us, &f, AS_KING, king, king_targets(a, board, us, attacked),
+                              &captures, unsure);
     leaves += settle_pawns(a, board, &restraints, us, &f, &captures, unsure);
     leaves += settle_pieces(a, board, &restraints, us, &f, AS_KNIGHT, &captures, unsure);
     leaves += settle_pieces(a, board, &restraints, us, &f, AS_BISHOP, &captures, unsure);

@@ -42,7 +42,7 @@ def selfplay(path, *arguments, device="cpu"):
     return read_games(path)
 
 
-def men_of(record):
+def pieces_of(record):
     codes = int.from_bytes(record.pieces, "little")
     return {
         square: chess.Piece(codes >> 4 * index & 7, not codes >> 4 * index & 8)
@@ -51,9 +51,9 @@ def men_of(record):
 
 
 def first_board(record):
-    """Records hold no rights, so it has every right that its men allow."""
+    """Records hold no rights, so it has every right that its pieces allow."""
     board = chess.Board(None)
-    board.set_piece_map(men_of(record))
+    board.set_piece_map(pieces_of(record))
     board.turn, board.halfmove_clock = not record.flags & 1, record.fifty
     board.fullmove_number = record.ply // 2 + 1
     board.set_castling_fen("KQkq")
@@ -68,7 +68,7 @@ def replay(game):
     """Checks each record against python-chess, and returns the final board."""
     board = first_board(game[0])
     for record in game:
-        assert men_of(record) == board.piece_map() and not is_over(board)
+        assert pieces_of(record) == board.piece_map() and not is_over(board)
         assert (record.ply, record.fifty) == (board.ply(), board.halfmove_clock)
         move = chess.Move(record.move & 63, record.move >> 6 & 63, record.move >> 12 or None)
         move = board.parse_uci(move.uci())

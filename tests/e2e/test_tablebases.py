@@ -39,9 +39,9 @@ def needs_tablebases():
 
 def constant_table(piece_type, results=(2, -2)):
     """A .rtbw file for king and piece against king, with one result for each side to move."""
-    men = bytes(0x11 * code for code in (chess.KING + 8, chess.KING, piece_type))
+    pieces = bytes(0x11 * code for code in (chess.KING + 8, chess.KING, piece_type))
     sides = b"".join(bytes([0x80, result + 2]) for result in results)
-    return (b"\x71\xe8\x23\x5d\x31\x00" + men + b"\0" + sides).ljust(
+    return (b"\x71\xe8\x23\x5d\x31\x00" + pieces + b"\0" + sides).ljust(
         64, b"\0"
     ) + b"not its checksum"
 

@@ -55,18 +55,18 @@ static int below(Builder *b, int bound) {
     return (int)philox_below(b->random, (uint32_t)bound);
 }
 
-/* Puts the man on one of the squares and returns which, or -1 if there is no room for it. */
+/* Puts the piece on one of the squares and returns which, or -1 if there is no room for it. */
 static int drop(Builder *b, int colour, int type, Bitboard squares) {
     squares &= ~position_occupied(&b->position) & (type == PAWN ? ~BACK_RANK_SQUARES : ~0ULL);
-    if (!squares || count_bits(b->position.by_colour[colour]) == MAX_MEN_PER_SIDE) return -1;
+    if (!squares || count_bits(b->position.by_colour[colour]) == MAX_PIECES_PER_SIDE) return -1;
     for (int skip = below(b, count_bits(squares)); skip > 0; skip--) squares &= squares - 1;
-    position_place(&b->position, make_man(make_piece(colour, type), lowest_bit(squares)));
+    position_place(&b->position, make_psq(make_piece(colour, type), lowest_bit(squares)));
     return lowest_bit(squares);
 }
 
-/* Up to `most` men, of types from `first` to `last`. */
+/* Up to `most` pieces, of types from `first` to `last`. */
 static void scatter(Builder *b, int colour, int first, int last, int most, Bitboard squares) {
-    for (int men = below(b, most + 1); men > 0; men--)
+    for (int pieces = below(b, most + 1); pieces > 0; pieces--)
         drop(b, colour, first + below(b, last - first + 1), squares);
 }
 
@@ -114,8 +114,8 @@ static void build_queens(Builder *b, int colour) {
     Position record;
     Error error;
     fen_parse(MOST_MOVES, false, &record, &error);
-    for (Bitboard men = record.by_colour[colour]; men;) {
-        int square = pop_lowest_bit(&men);
+    for (Bitboard pieces = record.by_colour[colour]; pieces;) {
+        int square = pop_lowest_bit(&pieces);
         drop(b, colour, piece_type(record.board[square]),
              below(b, ONE_IN) ? square_bit(square) : ~0ULL);
     }

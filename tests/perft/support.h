@@ -16,7 +16,7 @@ Position position_of(const char *fen);
 uint64_t plain_count(const Position *position, int depth, Stats *stats);
 
 typedef enum Theme {
-    THEME_PINS,       /* men on the lines through both kings */
+    THEME_PINS,       /* pieces on the lines through both kings */
     THEME_EN_PASSANT, /* pawns about to pass each other, with kings and sliders on their ranks */
     THEME_PROMOTIONS,
     THEME_CASTLING, /* in Chess960 */

@@ -99,7 +99,7 @@ static void randomise_rows(Philox *random, Network *network) {
     randomise(random, small, sizeof small, 40);
     randomise(random, large, sizeof large, MAX_ROW_WEIGHT);
     for (int index = 0; index < NETWORK_ROWS; index++) {
-        if (man_type(index) < PAWN || man_type(index) > KING) continue;
+        if (psq_type(index) < PAWN || psq_type(index) > KING) continue;
         int16_t *row = network->rows[index], *partners = row + NETWORK_PAIRS;
         memcpy(row, (index % 5 ? small : large) + philox_below(random, STARTS),
                sizeof network->rows[index]);

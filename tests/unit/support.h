@@ -20,7 +20,7 @@ Game game_from(const char *fen, const char *moves);
 /* A game that is not over, some random moves on from one of several sharp positions. */
 Game random_game(Philox *random);
 
-/* The same, with few enough men that a search without pruning is quick. */
+/* The same, with few enough pieces that a search without pruning is quick. */
 Game random_sparse_game(Philox *random);
 
 /* Weights that use their whole range, so that clipping and wrapping happen. */

@@ -324,7 +324,7 @@ static const char *const LONG_WINS[] = {
 };
 
 /* The second search has the tables and histories that the first has left. */
-START_TEST(an_ending_of_few_men_is_searched_as_by_one_thread) {
+START_TEST(an_ending_of_few_pieces_is_searched_as_by_one_thread) {
     Engine *alone = start_engine(DEVICE_CPU, FAIL_NEVER);
     Engine *hybrid = start_device(FAIL_NEVER, MAX_GPU_PLIES);
     for (int move = 0; move < 2; move++) {
@@ -470,7 +470,7 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_loop_test(tests, a_demanded_gpu_that_cannot_be_opened_again_costs_no_move, 0,
                         2 * WAYS_TO_ASK);
     tcase_add_loop_test(tests, a_device_whose_queues_overflow_does_not_hold_the_search_up, 0, 2);
-    tcase_add_loop_test(tests, an_ending_of_few_men_is_searched_as_by_one_thread, 0,
+    tcase_add_loop_test(tests, an_ending_of_few_pieces_is_searched_as_by_one_thread, 0,
                         CASES(LONG_WINS));
     tcase_add_test(tests, a_gpu_that_was_demanded_fails_each_time_it_is_asked_for);
 }

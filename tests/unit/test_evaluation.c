@@ -21,7 +21,7 @@ static void plain_products(const Network *network, const Position *position, int
         int piece = position->board[square];
         if (!piece) continue;
         int seen = make_piece(piece_colour(piece) != colour, piece_type(piece));
-        const int16_t *row = network->rows[bucket * MAN_CODES + make_man(seen, square ^ flip)];
+        const int16_t *row = network->rows[bucket * PSQ_CODES + make_psq(seen, square ^ flip)];
         for (int i = 0; i < 1024; i++) sums[i] += row[i];
     }
     for (int i = 0; i < 512; i++)
@@ -192,8 +192,8 @@ static Network *reload(const Network *network, Error *error) {
     fwrite((uint32_t[]){3, 6144, 1024}, 4, 3, file);
     for (int b = 0; b < 8; b++) fwrite(&l[b].output_bias, 4, 1, file);
     for (int i = 0; i < 6144; i++) {
-        int man = make_man(make_piece(i / 384 % 2, PAWN + i / 64 % 6), i % 64);
-        fwrite(network->rows[i / 768 * MAN_CODES + man], 2, 1024, file);
+        int psq = make_psq(make_piece(i / 384 % 2, PAWN + i / 64 % 6), i % 64);
+        fwrite(network->rows[i / 768 * PSQ_CODES + psq], 2, 1024, file);
     }
     fwrite(network->biases, 2, 1024, file);
     for (int b = 0; b < 8; b++) fwrite(l[b].output, 2, 1024, file);
@@ -221,7 +221,7 @@ START_TEST(a_file_with_a_weight_beyond_its_limit_is_refused) {
     Network *network = network_create();
     OutputLayers *last = &network->layers[OUTPUT_BUCKETS - 1];
     switch (_i) {
-    case 0: network->rows[7 * MAN_CODES + make_man(KING, 63)][1023] = -497; break;
+    case 0: network->rows[7 * PSQ_CODES + make_psq(KING, 63)][1023] = -497; break;
     case 1: last->output[1][511] = 128; break;
     case 2: last->dense1[255][15][3] = -128; break;
     case 3: last->dense1_biases[15] = MAX_BIAS + 1; break;

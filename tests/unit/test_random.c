@@ -9,8 +9,8 @@
 
 /* The fixed values were drawn by cuRAND 10.4, and hold a build without CUDA to the same ones. */
 START_TEST(the_keys_are_those_that_curand_drew) {
-    ck_assert_uint_eq(tables.zobrist[make_man(make_piece(WHITE, PAWN), 12)], 0xbf979200dd292197);
-    ck_assert_uint_eq(tables.zobrist[make_man(make_piece(BLACK, KING), 60)], 0x17ae7deca2df7b71);
+    ck_assert_uint_eq(tables.zobrist[make_psq(make_piece(WHITE, PAWN), 12)], 0xbf979200dd292197);
+    ck_assert_uint_eq(tables.zobrist[make_psq(make_piece(BLACK, KING), 60)], 0x17ae7deca2df7b71);
     ck_assert_uint_eq(tables.zobrist[CASTLING_KEYS + 7], 0xd68beaff241a371e);
     ck_assert_uint_eq(tables.zobrist[BLACK_TO_MOVE_KEY], 0x30852a6c40f1034f);
     ck_assert_uint_eq(tables.zobrist[EN_PASSANT_KEYS + 43], 0x48ba92e6fcb631eb);
@@ -38,7 +38,7 @@ START_TEST(a_bounded_draw_is_even) {
 /* Without CUDA, gpu_random_fill is philox_fill, and there is nothing to compare. */
 #ifdef HAVE_CUDA
 START_TEST(philox_equals_curands_device_generator) {
-    enum { COUNT = 2 * MAN_CODES + 3 };
+    enum { COUNT = 2 * PSQ_CODES + 3 };
     static const uint64_t SEEDS[] = {ZOBRIST_SEED, 0, UINT64_MAX};
     static uint32_t ours[COUNT], theirs[COUNT];
     for (int i = 0; i < 3; i++) {

@@ -18,12 +18,12 @@ static const struct {
     {"4k3/8/4p3/3n4/4P3/8/8/4K3 w", "e4d5", 300 - 100},
     {"4k3/8/4p3/8/8/8/8/3RK3 w", "d1d5", -500},
     {"4k3/8/8/8/8/8/8/3RK3 w", "d1d5", 0},
-    /* Men behind others join in, and nobody has to take back at a loss. */
+    /* Pieces behind others join in, and nobody has to take back at a loss. */
     {"3rk3/8/8/3p4/8/8/3R4/3RK3 w", "d2d5", 100},
     {"3rk3/3r4/8/3p4/8/8/3R4/3RK3 w", "d2d5", 100 - 500},
     {"4k3/8/2p5/3p4/4B3/5Q2/8/4K3 w", "e4d5", 100 - 300 + 100},
     {"3qk3/8/8/3p4/8/2N5/8/3RK3 w", "c3d5", 100},
-    /* The cheapest man takes first. */
+    /* The cheapest piece takes first. */
     {"3qk3/8/4p3/3p4/8/2N5/8/3RK3 w", "c3d5", 100 - 300},
     /* A king takes only what is not defended. */
     {"4k3/3p4/8/8/8/8/8/3QK3 w", "d1d7", 100 - 900},

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from network_file import BUCKETS, FILE_E, KING_BUCKET_OF, MEN_PER_BUCKET, PIECE_TYPES, PLANES
+from network_file import BUCKETS, FILE_E, KING_BUCKET_OF, PIECE_TYPES, PIECES_PER_BUCKET, PLANES
 from training.records import BLACK_PIECE, TYPE_MASK, black_to_move, boards, occupancy
 
 EMPTY = 255
@@ -41,5 +41,5 @@ class Encoder:
         king_buckets = (kings * self._king_buckets).flatten(1).amax(dim=1)
         planes = planes.flatten(1)
         planes = torch.where(planes == EMPTY, planes, planes + PLANES * king_buckets[:, None])
-        output_buckets = (occupied.sum(dim=1, dtype=torch.uint8) - 1) // MEN_PER_BUCKET
+        output_buckets = (occupied.sum(dim=1, dtype=torch.uint8) - 1) // PIECES_PER_BUCKET
         return Features(planes, king_buckets, output_buckets.clamp_(0, BUCKETS - 1))

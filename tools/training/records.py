@@ -34,7 +34,7 @@ MATE_BOUND = 31746
 PIECE_CODES = 16
 BLACK_PIECE = 8
 TYPE_MASK = 7
-MAX_MEN = 32
+MAX_PIECES = 32
 
 
 def scores(records: Tensor) -> Tensor:
@@ -63,7 +63,7 @@ def is_quiet(records: Tensor) -> Tensor:
 
 
 def occupancy(records: Tensor) -> Tensor:
-    """[N, 64] bytes: 1 where a man stands."""
+    """[N, 64] bytes: 1 where a piece stands."""
     bits = torch.arange(8, dtype=torch.uint8, device=records.device)
     return ((records[:, OCCUPIED_BYTES, None] >> bits) & 1).flatten(1)
 
@@ -74,7 +74,7 @@ def boards(records: Tensor, occupied: Tensor) -> Tensor:
     pieces = torch.stack([packed & 15, packed >> 4], dim=2).flatten(1)
     # A GPU adds down columns ten times as fast as along such short rows.
     counts = occupied.T.contiguous().cumsum(dim=0, dtype=torch.int8).T.contiguous()
-    return pieces.gather(1, (counts - 1).clamp_(0, MAX_MEN - 1).long()) * occupied
+    return pieces.gather(1, (counts - 1).clamp_(0, MAX_PIECES - 1).long()) * occupied
 
 
 def is_damaged(records: Tensor) -> Tensor:
@@ -82,7 +82,7 @@ def is_damaged(records: Tensor) -> Tensor:
     types = boards(records, occupied) & TYPE_MASK
     unknown_piece = ((types == 0) | (types > PIECE_TYPES)) & occupied.bool()
     kings = (types == PIECE_TYPES).sum(dim=1)
-    too_many = occupied.sum(dim=1) > MAX_MEN
+    too_many = occupied.sum(dim=1) > MAX_PIECES
     return unknown_piece.any(dim=1) | (kings != 2) | too_many | (results(records) > WIN)
 
 

@@ -78,7 +78,7 @@ static const Option OPTIONS[] = {
     {"UCI_Elo", SPIN, limit_strength, AT(elo), .low = MIN_ELO, .high = MAX_ELO},
     {"SyzygyPath", STRING, .action = load_tablebases},
     {"SyzygyProbeLimit", SPIN, configure, AT(engine.syzygy_probe_limit), .low = 0,
-     .high = MAX_TABLE_MEN},
+     .high = MAX_TABLE_PIECES},
     {"EvalFile", STRING, .action = load_network},
     {"Debug Log File", STRING, .action = set_log},
     {"Device", COMBO, configure, AT(engine.device), .choices = DEVICE_NAMES},

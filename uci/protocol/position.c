@@ -132,7 +132,7 @@ bool require_position(Session *session) {
 }
 
 static void send_checkers(Console *console, Bitboard checkers) {
-    char text[MAX_MEN_PER_SIDE * sizeof " a1"] = "", *out = text;
+    char text[MAX_PIECES_PER_SIDE * sizeof " a1"] = "", *out = text;
     while (checkers) {
         int square = pop_lowest_bit(&checkers);
         out += sprintf(out, " %c%c", 'a' + file_of(square), '1' + rank_of(square));

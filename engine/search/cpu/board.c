@@ -15,9 +15,9 @@ static void place(Board *board, int height, const Situation *situation, const Fr
     level->position = situation->position;
     level->line.length = 0;
     level->structure = 0;
-    for (Bitboard men = position_occupied(&level->position); men;) {
-        int square = pop_lowest_bit(&men);
-        level->structure ^= man_structure(make_man(level->position.board[square], square));
+    for (Bitboard pieces = position_occupied(&level->position); pieces;) {
+        int square = pop_lowest_bit(&pieces);
+        level->structure ^= psq_structure(make_psq(level->position.board[square], square));
     }
     board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
     for (int i = 0; i < remembered_plies(&level->position); i++)
@@ -32,8 +32,8 @@ void board_start_job(Board *board, const Job *job) {
     Situation situation;
     Position *position = memset(&situation.position, 0, sizeof *position);
     for (int colour = WHITE; colour <= BLACK; colour++)
-        for (int i = 0; i < MAX_MEN_PER_SIDE; i++)
-            if (job->men[colour][i]) position_place(position, job->men[colour][i]);
+        for (int i = 0; i < MAX_PIECES_PER_SIDE; i++)
+            if (job->pieces[colour][i]) position_place(position, job->pieces[colour][i]);
     position->side = job->rights.side;
     position->castling = castling_squares(job->rights.castling);
     position->en_passant = job->rights.en_passant;
@@ -59,7 +59,7 @@ static const Accumulator *accumulator_at(Board *board, Level *level, int colour,
     if (level->accumulators[colour]) return level->accumulators[colour];
     const Network *network = board->network;
     Accumulator *own = &level->own_accumulators[colour];
-    bool king_moved = man_piece(level->effect.lifted) == make_piece(colour, KING);
+    bool king_moved = psq_piece(level->effect.lifted) == make_piece(colour, KING);
     if (level == board->bottom ||
         (king_moved && view_of(network, &level[-1].position, colour) != view)) {
         accumulator_refresh(network, board->kernels, &board->refresh_cache, &level->position,
@@ -133,14 +133,15 @@ void situation_play(const Situation *before, Move move, Situation *after) {
         after->earlier[i] = before->earlier[i - 1];
 }
 
-static void list_men(const Position *position, int colour, uint16_t men[MAX_MEN_PER_SIDE]) {
+static void list_pieces(const Position *position, int colour,
+                        uint16_t pieces[MAX_PIECES_PER_SIDE]) {
     int count = 0;
-    men[count++] = (uint16_t)make_man(make_piece(colour, KING), position_king(position, colour));
+    pieces[count++] = (uint16_t)make_psq(make_piece(colour, KING), position_king(position, colour));
     for (Bitboard rest = position->by_colour[colour] & ~position->by_type[KING]; rest;) {
         int square = pop_lowest_bit(&rest);
-        men[count++] = (uint16_t)make_man(position->board[square], square);
+        pieces[count++] = (uint16_t)make_psq(position->board[square], square);
     }
-    while (count < MAX_MEN_PER_SIDE) men[count++] = 0;
+    while (count < MAX_PIECES_PER_SIDE) pieces[count++] = 0;
 }
 
 void situation_to_job(const Situation *situation, const Frame *frame, Job *job) {
@@ -150,8 +151,8 @@ void situation_to_job(const Situation *situation, const Frame *frame, Job *job) 
                            .fifty = (unsigned)remembered_plies(position),
                            .en_passant = (unsigned)position->en_passant,
                            .side = (unsigned)position->side};
-    list_men(position, WHITE, job->men[WHITE]);
-    list_men(position, BLACK, job->men[BLACK]);
+    list_pieces(position, WHITE, job->pieces[WHITE]);
+    list_pieces(position, BLACK, job->pieces[BLACK]);
     memcpy(job->earlier, situation->earlier, job->rights.fifty * sizeof *job->earlier);
 }
 

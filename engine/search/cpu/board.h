@@ -31,7 +31,7 @@ typedef struct Level {
     Position position;
     Key structure;
     MoveEffect effect; /* of the move that led here */
-    /* By colour: its own or, with the same men, an earlier level's. NULL until they are needed. */
+    /* By colour: its own or, with the same pieces, an earlier level's. NULL until needed. */
     const Accumulator *accumulators[2];
     bool all_moves, quiets_ranked;
     int named_count, deferred_count;
@@ -88,8 +88,8 @@ static inline Key board_structure(const Board *board) {
     return board->top->structure;
 }
 
-static inline Key man_structure(int man) {
-    return structure_share(man, tables.zobrist[man]);
+static inline Key psq_structure(int psq) {
+    return structure_share(psq, tables.zobrist[psq]);
 }
 
 static inline Bitboard board_occupied(const Board *board) {
@@ -97,7 +97,7 @@ static inline Bitboard board_occupied(const Board *board) {
 }
 
 static inline Bitboard board_pieces(const Board *board, int piece) {
-    return position_men(&board->top->position, piece_colour(piece), piece_type(piece));
+    return position_pieces(&board->top->position, piece_colour(piece), piece_type(piece));
 }
 
 static inline Bitboard board_colour(const Board *board, int colour) {
@@ -137,7 +137,7 @@ static inline int board_least_attacker(const Board *board, int colour, int squar
     if (!attackers) return 0;
     int type = PAWN;
     while (!(attackers & position->by_type[type])) type++;
-    return make_man(make_piece(colour, type), lowest_bit(attackers & position->by_type[type]));
+    return make_psq(make_piece(colour, type), lowest_bit(attackers & position->by_type[type]));
 }
 
 static inline Move board_killer(const Board *board, int ply) {
@@ -171,9 +171,9 @@ static inline void board_push(Board *board, Move move, const SearchParams *param
     __builtin_prefetch(table_bucket(table, level->position.key));
     level->effect = effect;
     level->accumulators[WHITE] = level->accumulators[BLACK] = NULL;
-    level->structure = parent->structure ^ man_structure(effect.lifted) ^
-                       man_structure(effect.placed) ^ man_structure(effect.removed) ^
-                       man_structure(effect.added);
+    level->structure = parent->structure ^ psq_structure(effect.lifted) ^
+                       psq_structure(effect.placed) ^ psq_structure(effect.removed) ^
+                       psq_structure(effect.added);
     frame_open_child(params, &parent->frame, &level->frame);
     int ply = (int)level->frame.ply;
     level->line.length = 0;

@@ -50,7 +50,7 @@ static inline Move take_best(RankedMoves *ranked) {
     return move;
 }
 
-/* The most valuable victim by the cheapest man; a promotion counts as taking a queen. */
+/* The most valuable victim by the cheapest piece; a promotion counts as taking a queen. */
 static inline int noisy_score(Move move) {
     return (move_promotion(move) ? QUEEN : move_victim(move)) * 8 - piece_type(move_piece(move));
 }
