@@ -245,7 +245,7 @@ struct alignas(128) Snapshot {
     alignas(128) uint32_t pieces[TEAM_SIZE];
     /* The accumulators are an ancestor's if the node was not evaluated. */
     uint32_t labels[TEAM_SIZE];
-    uint4 sums[2 * LANE_CHUNKS][TEAM_SIZE];
+    uint4 accumulators[2 * LANE_CHUNKS][TEAM_SIZE];
     uint32_t earlier[FIFTY_MOVE_PLIES];
 };
 static_assert(offsetof(Snapshot, caller) == sizeof(Level), "the second level is the caller's");
@@ -300,7 +300,7 @@ WORKER void board_share(Board *board, Snapshot *snapshot) {
     const LaneAccumulators *own = &board->own->accumulators;
     store_fresh(&snapshot->labels[team_lane()], own->labels[board->slot]);
     FOR_EACH (c, 2 * LANE_CHUNKS)
-        store_fresh(&snapshot->sums[c][team_lane()], own->sums[board->slot][c]);
+        store_fresh(&snapshot->accumulators[c][team_lane()], own->values[board->slot][c]);
     FOR_TEAM (i, board_fifty(board)) store_fresh(&snapshot->earlier[i], *tag_at(board, 1 + i));
     board->height = SHARED_HEIGHT;
     team_sync();
@@ -312,11 +312,11 @@ WORKER void board_join(Board *board, const Snapshot *snapshot, const Frame *fram
     uint32_t tag = load_fresh(&snapshot->earlier[team_lane()]);
     board->psq = load_fresh(&snapshot->pieces[team_lane()]);
     uint32_t label = load_fresh(&snapshot->labels[team_lane()]);
-    uint4 sums[2 * LANE_CHUNKS];
-    FOR_EACH (c, 2 * LANE_CHUNKS) sums[c] = load_fresh(&snapshot->sums[c][team_lane()]);
+    uint4 values[2 * LANE_CHUNKS];
+    FOR_EACH (c, 2 * LANE_CHUNKS) values[c] = load_fresh(&snapshot->accumulators[c][team_lane()]);
     board->slot = 0;
     board->own->accumulators.labels[0] = label;
-    FOR_EACH (c, 2 * LANE_CHUNKS) board->own->accumulators.sums[0][c] = sums[c];
+    FOR_EACH (c, 2 * LANE_CHUNKS) board->own->accumulators.values[0][c] = values[c];
     unpack_level(board, SHARED_HEIGHT, word);
     restore_tags(board, snapshot->earlier, tag,
                  [](const uint32_t *place) { return load_fresh(place); });

@@ -25,7 +25,7 @@ enum {
 constexpr uint32_t EMPTY_LABEL = ~0U << LABEL_BITS;
 
 struct LaneAccumulators {
-    uint4 sums[ACCUMULATOR_SLOTS][2 * LANE_CHUNKS]; /* White's view, then Black's */
+    uint4 values[ACCUMULATOR_SLOTS][2 * LANE_CHUNKS]; /* White's view, then Black's */
     uint32_t labels[ACCUMULATOR_SLOTS];
     alignas(16) uint2 inputs[2 * VIEW_PARTS]; /* of the first dense layer, doubled */
 };
@@ -106,15 +106,15 @@ WORKER Part load_part(PartRows rows, uint32_t psq, bool wanted = true) {
     return part;
 }
 
-WORKER void update_part(Part *sums, PartRows rows, Turn turn, uint32_t change) {
+WORKER void update_part(Part *accumulator, PartRows rows, Turn turn, uint32_t change) {
     KEEP_LOOP
     for (;; turn = take_turn(&change)) {
         Part placed = load_part(rows, turn.mover >> LABEL_BITS);
         Part lifted = load_part(rows, label_psq(turn.mover));
         Part removed = load_part(rows, turn.victim, turn.victim != 0);
         FOR_EACH (c, PART_CHUNKS)
-            sums->chunks[c] =
-                sums->chunks[c] + placed.chunks[c] - lifted.chunks[c] - removed.chunks[c];
+            accumulator->chunks[c] =
+                accumulator->chunks[c] + placed.chunks[c] - lifted.chunks[c] - removed.chunks[c];
         if (!lanes_ballot(change)) return;
     }
 }
@@ -128,16 +128,17 @@ WORKER uint32_t take_psq(uint32_t *lanes, uint32_t psq) {
 }
 
 WORKER Part refresh_part(PartRows rows, uint32_t psq) {
-    Part sums = {};
+    Part accumulator = {};
     uint32_t lanes = lanes_ballot(psq != 0);
     KEEP_LOOP
     do {
         Part added[REFRESH_ROWS];
         FOR_EACH (r, REFRESH_ROWS) added[r] = load_part(rows, take_psq(&lanes, psq));
         FOR_EACH (r, REFRESH_ROWS)
-            FOR_EACH (c, PART_CHUNKS) sums.chunks[c] = sums.chunks[c] + added[r].chunks[c];
+            FOR_EACH (c, PART_CHUNKS)
+                accumulator.chunks[c] = accumulator.chunks[c] + added[r].chunks[c];
     } while (lanes);
-    return sums;
+    return accumulator;
 }
 
 /* The products of two pairs, each with PRODUCT_ROUNDING, in the halves of a word. */
@@ -170,16 +171,17 @@ WORKER uint32_t run_first_layer(LaneAccumulators *own, const WarpNetwork *networ
         PartRows rows = {network, view * ROW_CHUNKS + chunk * TEAM_SIZE + lane};
         chunk += colour * LANE_CHUNKS;
         uint2 weights = load_constant((const uint2 *)layers->output + (part * TEAM_SIZE + lane));
-        Part sums;
+        Part accumulator;
         if (update->changed_views >> colour * HALF_WARP & 1) {
-            sums = refresh_part(rows, label_psq(update->label));
+            accumulator = refresh_part(rows, label_psq(update->label));
         } else {
-            FOR_EACH (c, PART_CHUNKS) sums.chunks[c] = own->sums[update->source][chunk + c];
-            update_part(&sums, rows, update->first, update->change);
+            FOR_EACH (c, PART_CHUNKS)
+                accumulator.chunks[c] = own->values[update->source][chunk + c];
+            update_part(&accumulator, rows, update->first, update->change);
         }
-        FOR_EACH (c, PART_CHUNKS) own->sums[update->target][chunk + c] = sums.chunks[c];
-        own->inputs[part] = uint2{activate(sums.chunks[0], weights.x, offset, &total),
-                                  activate(sums.chunks[1], weights.y, offset, &total)};
+        FOR_EACH (c, PART_CHUNKS) own->values[update->target][chunk + c] = accumulator.chunks[c];
+        own->inputs[part] = uint2{activate(accumulator.chunks[0], weights.x, offset, &total),
+                                  activate(accumulator.chunks[1], weights.y, offset, &total)};
     }
     return total;
 }

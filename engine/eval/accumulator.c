@@ -18,7 +18,7 @@ static void list_rows(const Network *network, int view, const Position *position
 }
 
 static void empty_the_board(const Network *network, CachedAccumulator *cached) {
-    memcpy(cached->accumulator.sums, network->biases, sizeof network->biases);
+    memcpy(cached->accumulator.values, network->biases, sizeof network->biases);
     memset(&cached->position, 0, sizeof cached->position);
     cached->serial = network->serial;
 }

@@ -5,9 +5,9 @@
 
 C_LINKAGE_BEGIN
 
-/* The first layer's sums in one view. */
+/* The first layer's outputs in one view. */
 typedef struct Accumulator {
-    alignas(64) int16_t sums[NETWORK_WIDTH];
+    alignas(64) int16_t values[NETWORK_WIDTH];
 } Accumulator;
 
 typedef struct RowList {

@@ -5,8 +5,8 @@
 
 #include <immintrin.h>
 
-INLINED Shorts clip(Shorts sums) {
-    __m256i low = _mm256_min_epi16((__m256i)sums, _mm256_set1_epi16(ACTIVATION_ONE));
+INLINED Shorts clip(Shorts values) {
+    __m256i low = _mm256_min_epi16((__m256i)values, _mm256_set1_epi16(ACTIVATION_ONE));
     return (Shorts)_mm256_max_epi16(low, _mm256_setzero_si256());
 }
 

@@ -5,8 +5,8 @@
 
 #include <immintrin.h>
 
-INLINED Shorts clip(Shorts sums) {
-    __m512i low = _mm512_min_epi16((__m512i)sums, _mm512_set1_epi16(ACTIVATION_ONE));
+INLINED Shorts clip(Shorts values) {
+    __m512i low = _mm512_min_epi16((__m512i)values, _mm512_set1_epi16(ACTIVATION_ONE));
     return (Shorts)_mm512_max_epi16(low, _mm512_setzero_si512());
 }
 

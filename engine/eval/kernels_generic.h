@@ -14,7 +14,7 @@ typedef uint32_t Words VECTOR; /* unsigned, so that sums wrap */
 #define INLINED static inline __attribute__((always_inline))
 
 /* Holds each element between 0 and ACTIVATION_ONE. */
-INLINED Shorts clip(Shorts sums);
+INLINED Shorts clip(Shorts values);
 
 /* Adds all the products a[i] * b[i] to `sums`, each to any element. */
 INLINED Words add_products(Words sums, Shorts a, Shorts b);
@@ -48,12 +48,12 @@ INLINED const Shorts *row_of(const Network *network, int view, int psq) {
 
 static void update(const Network *network, int view, const MoveEffect *effect,
                    const Accumulator *before, Accumulator *after) {
-    const Shorts *from = (const Shorts *)before->sums;
+    const Shorts *from = (const Shorts *)before->values;
     const Shorts *placed = row_of(network, view, effect->placed);
     const Shorts *lifted = row_of(network, view, effect->lifted);
     const Shorts *removed = row_of(network, view, effect->removed);
     const Shorts *added = row_of(network, view, effect->added);
-    Shorts *to = (Shorts *)after->sums;
+    Shorts *to = (Shorts *)after->values;
     if (!effect->removed) {
         for (int i = 0; i < ROW_VECTORS; i++) to[i] = from[i] + placed[i] - lifted[i];
         return;
@@ -63,21 +63,21 @@ static void update(const Network *network, int view, const MoveEffect *effect,
         for (int i = 0; i < ROW_VECTORS; i++) to[i] += added[i];
 }
 
-/* A block of sums stays in registers while all the rows pass. */
+/* A block of the accumulator stays in registers while all the rows pass. */
 static void refresh(Accumulator *accumulator, const RowList *added, const RowList *removed,
                     Accumulator *copy) {
     enum { BLOCK = VECTOR_BYTES == 64 ? 16 : 8 };
-    Shorts *sums = (Shorts *)accumulator->sums, *copied = (Shorts *)copy->sums;
+    Shorts *values = (Shorts *)accumulator->values, *copied = (Shorts *)copy->values;
     for (int start = 0; start < ROW_VECTORS; start += BLOCK) {
         Shorts block[BLOCK];
-        for (int i = 0; i < BLOCK; i++) block[i] = sums[start + i];
+        for (int i = 0; i < BLOCK; i++) block[i] = values[start + i];
         for (int row = 0; row < removed->count; row++)
             for (int i = 0; i < BLOCK; i++)
                 block[i] -= ((const Shorts *)removed->rows[row] + start)[i];
         for (int row = 0; row < added->count; row++)
             for (int i = 0; i < BLOCK; i++)
                 block[i] += ((const Shorts *)added->rows[row] + start)[i];
-        for (int i = 0; i < BLOCK; i++) sums[start + i] = copied[start + i] = block[i];
+        for (int i = 0; i < BLOCK; i++) values[start + i] = copied[start + i] = block[i];
     }
 }
 
@@ -88,15 +88,15 @@ typedef struct SparseInputs {
 } SparseInputs;
 
 /* Fills in one view's inputs, and adds its weighted products to `total`. A clipped sum times a
- * weight fits 16 bits, where the product of two clipped sums does not. */
+ * weight fits 16 bits, where the product of two clipped values does not. */
 INLINED Words activate(const Accumulator *accumulator, const int16_t *output, Bytes *inputs,
                        Words total) {
-    const Shorts *sums = (const Shorts *)accumulator->sums, *weights = (const Shorts *)output;
+    const Shorts *values = (const Shorts *)accumulator->values, *weights = (const Shorts *)output;
     for (int i = 0; i < PAIR_VECTORS; i += 2) {
         Shorts a[2], b[2];
         for (int k = 0; k < 2; k++) {
-            a[k] = clip(sums[i + k]);
-            b[k] = clip(sums[PAIR_VECTORS + i + k]);
+            a[k] = clip(values[i + k]);
+            b[k] = clip(values[PAIR_VECTORS + i + k]);
             total = add_products(total, a[k] * weights[i + k], b[k]);
         }
         *inputs++ = rounded_products(a, b);

@@ -6,8 +6,8 @@
 
 #include <arm_neon.h>
 
-INLINED Shorts clip(Shorts sums) {
-    return (Shorts)vmaxq_s16(vminq_s16((int16x8_t)sums, vdupq_n_s16(ACTIVATION_ONE)),
+INLINED Shorts clip(Shorts values) {
+    return (Shorts)vmaxq_s16(vminq_s16((int16x8_t)values, vdupq_n_s16(ACTIVATION_ONE)),
                              vdupq_n_s16(0));
 }
 

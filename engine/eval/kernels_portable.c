@@ -5,8 +5,8 @@
 typedef uint16_t Products VECTOR;
 typedef int32_t Ints VECTOR;
 
-INLINED Shorts clip(Shorts sums) {
-    return ((sums & (sums > 0)) | (sums > ACTIVATION_ONE)) & ACTIVATION_ONE;
+INLINED Shorts clip(Shorts values) {
+    return ((values & (values > 0)) | (values > ACTIVATION_ONE)) & ACTIVATION_ONE;
 }
 
 /* Of each word, with its sign. */

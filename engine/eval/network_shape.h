@@ -23,7 +23,7 @@ enum {
     OUTPUT_ONE = 64,      /* 1.0 in the dense and output weights */
     DENSE_OUTPUT_SCALE = 8,
     CENTIPAWNS_PER_UNIT = 400,
-    /* A bias and 32 rows stay within 15 bits, so a warp can add two sums in one word. */
+    /* A bias and 32 rows stay within 15 bits, so a warp can add two values in one word. */
     MAX_ROW_WEIGHT = 496,
     MAX_WEIGHT = 127, /* after the first layer */
     MAX_BIAS = 1 << 20,

@@ -13,19 +13,19 @@ static const int BUCKETS[8][4] = {{0, 0, 1, 2}, {3, 3, 4, 4}, {5, 5, 6, 6}, {5, 
 
 static void plain_products(const Network *network, const Position *position, int colour,
                            int products[512]) {
-    int king = position_king(position, colour), sums[1024];
+    int king = position_king(position, colour), accumulator[1024];
     int flip = (colour == WHITE ? 0 : 56) + (network->mirrored && king % 8 >= 4 ? 7 : 0);
     int bucket = network->mirrored ? BUCKETS[(king ^ flip) / 8][(king ^ flip) % 8] : 0;
-    for (int i = 0; i < 1024; i++) sums[i] = network->biases[i];
+    for (int i = 0; i < 1024; i++) accumulator[i] = network->biases[i];
     for (int square = 0; square < 64; square++) {
         int piece = position->board[square];
         if (!piece) continue;
         int seen = make_piece(piece_colour(piece) != colour, piece_type(piece));
         const int16_t *row = network->rows[bucket * PSQ_CODES + make_psq(seen, square ^ flip)];
-        for (int i = 0; i < 1024; i++) sums[i] += row[i];
+        for (int i = 0; i < 1024; i++) accumulator[i] += row[i];
     }
     for (int i = 0; i < 512; i++)
-        products[i] = clamp_int(sums[i], 0, 255) * clamp_int(sums[512 + i], 0, 255);
+        products[i] = clamp_int(accumulator[i], 0, 255) * clamp_int(accumulator[512 + i], 0, 255);
 }
 
 static int64_t plain_dense_layers(const OutputLayers *layers, const int products[1024]) {
