@@ -13,8 +13,8 @@ typedef struct Skill {
 
 /* Set by the games of tools/ladder.py. Between rows, the values go geometrically. */
 static const Skill SKILLS[] = {
-    {MIN_ELO, 20, 220}, {900, 50, 120},   {1300, 100, 62},
-    {1700, 280, 42},    {2100, 2000, 19}, {MAX_ELO, 50000, 4},
+    {MIN_ELO, 20, 220}, {900, 50, 130},   {1300, 100, 74},
+    {1700, 280, 48},    {2100, 2000, 19}, {MAX_ELO, 50000, 4},
 };
 
 /* Anyone who plays knows how to mate a bare king, and takes care over it. */
