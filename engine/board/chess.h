@@ -36,6 +36,19 @@ SHARED int square_at(int file, int rank) {
     return rank * 8 + file;
 }
 
+SHARED int king_distance(int a, int b) {
+    return max_int(abs_int(file_of(a) - file_of(b)), abs_int(rank_of(a) - rank_of(b)));
+}
+
+SHARED int manhattan_distance(int a, int b) {
+    return abs_int(file_of(a) - file_of(b)) + abs_int(rank_of(a) - rank_of(b));
+}
+
+SHARED int centre_distance(int square) {
+    return max_int(3 - file_of(square), file_of(square) - 4) +
+           max_int(3 - rank_of(square), rank_of(square) - 4);
+}
+
 SHARED Bitboard square_bit(int square) {
     return 1ULL << square;
 }

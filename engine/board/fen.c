@@ -94,7 +94,7 @@ static bool parse_side(Field field, Position *position, Error *error) {
     if (field.length != 1 || !strchr("wWbB", field.text[0]))
         return reject(error, "the side to move is not w or b", field);
     int us = position->side = strchr("wW", field.text[0]) ? WHITE : BLACK;
-    if (position_attackers(position, us, position_king(position, !us), position_occupied(position)))
+    if (position_king_is_exposed(position))
         return fail(error, "%s is in check but it is %s's move", COLOUR_NAMES[!us],
                     COLOUR_NAMES[us]);
     return true;

@@ -57,6 +57,13 @@ static inline Bitboard position_attackers(const Position *position, int colour, 
             (rook_attacks(square, occupied) & position_straight_sliders(position)));
 }
 
+/* Could the side to move take the other king? No legal position allows that. */
+static inline bool position_king_is_exposed(const Position *position) {
+    int us = position->side;
+    return position_attackers(position, us, position_king(position, !us),
+                              position_occupied(position)) != 0;
+}
+
 /* To set a position up: zero it, place the pieces, fill in side, castling, en_passant and the
  * counters, then finish. Finishing drops an en-passant square that allows no legal capture. */
 void position_place(Position *position, int psq);

@@ -87,8 +87,7 @@ static int room_of_king(const Position *position) {
 static int drill_appeal(const Position *position, Move move) {
     Position after;
     position_play(position, move, &after);
-    int white = position_king(&after, WHITE), black = position_king(&after, BLACK);
-    int gap = abs_int(file_of(white) - file_of(black)) + abs_int(rank_of(white) - rank_of(black));
+    int gap = manhattan_distance(position_king(&after, WHITE), position_king(&after, BLACK));
     return -ROOM_COST * room_of_king(&after) - GAP_COST * gap;
 }
 

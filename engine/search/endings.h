@@ -21,19 +21,6 @@ enum {
     MOP_UP_KNIGHT = 5,
 };
 
-SHARED int king_distance(int a, int b) {
-    return max_int(abs_int(file_of(a) - file_of(b)), abs_int(rank_of(a) - rank_of(b)));
-}
-
-SHARED int manhattan_distance(int a, int b) {
-    return abs_int(file_of(a) - file_of(b)) + abs_int(rank_of(a) - rank_of(b));
-}
-
-SHARED int centre_distance(int square) {
-    return max_int(3 - file_of(square), file_of(square) - 4) +
-           max_int(3 - rank_of(square), rank_of(square) - 4);
-}
-
 WORKER Bitboard pieces_of(const Board *board, int colour, int type) {
     return board_pieces(board, make_piece(colour, type));
 }

@@ -16,7 +16,6 @@ enum {
     WIN_SCORE = 1000,
     WIN_PAWN_SCORE = 80,
     WIN_TEACHER_DIVISOR = 4,
-    MOST_TABLEBASE_PIECES = 7,
 };
 
 /* In pawns, for the side to move. */
@@ -47,7 +46,7 @@ int label_of(const Record *sample, Tablebases *tablebases) {
     int pieces = count_bits(sample->occupied), lead = material_lead(sample, pieces);
     int score = with_material(sample->score * TEACHER_NUMERATOR / TEACHER_DENOMINATOR, lead);
     Wdl wdl;
-    if (!tablebases || pieces > MOST_TABLEBASE_PIECES || !probe(tablebases, sample, &wdl))
+    if (!tablebases || pieces > MAX_TABLE_PIECES || !probe(tablebases, sample, &wdl))
         return clamp_int(score, -SCORE_MAX_EVAL, SCORE_MAX_EVAL);
     if (wdl == WDL_WIN) return win_label(score, lead);
     return wdl == WDL_LOSS ? -win_label(-score, -lead) : SCORE_DRAW;

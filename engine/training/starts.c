@@ -142,9 +142,7 @@ static void open_at_random(Position *position, Philox *random) {
 }
 
 static bool prepare(Position *position, Philox *random) {
-    int us = position->side;
-    if (position_attackers(position, us, position_king(position, !us), position_occupied(position)))
-        return false;
+    if (position_king_is_exposed(position)) return false;
     position_finish_setup(position);
     if (position->move_number == 1 && position->castling) open_at_random(position, random);
     Game game;

@@ -4,7 +4,7 @@
 #include "engine/board/position.h"
 #include "engine/support/philox.h"
 
-/* Quick games seldom stay level for long, so most new ones go on from a level position that an
+/* Quick games seldom stay level for long, so many new ones go on from a level position that an
  * earlier one reached. Those are kept by their number of pieces, to spread the samples evenly. */
 enum { START_PHASES = 4, KEPT_STARTS = 2048 };
 
