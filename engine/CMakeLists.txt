@@ -11,8 +11,8 @@ set_source_files_properties(eval/network.c PROPERTIES
 add_library(rookery_engine STATIC
     engine.c think.c
     bulk/bulk.c bulk/launch.c bulk/mate_line.c bulk/queue.c bulk/sim_warps.c
-    eval/accumulator.c eval/chances.c eval/kernels.c eval/kernels_portable.c eval/network.c
-    eval/teacher.c
+    eval/accumulator.c eval/kernels.c eval/kernels_portable.c eval/network.c
+    eval/teacher.c eval/win_rate.c
     games/arena.c games/cpu_farm.c games/duel.c games/elo.c games/openings.c games/pairs.c
     games/spsa.c games/tuning.c
     hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
@@ -41,8 +41,7 @@ endif()
 option(ROOKERY_SYZYGY "Read Syzygy tablebases" ON)
 if(ROOKERY_SYZYGY)
     target_sources(rookery_engine PRIVATE
-        endgame/distances.c endgame/table.c endgame/table_header.c endgame/table_index.c
-        endgame/table_list.c endgame/table_reader.c endgame/tablebases.c)
+        endgame/table.c endgame/table_file.c endgame/table_index.c endgame/tablebases.c)
 else()
     target_sources(rookery_engine PRIVATE endgame/tablebases_stub.c)
 endif()

@@ -1,7 +1,7 @@
 #include "perft/devices.h"
 
 #include "engine/support/memory.h"
-#include "engine/support/processors.h"
+#include "engine/support/pool.h"
 #include "perft/setup.h"
 
 #include <stdarg.h>

@@ -43,17 +43,13 @@ add_library(rookery_commands OBJECT
     protocol/interruptible.c
     protocol/options.c
     protocol/position.c
-    support/diagram.c
     support/engine_setup.c
     support/flags.c
-    support/hardware.c
-    support/interruption.c
+    support/freeform.c
     support/lines.c
     support/messages.c
-    support/own_output.c
-    support/resemblance.c
-    support/text.c
-    support/unwrap.c)
+    support/process.c
+    support/text.c)
 target_compile_definitions(rookery_commands PRIVATE ROOKERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rookery_commands PUBLIC
     rookery_playout rookery_perft rookery_gpu rookery_engine Jansson Threads::Threads m)

@@ -1,7 +1,7 @@
 /* The program's commands. Each takes its own name as argv[0]. */
 #pragma once
 
-#include "uci/support/status.h"
+#include "uci/support/process.h"
 
 typedef ExitStatus CommandMain(int argc, char **argv);
 

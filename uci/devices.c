@@ -1,10 +1,10 @@
 /* `rookery devices`: what was found, what will be used, and why not. */
 #include "engine/eval/kernels.h"
-#include "engine/support/processors.h"
+#include "engine/support/pool.h"
 #include "gpu/gpu.h"
 #include "uci/commands.h"
 #include "uci/support/engine_setup.h"
-#include "uci/support/hardware.h"
+#include "uci/support/flags.h"
 
 #include <stdio.h>
 

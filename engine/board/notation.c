@@ -175,3 +175,25 @@ Move move_from_san(const Position *position, const char *text) {
     Move move = find_described(position, letters);
     return move ? move : move_from_uci(position, letters);
 }
+
+enum { FIRST_FILE_COLUMN = 4 };
+
+Diagram draw_diagram(const Position *position) {
+    Diagram diagram = {{
+        "  +-----------------+", //
+        "8 | . . . . . . . . |", //
+        "7 | . . . . . . . . |", //
+        "6 | . . . . . . . . |", //
+        "5 | . . . . . . . . |", //
+        "4 | . . . . . . . . |", //
+        "3 | . . . . . . . . |", //
+        "2 | . . . . . . . . |", //
+        "1 | . . . . . . . . |", //
+        "  +-----------------+", //
+        "    a b c d e f g h",
+    }};
+    for (int square = 0; square < 64; square++)
+        diagram.rows[8 - rank_of(square)][FIRST_FILE_COLUMN + 2 * file_of(square)] =
+            piece_letter(position->board[square]);
+    return diagram;
+}

@@ -1,4 +1,4 @@
-/* Moves as text. */
+/* Pieces, moves and diagrams as text. */
 #pragma once
 
 #include "engine/board/position.h"
@@ -22,5 +22,14 @@ char *move_to_san(const Position *position, Move move, char text[MOVE_TEXT_SIZE]
 /* The one legal move that `text` names, or MOVE_NONE. Besides SAN it takes what people write: 0-0,
  * e8Q, Ng1-f3, ed5, coordinates, and any check marks and annotations. */
 Move move_from_san(const Position *position, const char *text);
+
+enum { DIAGRAM_ROWS = 11, DIAGRAM_ROW_SIZE = 24 };
+
+/* A board as rows of text, with White at the bottom. */
+typedef struct Diagram {
+    char rows[DIAGRAM_ROWS][DIAGRAM_ROW_SIZE];
+} Diagram;
+
+Diagram draw_diagram(const Position *position);
 
 C_LINKAGE_END

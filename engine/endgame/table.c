@@ -1,7 +1,7 @@
 #include "engine/endgame/table.h"
 
+#include "engine/endgame/table_file.h"
 #include "engine/endgame/table_index.h"
-#include "engine/endgame/table_reader.h"
 
 #include <byteswap.h>
 #include <errno.h>

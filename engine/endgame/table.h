@@ -2,7 +2,7 @@
  * them all and crashes on a damaged file, and Debian's misreads the longest 7-piece distances. */
 #pragma once
 
-#include "engine/endgame/table_header.h"
+#include "engine/endgame/table_file.h"
 
 typedef struct Table Table;
 

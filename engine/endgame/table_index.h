@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/board/position.h"
-#include "engine/endgame/table_header.h"
+#include "engine/endgame/table_file.h"
 
 typedef struct TablePlace {
     int part;

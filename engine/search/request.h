@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/board/movegen.h"
-#include "engine/eval/chances.h"
 #include "engine/eval/score.h"
+#include "engine/eval/win_rate.h"
 
 #include <stdatomic.h>
 

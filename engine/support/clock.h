@@ -13,3 +13,7 @@ static inline int64_t clock_microseconds(void) {
 static inline double seconds_since(int64_t start_microseconds) {
     return (double)(clock_microseconds() - start_microseconds) * 1e-6;
 }
+
+static inline uint64_t nodes_per_second(uint64_t nodes, double seconds) {
+    return seconds > 0 ? (uint64_t)((double)nodes / seconds) : 0;
+}

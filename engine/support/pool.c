@@ -4,7 +4,9 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MICROSECONDS_PER_SECOND = 1000000, NANOSECONDS_PER_MICROSECOND = 1000 };
 
@@ -123,4 +125,10 @@ void pool_release(Pool *pool) {
     for (int i = 0; i < pool->size; i++) end_worker(pool->workers[i]);
     free(pool->workers);
     *pool = (Pool){0};
+}
+
+int processors_available(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+    return (int)sysconf(_SC_NPROCESSORS_ONLN); /* there are more than a cpu_set_t holds */
 }

@@ -41,7 +41,7 @@ if(ROOKERY_FUZZERS)
     # Only the parsers guide the fuzzer. Tracing the search too would slow it many times over.
     target_compile_options(rookery_commands PRIVATE -fsanitize=fuzzer-no-link)
     set(parsers engine/board/fen.c engine/board/notation.c engine/endgame/table.c
-                engine/endgame/table_header.c engine/endgame/table_index.c
+                engine/endgame/table_file.c engine/endgame/table_index.c
                 engine/eval/network.c perft/checkpoint.c perft/count_text.c)
     list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
     set_property(SOURCE ${parsers} TARGET_DIRECTORY rookery_engine rookery_perft

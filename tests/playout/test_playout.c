@@ -2,7 +2,7 @@
 #include "engine/board/fen.h"
 #include "engine/board/game.h"
 #include "engine/board/notation.h"
-#include "engine/support/processors.h"
+#include "engine/support/pool.h"
 #include "gpu/gpu.h"
 #include "gpu/playout/playout.h"
 #include "perft/playout.h"

@@ -1,6 +1,6 @@
 #include "uci/analysis/column_names.h"
 
-#include "uci/support/resemblance.h"
+#include "uci/support/freeform.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "uci/analysis/columns.h"
 
-#include "uci/support/resemblance.h"
+#include "uci/support/freeform.h"
 #include "uci/support/text.h"
 
 #include <string.h>

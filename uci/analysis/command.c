@@ -4,7 +4,7 @@
 #include "uci/analysis/stream.h"
 #include "uci/commands.h"
 #include "uci/support/messages.h"
-#include "uci/support/own_output.h"
+#include "uci/support/process.h"
 
 #include <stdio.h>
 #include <string.h>

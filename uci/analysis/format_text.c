@@ -2,10 +2,9 @@
  * list. */
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
+#include "engine/support/clock.h"
 #include "uci/analysis/format.h"
-#include "uci/support/diagram.h"
-#include "uci/support/hardware.h"
-#include "uci/support/speed.h"
+#include "uci/support/flags.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "uci/analysis/input.h"
 
-#include "uci/support/own_output.h"
+#include "uci/support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,9 +2,8 @@
 
 #include "engine/board/notation.h"
 #include "uci/analysis/row_parse.h"
-#include "uci/support/resemblance.h"
+#include "uci/support/freeform.h"
 #include "uci/support/text.h"
-#include "uci/support/unwrap.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
 #include "uci/analysis/operations.h"
+#include "uci/support/freeform.h"
 #include "uci/support/text.h"
-#include "uci/support/unwrap.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -96,9 +96,9 @@ static char *play_moves(char *text, Row *row) {
 }
 
 bool row_parse(char *text, bool chess960, Row *row) {
-    Unwrapped unwrapped = unwrap_position(text);
-    if (unwrapped.label && !row->id[0] && !row_set_id(row, unwrapped.label)) return false;
-    char *gap = read_fen(unwrapped.text, chess960, row);
+    LabelledFen found = extract_fen(text);
+    if (found.label && !row->id[0] && !row_set_id(row, found.label)) return false;
+    char *gap = read_fen(found.text, chess960, row);
     if (!gap) return false;
     char *rest = gap + strspn(gap, SPACES);
     size_t length = strcspn(rest, SPACES ";");

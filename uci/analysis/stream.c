@@ -2,9 +2,8 @@
 
 #include "engine/support/clock.h"
 #include "uci/analysis/progress.h"
-#include "uci/support/interruption.h"
 #include "uci/support/messages.h"
-#include "uci/support/speed.h"
+#include "uci/support/process.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "uci/analysis/workers.h"
 
 #include "gpu/gpu.h"
-#include "uci/support/hardware.h"
+#include "uci/support/flags.h"
 #include "uci/support/messages.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "uci/bench/bench.h"
 
 #include "engine/board/fen.h"
-#include "uci/support/speed.h"
+#include "engine/support/clock.h"
 
 EngineConfig bench_config(void) {
     EngineConfig config = engine_default_config();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "uci/support/status.h"
+#include "uci/support/process.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* `rookery bench --device gpu`: the kernel on independent jobs, then the whole hybrid search. */
 #include "engine/board/fen.h"
 #include "engine/search/board.h"
+#include "engine/support/clock.h"
 #include "uci/bench/bench.h"
 #include "uci/support/messages.h"
-#include "uci/support/speed.h"
 
 #include <math.h>
 #include <stdio.h>

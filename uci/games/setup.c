@@ -3,8 +3,8 @@
 #include "engine/search/params.h"
 #include "engine/support/clock.h"
 #include "gpu/gpu.h"
-#include "uci/support/interruption.h"
 #include "uci/support/messages.h"
+#include "uci/support/process.h"
 #include "uci/support/text.h"
 
 #include <errno.h>

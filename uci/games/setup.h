@@ -4,7 +4,7 @@
 #include "engine/games/arena.h"
 #include "engine/games/openings.h"
 #include "uci/support/flags.h"
-#include "uci/support/status.h"
+#include "uci/support/process.h"
 
 #define MAX_GAMES 1000000000
 

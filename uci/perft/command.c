@@ -5,9 +5,8 @@
 #include "uci/perft/output.h"
 #include "uci/perft/suite.h"
 #include "uci/support/flags.h"
-#include "uci/support/hardware.h"
-#include "uci/support/interruption.h"
 #include "uci/support/messages.h"
+#include "uci/support/process.h"
 #include "uci/support/text.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "perft/perft.h"
-#include "uci/support/status.h"
+#include "uci/support/process.h"
 
 typedef struct PerftCommand {
     Perft *perft;

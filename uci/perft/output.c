@@ -3,7 +3,7 @@
 #include "uci/perft/output.h"
 
 #include "engine/board/notation.h"
-#include "uci/support/hardware.h"
+#include "uci/support/flags.h"
 
 #include <inttypes.h>
 #include <stdio.h>

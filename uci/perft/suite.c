@@ -1,13 +1,12 @@
 #include "uci/perft/suite.h"
 
 #include "engine/board/fen.h"
-#include "uci/support/hardware.h"
+#include "uci/support/flags.h"
+#include "uci/support/freeform.h"
 #include "uci/support/lines.h"
 #include "uci/support/messages.h"
-#include "uci/support/own_output.h"
-#include "uci/support/resemblance.h"
+#include "uci/support/process.h"
 #include "uci/support/text.h"
-#include "uci/support/unwrap.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -51,7 +50,7 @@ static bool parse_count(char *field, SuiteLine *line, Error *error) {
 
 /* Like `fen_parse`, this may leave a warning in `message` when it succeeds. */
 static bool parse_line(char *text, bool chess960, SuiteLine *line, Error *message) {
-    if (!fen_parse(unwrap_position(strsep(&text, ";")).text, chess960, &line->position, message))
+    if (!fen_parse(extract_fen(strsep(&text, ";")).text, chess960, &line->position, message))
         return false;
     int counts = 0;
     while (text) {

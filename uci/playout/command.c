@@ -4,9 +4,8 @@
 #include "uci/commands.h"
 #include "uci/playout/output.h"
 #include "uci/support/flags.h"
-#include "uci/support/hardware.h"
-#include "uci/support/interruption.h"
 #include "uci/support/messages.h"
+#include "uci/support/process.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
-#include "uci/support/hardware.h"
+#include "uci/support/flags.h"
 #include "uci/support/text.h"
 
 #include <inttypes.h>

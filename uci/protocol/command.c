@@ -7,7 +7,7 @@
 #include "uci/protocol/session.h"
 #include "uci/support/flags.h"
 #include "uci/support/messages.h"
-#include "uci/support/own_output.h"
+#include "uci/support/process.h"
 #include "uci/support/text.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "uci/protocol/console.h"
 
-#include "uci/support/own_output.h"
+#include "uci/support/process.h"
 #include "uci/support/text.h"
 
 #include <errno.h>

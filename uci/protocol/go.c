@@ -4,7 +4,7 @@
 #include "perft/perft.h"
 #include "uci/protocol/go_arguments.h"
 #include "uci/protocol/session.h"
-#include "uci/support/hardware.h"
+#include "uci/support/flags.h"
 
 bool prepare_device(Session *session) {
     Error error;

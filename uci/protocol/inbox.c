@@ -2,7 +2,7 @@
 
 #include "engine/support/clock.h"
 #include "uci/support/messages.h"
-#include "uci/support/status.h"
+#include "uci/support/process.h"
 
 #include <stdlib.h>
 #include <string.h>

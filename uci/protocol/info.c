@@ -1,7 +1,7 @@
 /* What the engine reports, as `info` lines. */
 #include "engine/board/notation.h"
+#include "engine/support/clock.h"
 #include "uci/protocol/session.h"
-#include "uci/support/speed.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

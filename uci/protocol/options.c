@@ -1,6 +1,6 @@
 /* The table of UCI options, and `setoption`. */
 #include "uci/protocol/session.h"
-#include "uci/support/hardware.h"
+#include "uci/support/flags.h"
 #include "uci/support/text.h"
 
 #include <string.h>

@@ -2,8 +2,7 @@
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
 #include "uci/protocol/session.h"
-#include "uci/support/diagram.h"
-#include "uci/support/resemblance.h"
+#include "uci/support/freeform.h"
 #include "uci/support/text.h"
 
 #include <inttypes.h>

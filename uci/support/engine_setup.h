@@ -2,7 +2,7 @@
 #pragma once
 
 #include "uci/support/flags.h"
-#include "uci/support/status.h"
+#include "uci/support/process.h"
 
 typedef struct EngineSetup {
     EngineConfig config;

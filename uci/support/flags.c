@@ -1,7 +1,7 @@
 #include "uci/support/flags.h"
 
-#include "uci/support/hardware.h"
-#include "uci/support/status.h"
+#include "engine/support/pool.h"
+#include "uci/support/process.h"
 #include "uci/support/text.h"
 
 #include <getopt.h>
@@ -153,4 +153,19 @@ Operands parse_command_line(const CommandLine *line, int argc, char **argv) {
         act_on(line, code, argv[optind - 1]);
     if (!line->synopsis && optind < argc) usage_error(line, "'%s' is not understood", argv[optind]);
     return (Operands){argc - optind, argv + optind};
+}
+
+const char *const DEVICE_NAMES[] = {"auto", "cpu", "gpu", "sim", NULL};
+
+PerftDevice perft_device(Device device) {
+    if (device == DEVICE_AUTO) return PERFT_AUTO;
+    return device == DEVICE_GPU ? PERFT_GPU : PERFT_CPU;
+}
+
+const char *perft_device_name(PerftDevice device) {
+    return DEVICE_NAMES[device == PERFT_GPU ? DEVICE_GPU : DEVICE_CPU];
+}
+
+int all_threads(void) {
+    return min_int(processors_available(), MAX_THREADS);
 }

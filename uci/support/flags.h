@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "perft/perft.h"
 #include "uci/support/text.h"
 
 enum { MAX_FLAGS = 32 };
@@ -60,6 +61,16 @@ void flag_threads(CommandLine *line, int *target);
 void flag_chess960(CommandLine *line, bool *target);
 void flag_format(CommandLine *line, Format *target);
 void flag_shard(CommandLine *line, const char *help, Shard *target, int most);
+
+/* The values of --device and of the UCI option, by Device, ending with NULL. */
+extern const char *const DEVICE_NAMES[];
+
+/* Counts and playouts have no simulation: the CPU stands in for it. */
+PerftDevice perft_device(Device device);
+const char *perft_device_name(PerftDevice device);
+
+/* One for each processor, as far as --threads allows. */
+int all_threads(void);
 
 /* Fills the targets. Exits the program after --help or --version, and on wrong usage. */
 Operands parse_command_line(const CommandLine *line, int argc, char **argv);

@@ -1,4 +1,4 @@
-#include "engine/eval/chances.h"
+#include "engine/eval/win_rate.h"
 
 #include "engine/eval/score.h"
 

@@ -1,4 +1,4 @@
-/* What a score means to a player, by a model fitted to the embedded network's own games. */
+/* What a score means to a player, by a win rate model fitted to the embedded network's games. */
 #pragma once
 
 #include "engine/board/position.h"

@@ -1,7 +1,25 @@
-/* What a Syzygy file's name and header say, and whether they agree. */
+/* Reads a Syzygy file: its numbers, and what its name and header say. */
 #pragma once
 
 #include "engine/endgame/tablebases.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { TABLE_BUFFER_SIZE = 512 };
+
+/* The file is not mapped, because a mapped file that is cut short, or whose disk fails, kills the
+ * process where a read only returns an error. Each probe has its own reader, so threads share
+ * nothing but the descriptor. */
+typedef struct TableReader {
+    int file;
+    bool failed;            /* a number lay past the end, or could not be read */
+    uint64_t start, length; /* of the buffered bytes */
+    uint8_t buffer[TABLE_BUFFER_SIZE];
+} TableReader;
+
+/* A little-endian number of up to 8 bytes, or zero on failure. */
+uint64_t table_read(TableReader *reader, uint64_t at, int width);
 
 enum {
     PAWN_FILES = 4, /* a table with pawns is divided by the leading pawn's file, from a to d */

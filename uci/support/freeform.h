@@ -1,5 +1,5 @@
-/* What a piece of text was meant to be. A mistyped move or position must get an error, while other
- * words around it can be passed over. */
+/* Finds positions and moves in text that people have typed, listed, quoted or pasted. A mistyped
+ * move or position must get an error, while other words around it can be passed over. */
 #pragma once
 
 #include <stdbool.h>
@@ -24,3 +24,17 @@ bool is_filler_line(const char *line);
 
 /* Does the text fit one of these shell patterns, in any case? The list ends with NULL. */
 bool matches_any(const char *text, const char *const *patterns);
+
+typedef struct LabelledFen {
+    char *text;
+    const char *label; /* the words before the position, or NULL */
+} LabelledFen;
+
+/* Takes off the list markers, tags, quotes and label around a FEN. Writes into `text`. */
+LabelledFen extract_fen(char *text);
+
+/* Web pages and word processors put other signs for spaces and hyphens. An EPD id keeps its own. */
+void undo_typography(char *text);
+
+/* The length of a list's `12.`, `12)`, `#12` or bullet at the start, with the blanks after it. */
+int list_marker_length(const char *text);
