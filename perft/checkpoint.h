@@ -1,4 +1,4 @@
-/* The file that lets a count go on after it was ended. docs/perft.md describes it. */
+/* The file that lets a count go on after it was ended. docs/guide/perft.md describes it. */
 #pragma once
 
 #include "perft/plan.h"

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Annotates chess games. It is installed as rookery-annotate; see docs/annotate.md."""
+"""Annotates chess games. It is installed as rookery-annotate; see docs/guide/review.md."""
 
 import sys
 from importlib.util import find_spec

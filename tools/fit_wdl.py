@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fits a win/draw/loss model to self-play records. See docs/training.md."""
+"""Fits a win/draw/loss model to self-play records. See docs/contributing/training.md."""
 
 import argparse
 import json

@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Runs one generation: self-play, training, and a duel with the parent. See docs/training.md."""
+"""Runs one generation: self-play, training, and a duel with the parent.
+
+See docs/contributing/training.md."""
 
 import argparse
 import json

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Plays each UCI_Elo level against the next, and some against Stockfish's own levels.
 
-See docs/strength-limit.md."""
+See docs/contributing/figures.md."""
 
 import argparse
 import json

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plays a match between two UCI engines. See docs/matches.md."""
+"""Plays a match between two UCI engines. See docs/contributing/games.md."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""The network's file format and its integer arithmetic. See docs/network.md."""
+"""The network's file format and its integer arithmetic. See docs/contributing/network.md."""
 
 import math
 import struct

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `rookery perft` and prints the table of docs/perft.md. Every count is checked."""
+"""Times `rookery perft` and prints a table of its speed. Every count is checked."""
 
 import argparse
 import json

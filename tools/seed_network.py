@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Builds an untrained network from piece and square values, to play the first games with."""
+"""Builds an untrained network from piece and square values, to play the first games with.
+
+Its neurons are near copies of each other, so training should start from random weights instead."""
 
 import argparse
 from pathlib import Path

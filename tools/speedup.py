@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Compares runs of time_to_depth.py with the first, in a table and a plot. See docs/testing.md."""
+"""Compares runs of time_to_depth.py with the first, in a table and a plot.
+
+See docs/contributing/testing.md."""
 
 import argparse
 import json

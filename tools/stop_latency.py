@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Measures how long an engine takes to answer `stop` with `bestmove`. See docs/testing.md."""
+"""Measures how long an engine takes to answer `stop` with `bestmove`.
+
+See docs/contributing/testing.md."""
 
 import argparse
 import random

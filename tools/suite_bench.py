@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""A suite's points against wall time, for Rookery and for Stockfish. See docs/analysis.md."""
+"""A suite's points against wall time, for Rookery and for Stockfish.
+
+See docs/contributing/figures.md."""
 
 import argparse
 import json

@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Measures how soon an engine reaches each depth, from empty tables. See docs/testing.md."""
+"""Measures how soon an engine reaches each depth, from empty tables.
+
+See docs/contributing/testing.md."""
 
 import argparse
 import hashlib

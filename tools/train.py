@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Trains a network on a teacher's labels, or on self-play records. See docs/training.md."""
+"""Trains a network on a teacher's labels, or on self-play records.
+
+See docs/contributing/training.md."""
 
 import argparse
 import itertools

@@ -1,4 +1,4 @@
-/* A position with its score, packed for training. See docs/training.md. */
+/* A position with its score, packed for training. See docs/contributing/training.md. */
 #pragma once
 
 #include "engine/board/chess.h"

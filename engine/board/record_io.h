@@ -1,4 +1,4 @@
-/* Training data: making records, and their files. See docs/training.md. */
+/* Training data: making records, and their files. See docs/contributing/training.md. */
 #pragma once
 
 #include "engine/board/position.h"

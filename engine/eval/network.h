@@ -1,4 +1,4 @@
-/* The evaluation network and its file. See docs/network.md. */
+/* The evaluation network and its file. See docs/contributing/network.md. */
 #pragma once
 
 #include "engine/board/position.h"

@@ -1,5 +1,5 @@
 /* The network that labels training positions: Stockfish 17.1's large one, which is in the public
- * domain. Its file is not part of Rookery. docs/training.md describes the format. */
+ * domain. Its file is not part of Rookery. */
 #pragma once
 
 #include "engine/board/record.h"

@@ -9,7 +9,7 @@ typedef struct Fit {
     double bare, opening;
 } Fit;
 
-/* From tools/fit_wdl.py; see docs/training.md. */
+/* From tools/fit_wdl.py; see docs/contributing/training.md. */
 static const Fit MIDPOINT = {337.1, 165.3}; /* the score at which half the games are won */
 static const Fit SPREAD = {60.7, 81.7};
 

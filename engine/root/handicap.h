@@ -1,5 +1,5 @@
 /* Playing below strength, as a person does: by seeing only so far, and misjudging each move a
- * little. See docs/strength-limit.md. */
+ * little. See docs/guide/play.md. */
 #pragma once
 
 #include "engine/root/iteration.h"

@@ -79,7 +79,7 @@ def replay(game):
 
 
 def deserved_result(game, board):
-    """For White, by the rules of docs/duels.md."""
+    """For White, by the rules of docs/contributing/games.md."""
     scores = [-record.score if record.flags & 1 else record.score for record in game]
     if board.is_checkmate():
         return LOSS if board.turn == chess.WHITE else WIN

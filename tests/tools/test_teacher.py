@@ -29,7 +29,7 @@ def packed(values):
 
 
 class Teacher:
-    """Random weights, with the format and arithmetic that docs/training.md gives."""
+    """Random weights, with the format and arithmetic of engine/eval/teacher.h."""
 
     def __init__(self, path):
         draw = np.random.default_rng(1).integers

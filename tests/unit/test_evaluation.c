@@ -1,4 +1,4 @@
-/* Every form of the network's arithmetic against a plain loop that follows docs/network.md. */
+/* Every form of the network's arithmetic against a plain loop that follows the manual. */
 #include "engine/search/cpu/searcher.h"
 #include "engine/search/params.h"
 #include "tests/unit/support.h"

@@ -1,4 +1,4 @@
-"""Turns evaluations into marks, better lines and accuracy. docs/annotate.md has the formulas."""
+"""Turns evaluations into marks, better lines and accuracy. See docs/guide/review.md."""
 
 import math
 from dataclasses import dataclass

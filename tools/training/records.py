@@ -1,4 +1,4 @@
-"""Self-play records, as rows of 32 bytes on a device. See docs/training.md for the format."""
+"""Self-play records, as rows of 32 bytes on a device. See docs/contributing/training.md."""
 
 import struct
 import sys
