@@ -1,22 +1,13 @@
 # All of the program but `main`, which the fuzzers bring themselves.
 add_library(rookery_commands OBJECT
-    analysis/column_names.c
     analysis/columns.c
     analysis/command.c
-    analysis/format_csv.c
-    analysis/format_epd.c
-    analysis/format_jsonl.c
-    analysis/format_text.c
-    analysis/goal.c
+    analysis/epd.c
+    analysis/formats.c
     analysis/input.c
-    analysis/operations.c
-    analysis/output.c
-    analysis/progress.c
     analysis/reader.c
-    analysis/row.c
-    analysis/row_parse.c
+    analysis/solution.c
     analysis/stream.c
-    analysis/title.c
     analysis/workers.c
     bench/bench.c
     bench/command.c
@@ -28,19 +19,13 @@ add_library(rookery_commands OBJECT
     games/selfplay.c
     games/setup.c
     games/tune.c
-    perft/command.c
-    perft/count.c
-    perft/output.c
-    perft/suite.c
-    playout/command.c
-    playout/output.c
+    perft.c
+    playout.c
     protocol/command.c
     protocol/console.c
     protocol/go.c
-    protocol/go_arguments.c
-    protocol/inbox.c
     protocol/info.c
-    protocol/interruptible.c
+    protocol/input_queue.c
     protocol/options.c
     protocol/position.c
     support/engine_setup.c

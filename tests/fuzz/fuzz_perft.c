@@ -3,17 +3,28 @@
 #include "perft/checkpoint.h"
 #include "perft/setup.h"
 #include "tests/fuzz/support.h"
-#include "uci/perft/suite.h"
+#include "uci/commands.h"
+
+#include <unistd.h>
 
 /* Of the seed checkpoint, a count from the starting position. */
 enum { CHECKPOINT_DEPTH = 2 };
 
 static void read_suite(const char *path, bool chess960, bool jsonl) {
-    PerftOptions options = {.device = PERFT_CPU, .threads = 1};
-    PerftCommand command = {.perft = perft_open(&options), .chess960 = chess960, .jsonl = jsonl};
-    ExitStatus status = check_perft_suite(&command, path, 1);
+    char *arguments[] = {"perft",
+                         "--suite",
+                         (char *)path,
+                         "--max-depth=1",
+                         "--device=cpu",
+                         "--threads=1",
+                         jsonl ? "--format=jsonl" : "--format=text",
+                         chess960 ? "--chess960" : NULL,
+                         NULL};
+    int count = 0;
+    while (arguments[count]) count++;
+    optind = 1;
+    ExitStatus status = command_perft(count, arguments);
     REQUIRE(status == STATUS_DONE || status == STATUS_REJECTED);
-    perft_close(command.perft);
 }
 
 static void read_checkpoint(const char *path) {

@@ -1,7 +1,11 @@
 /* Tables of cells between commas, semicolons, tabs or bars, and which of their columns matter. */
 #pragma once
 
-#include "uci/analysis/column_names.h"
+#include <stdbool.h>
+
+/* How surely a column's name says that it holds the FEN or the id. The highest rank counts. */
+typedef enum FenRank { FEN_UNNAMED, FEN_POSITION, FEN_DESCRIBED, FEN_EXACT } FenRank;
+typedef enum IdRank { ID_UNNAMED, ID_NUMBER, ID_SUBJECT, ID_KEY, ID_NAME, ID_EXACT } IdRank;
 
 enum { NO_COLUMN = -1 };
 

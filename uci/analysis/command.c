@@ -1,6 +1,6 @@
 /* `rookery analyse`: the positions among its arguments, one after another, or a file of them. */
 #include "engine/support/clock.h"
-#include "uci/analysis/row_parse.h"
+#include "uci/analysis/epd.h"
 #include "uci/analysis/stream.h"
 #include "uci/commands.h"
 #include "uci/support/messages.h"
@@ -19,9 +19,6 @@ enum {
 };
 
 static const char *const PARALLEL_NAMES[] = {"auto", "positions", "search", NULL};
-static const char *const FORMAT_NAMES[] = {"text", "jsonl", "csv", "epd", NULL};
-static const AnalysisFormat *const FORMATS[] = {&ANALYSIS_DIAGRAM, &ANALYSIS_JSONL, &ANALYSIS_CSV,
-                                                &ANALYSIS_EPD};
 
 typedef struct Arguments {
     Operands fens;
@@ -78,7 +75,7 @@ static ExitStatus analyse_operands(Arguments *arguments, Output *output) {
 
 static ExitStatus analyse_file(const Arguments *arguments, Output *output) {
     output->file = strcmp(arguments->path, "-") == 0 ? "standard input" : arguments->path;
-    if (output->format == &ANALYSIS_DIAGRAM) output->format = &ANALYSIS_LIST;
+    if (output->format->for_files) output->format = output->format->for_files;
     Error error;
     Shard shard = arguments->shard.count ? arguments->shard : (Shard){.count = 1};
     Input *input = input_open(arguments->path, arguments->reading, shard, &error);
@@ -110,7 +107,7 @@ static void declare_flags(CommandLine *line, Arguments *arguments) {
     flag_int64(line, "movetime", "MS", "limit in milliseconds", &limits->movetime_ms, 0,
                MAX_MOVETIME_MS);
     flag_int(line, "multipv", "K", "show the best K moves", &arguments->multipv, 1, MAX_MULTIPV);
-    flag_choice(line, "format", "of the results", &arguments->format, FORMAT_NAMES);
+    flag_choice(line, "format", "of the results", &arguments->format, analysis_format_names());
     flag_shard(line, "only the Ith of every N positions of the file", &arguments->shard,
                MAX_SHARDS);
     flag_switch(line, "puzzles", "play the first of a table's Moves, and expect the second",
@@ -138,8 +135,9 @@ static void check_usage(const CommandLine *line, const Arguments *arguments) {
     if (arguments->path && arguments->setup.syzygy_path &&
         arguments->parallel == PARALLEL_POSITIONS)
         usage_error(line, "tablebases serve one search at a time: leave out --parallel positions");
-    if (FORMATS[arguments->format] == &ANALYSIS_EPD && arguments->multipv > 1)
-        usage_error(line, "EPD holds one line a position: use another format with --multipv");
+    const char *refusal = ANALYSIS_FORMATS[arguments->format].multipv_refusal;
+    if (refusal && arguments->multipv > 1)
+        usage_error(line, "%s: use another format with --multipv", refusal);
     Device device = arguments->setup.config.device;
     if (arguments->parallel == PARALLEL_POSITIONS &&
         (device == DEVICE_GPU || device == DEVICE_SIM) && !limits_suit_warps(&arguments->limits))
@@ -171,7 +169,7 @@ ExitStatus command_analyse(int argc, char **argv) {
     check_usage(&line, &arguments);
 
     Output output = {
-        .format = FORMATS[arguments.format],
+        .format = &ANALYSIS_FORMATS[arguments.format],
         .analysis = {.chess960 = arguments.reading.chess960, .all_lines = arguments.multipv > 0}};
     if (arguments.path) return analyse_file(&arguments, &output);
     return analyse_operands(&arguments, &output);

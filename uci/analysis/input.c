@@ -109,7 +109,7 @@ static bool refill(Input *input) {
     if (input->bytes.last || input->failure || input->reader.refused) return false;
     /* The sender may be waiting for the answer to what looked like a title. */
     if (input->reader.title.count && !is_readable(input, PAUSE_MS)) {
-        title_release(&input->reader.title);
+        reader_release_title(&input->reader);
         return true;
     }
     if (!is_readable(input, 0)) {

@@ -1,13 +1,37 @@
 #include "uci/analysis/reader.h"
 
 #include "engine/board/notation.h"
-#include "uci/analysis/row_parse.h"
+#include "uci/analysis/epd.h"
 #include "uci/support/freeform.h"
 #include "uci/support/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+
+/* The rows so far were a title. */
+static void title_drop(Title *title) {
+    title->count = title->released = 0;
+    title->releasing = false;
+}
+
+/* They were bad rows, which `title_take` now gives out. */
+static void title_release(Title *title) {
+    title->releasing = title->count > 0;
+}
+
+static void title_add(Title *title, const Row *row) {
+    title->rows[title->count++] = *row;
+    title->over |= title->count > MAX_TITLE_LINES;
+    if (title->over) title_release(title);
+}
+
+static bool title_take(Title *title, Row *row) {
+    if (!title->releasing) return false;
+    *row = title->rows[title->released++];
+    if (title->released == title->count) title_drop(title);
+    return true;
+}
 
 enum { MAX_RECORD_LINES = 100 };
 
@@ -34,8 +58,9 @@ static bool play_puzzle(char *moves, Row *row) {
     Move move = move_from_san(&row->game.position, first);
     if (!move) return fail(&row->message, "illegal move %.40s at ply 1", first);
     game_play(&row->game, move);
-    if (!goal_add_move(&row->goal.best, &row->game.position, second, &row->message)) return false;
-    goal_accept_other_mates(&row->goal, &row->game.position);
+    if (!solution_add_move(&row->solution.best, &row->game.position, second, &row->message))
+        return false;
+    solution_accept_other_mates(&row->solution, &row->game.position);
     return true;
 }
 
@@ -55,13 +80,13 @@ static bool parse_cells(Reader *reader, Cells cells, Row *row) {
 }
 
 /* What a line or a record came to. */
-typedef enum Yield { YIELD_NOTHING, YIELD_ACCEPTED, YIELD_REJECTED } Yield;
+typedef enum Parsed { PARSED_NOTHING, PARSED_ACCEPTED, PARSED_REJECTED } Parsed;
 
-static Yield verdict(bool accepted) {
-    return accepted ? YIELD_ACCEPTED : YIELD_REJECTED;
+static Parsed verdict(bool accepted) {
+    return accepted ? PARSED_ACCEPTED : PARSED_REJECTED;
 }
 
-static Yield parse_loose_record(Reader *reader, Row *row) {
+static Parsed parse_loose_record(Reader *reader, Row *row) {
     char *line = trim(reader->record);
     Columns columns;
     if (!begins_with_board(line) && columns_from_record(line, reader->scratch, &columns))
@@ -70,10 +95,10 @@ static Yield parse_loose_record(Reader *reader, Row *row) {
 }
 
 /* A row with neither an id nor a position holds units, or totals with no word before them. */
-static Yield parse_table_record(Reader *reader, Row *row) {
+static Parsed parse_table_record(Reader *reader, Row *row) {
     Cells cells = columns_split(&reader->columns, reader->record, reader->scratch);
     bool nameless = cells.id && !*cells.id && cells.fen && !*cells.fen;
-    if (cells.empty || (nameless && !resembles_position(reader->record))) return YIELD_NOTHING;
+    if (cells.empty || (nameless && !resembles_position(reader->record))) return PARSED_NOTHING;
     return verdict(parse_cells(reader, cells, row));
 }
 
@@ -108,12 +133,12 @@ static void note_first_position(Reader *reader) {
         reader->columns = (Columns){0};
 }
 
-static Yield parse_record(Reader *reader, int64_t first_line, Row *row) {
+static Parsed parse_record(Reader *reader, int64_t first_line, Row *row) {
     const char *record = reader->record;
     row->line = first_line;
     reader->record_line = record_is_open(reader) ? first_line : 0;
-    if (reader->record_line || take_header(reader) || is_totals_line(record)) return YIELD_NOTHING;
-    if (*record == '#' && !resembles_position(record)) return YIELD_NOTHING;
+    if (reader->record_line || take_header(reader) || is_totals_line(record)) return PARSED_NOTHING;
+    if (*record == '#' && !resembles_position(record)) return PARSED_NOTHING;
     if (!reader->has_positions && resembles_position(record)) note_first_position(reader);
     return reader->columns.separator ? parse_table_record(reader, row)
                                      : parse_loose_record(reader, row);
@@ -136,14 +161,14 @@ static bool continues_record(Reader *reader) {
     return !has_position(reader, line) || (rest && rest <= find_board(line));
 }
 
-static Yield extend_record(Reader *reader, Row *row) {
+static Parsed extend_record(Reader *reader, Row *row) {
     char *end = strchr(reader->record, '\0');
     *end = '\n';
     stpcpy(end + 1, reader->lines.text);
     return parse_record(reader, reader->record_line, row);
 }
 
-static Yield abandon_record(Reader *reader, Row *row) {
+static Parsed abandon_record(Reader *reader, Row *row) {
     row->line = reader->record_line;
     reader->record_line = 0;
     return verdict(fail(&row->message, "a quote is not closed"));
@@ -165,11 +190,11 @@ static bool is_comment(Reader *reader, const char *line) {
              columns_from_record(line, reader->scratch, &columns));
 }
 
-static Yield parse_line(Reader *reader, Row *row) {
+static Parsed parse_line(Reader *reader, Row *row) {
     stpcpy(reader->record, reader->lines.text); /* with its tabs, which may be empty cells */
     const char *line = trim(reader->lines.text);
     bool opens_cell = reader->columns.separator && record_is_open(reader);
-    if (is_comment(reader, line) || (says_nothing(line) && !opens_cell)) return YIELD_NOTHING;
+    if (is_comment(reader, line) || (says_nothing(line) && !opens_cell)) return PARSED_NOTHING;
     if (is_pgn(line) && !(reader->columns.separator && has_position(reader, line))) {
         reader->refused = !reader->accepted;
         return verdict(fail(&row->message, "this is PGN: rookery-annotate analyses whole games"));
@@ -177,7 +202,7 @@ static Yield parse_line(Reader *reader, Row *row) {
     return parse_record(reader, row->line, row);
 }
 
-static Yield use_held_line(Reader *reader, Row *row) {
+static Parsed use_held_line(Reader *reader, Row *row) {
     if (reader->record_line && !continues_record(reader)) return abandon_record(reader, row);
     LineResult result = reader->held;
     reader->held = LINE_NONE;
@@ -186,21 +211,21 @@ static Yield use_held_line(Reader *reader, Row *row) {
     reader->refused = result == LINE_NOT_TEXT;
     row->message = reader->held_error;
     reader->title.over = true;
-    return YIELD_REJECTED;
+    return PARSED_REJECTED;
 }
 
 static bool next_row(Reader *reader, Bytes *bytes, Row *row) {
-    Yield yield = YIELD_NOTHING;
-    while (yield == YIELD_NOTHING) {
+    Parsed parsed = PARSED_NOTHING;
+    while (parsed == PARSED_NOTHING) {
         if (reader->refused) return false;
         if (reader->held == LINE_NONE)
             reader->held = lines_next(&reader->lines, bytes, &reader->held_error);
         if (reader->held == LINE_NONE && !(bytes->last && reader->record_line)) return false;
         *row = (Row){.line = reader->lines.number, .offset = reader->lines.offset};
-        yield = use_held_line(reader, row);
+        parsed = use_held_line(reader, row);
     }
-    reader->accepted += yield == YIELD_ACCEPTED;
-    row_close(row, yield == YIELD_ACCEPTED);
+    reader->accepted += parsed == PARSED_ACCEPTED;
+    row_close(row, parsed == PARSED_ACCEPTED);
     return true;
 }
 
@@ -215,4 +240,8 @@ bool reader_next(Reader *reader, Bytes *bytes, Row *row) {
     }
     if (bytes->last) title_release(title);
     return title_take(title, row);
+}
+
+void reader_release_title(Reader *reader) {
+    title_release(&reader->title);
 }

@@ -2,8 +2,19 @@
 #pragma once
 
 #include "uci/analysis/columns.h"
-#include "uci/analysis/title.h"
+#include "uci/analysis/epd.h"
 #include "uci/support/lines.h"
+
+enum { MAX_TITLE_LINES = 32 };
+
+/* The lines of text before a file's first position. They wait here, as rejected rows, until it is
+ * clear whether they are a title. */
+typedef struct Title {
+    Row rows[MAX_TITLE_LINES + 1];
+    int count, released;
+    bool releasing;
+    bool over; /* the next row ends it */
+} Title;
 
 enum { RECORD_SIZE = MAX_LINE_BYTES * MAX_UTF8_GROWTH + 1 };
 
@@ -29,6 +40,10 @@ typedef struct Reader {
     char record[RECORD_SIZE], scratch[RECORD_SIZE];
 } Reader;
 
-/* Takes bytes until it has the next row, accepted or not. False when it needs more, or at the end.
- */
+/* Takes bytes until it has the next row, accepted or not. Returns false when it needs more bytes,
+ * or at the end. */
 bool reader_next(Reader *reader, Bytes *bytes, Row *row);
+
+/* Gives up waiting to see whether the first lines are a title: `reader_next` then returns them as
+ * bad rows. */
+void reader_release_title(Reader *reader);

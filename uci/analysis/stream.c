@@ -1,13 +1,92 @@
 #include "uci/analysis/stream.h"
 
 #include "engine/support/clock.h"
-#include "uci/analysis/progress.h"
 #include "uci/support/messages.h"
 #include "uci/support/process.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <unistd.h>
+
+void output_start(const Output *output) {
+    if (output->format->header) puts(output->format->header);
+}
+
+bool output_begin_row(Output *output, const Row *row) {
+    const AnalysisFormat *format = output->format;
+    const char *message = row->message.text;
+    if (*message && output->file) complain("%s:%" PRId64 ": %s", output->file, row->line, message);
+    if (*message && !output->file) complain("position %" PRId64 ": %s", row->line, message);
+    output->analysis.row = row;
+    output->rows++;
+    output->rejected += row->rejected;
+    if (row->rejected && format->reject) format->reject(row);
+    if (!row->rejected && format->begin) format->begin(&output->analysis);
+    return !row->rejected;
+}
+
+void output_finish_row(Output *output, const Report *report) {
+    Analysis *analysis = &output->analysis;
+    analysis->mark = solution_judge(&analysis->row->solution, report->lines, &output->score);
+    output->nodes += report->nodes;
+    output->format->finish(analysis, report);
+}
+
+static void print_share(FILE *stream, const char *name, int64_t part, int64_t whole) {
+    if (!whole) return;
+    fprintf(stream, "%s: %" PRId64 " of %" PRId64 " (%.1f%%)\n", name, part, whole,
+            100.0 * (double)part / (double)whole);
+}
+
+void output_end(const Output *output) {
+    const SuiteScore *score = &output->score;
+    FILE *stream = output->format->for_people ? stdout : stderr;
+    fflush(stdout);
+    print_share(stream, "Solved", score->solved, score->judged);
+    print_share(stream, "Mates of any length", score->mates_found, score->mates);
+    print_share(stream, "Points", score->points, score->most_points);
+    fflush(stdout);
+}
+
+/* A progress bar on standard error, if that is a terminal. */
+typedef struct Progress {
+    bool wanted;
+    int64_t size; /* of the input in bytes; zero when it is not known */
+    int64_t start_microseconds, drawn_microseconds;
+} Progress;
+
+enum { BAR_COLUMNS = 20, TEXT_SIZE = 128 };
+
+static Progress progress_start(int64_t size) {
+    bool user_is_typing = !size && isatty(STDIN_FILENO);
+    return (Progress){.wanted = isatty(STDERR_FILENO) && !user_is_typing,
+                      .size = size,
+                      .start_microseconds = clock_microseconds()};
+}
+
+static void draw_bar(double share, double seconds, const char *counts) {
+    char bar[BAR_COLUMNS + 1] = "";
+    for (int i = 0; i < BAR_COLUMNS; i++) bar[i] = i + 1 <= share * BAR_COLUMNS ? '#' : '.';
+    long left = lround(seconds * (1 - share) / share);
+    progress_print("[%s] %3.0f%%  %s, %ld:%02ld:%02ld left", bar, floor(100 * share), counts,
+                   left / 3600, left / 60 % 60, left % 60);
+}
+
+/* `offset` is how far into the input the finished rows reach. */
+static void progress_show(Progress *progress, int64_t rows, int64_t offset) {
+    if (!progress->wanted) return;
+    if (!progress_is_due(&progress->drawn_microseconds) && progress_is_showing()) return;
+    double seconds = fmax(seconds_since(progress->start_microseconds), 1e-6);
+    char counts[TEXT_SIZE];
+    snprintf(counts, sizeof counts, "%" PRId64 " positions, %.0f/s", rows, (double)rows / seconds);
+    if (progress->size && offset)
+        draw_bar(fmin((double)offset / (double)progress->size, 1), seconds, counts);
+    else
+        progress_print("%s", counts);
+}
 
 enum { INTERRUPTION_CHECK_MS = 50 };
 

@@ -1,7 +1,26 @@
-/* Runs an input through the workers, and writes the answers as they come. */
+/* The stream of results: each row's complaints, output and mark, the progress and the totals. */
 #pragma once
 
-#include "uci/analysis/output.h"
+#include "uci/analysis/formats.h"
 #include "uci/analysis/workers.h"
 
+typedef struct Output {
+    const AnalysisFormat *format;
+    const char *file; /* as complaints name it; NULL for arguments */
+    Analysis analysis;
+    SuiteScore score;
+    int64_t rows, rejected;
+    uint64_t nodes;
+} Output;
+
+void output_start(const Output *output);
+
+/* False for a rejected row, which needs nothing more. */
+bool output_begin_row(Output *output, const Row *row);
+void output_finish_row(Output *output, const Report *report);
+
+/* Shows the score, if the rows were a suite. */
+void output_end(const Output *output);
+
+/* Runs an input through the workers, and writes the answers as they come. */
 ExitStatus stream_analysis(Input *input, const Workers *workers, Output *output);

@@ -2,7 +2,6 @@
  * engine through everything else, in order. */
 #include "engine/board/fen.h"
 #include "gpu/gpu.h"
-#include "uci/bench/bench.h"
 #include "uci/commands.h"
 #include "uci/protocol/session.h"
 #include "uci/support/flags.h"
@@ -20,7 +19,7 @@ typedef void UciReceiver(Session *session, const UciCommand *command, char *argu
 struct UciCommand {
     const char *name;
     UciReceiver *receive;
-    UciHandler *handle; /* for a command that `receive` posts to the inbox */
+    UciHandler *handle; /* for a command that `receive` posts to the input queue */
 };
 
 static void uci_identify(Session *session, Message *message) {
@@ -43,37 +42,14 @@ static void uci_newgame(Session *session, Message *message) {
     engine_clear(session->engine);
 }
 
-static void bench(const Count *count) {
-    Console *console = &count->session->console;
-    EngineConfig config = bench_config();
-    Error error;
-    Engine *engine = engine_create(gpu_open, (Listener){0}, &error);
-    BenchResult result;
-    if (engine && engine_configure(engine, &config, &error) &&
-        bench_cpu(engine, (int)count->depth, count->signals, &result, &error))
-        console_send(console, BENCH_FORMAT, result.nodes, result.nodes_per_second);
-    else
-        console_error(console, error.text);
-    if (engine) engine_destroy(engine);
-}
-
-static void uci_bench(Session *session, Message *message) {
-    const char *argument = trim(message->arguments);
-    int64_t depth = BENCH_DEPTH;
-    Error error;
-    if (!*argument || parse_integer(argument, 1, MAX_DEPTH, &depth, &error))
-        run_interruptibly((Count){bench, session, &message->signals, depth});
-    else
-        console_error(&session->console, error.text);
-}
-
 static void post(Session *session, const UciCommand *command, char *arguments) {
-    inbox_post(&session->inbox, command, arguments);
+    input_queue_post(&session->input, command, arguments);
 }
 
 static void receive_isready(Session *session, const UciCommand *command, char *arguments) {
     (void)arguments;
-    if (!inbox_post_ping(&session->inbox, command)) console_send(&session->console, "readyok");
+    if (!input_queue_post_ping(&session->input, command))
+        console_send(&session->console, "readyok");
 }
 
 static void receive_debug(Session *session, const UciCommand *command, char *arguments) {
@@ -92,17 +68,17 @@ static void receive_debug(Session *session, const UciCommand *command, char *arg
 
 static void receive_stop(Session *session, const UciCommand *command, char *arguments) {
     (void)command, (void)arguments;
-    inbox_stop(&session->inbox);
+    input_queue_stop(&session->input);
 }
 
 static void receive_ponderhit(Session *session, const UciCommand *command, char *arguments) {
     (void)command, (void)arguments;
-    inbox_ponderhit(&session->inbox);
+    input_queue_ponderhit(&session->input);
 }
 
 static void receive_quit(Session *session, const UciCommand *command, char *arguments) {
     (void)command, (void)arguments;
-    inbox_close(&session->inbox, true);
+    input_queue_close(&session->input, true);
 }
 
 static void ignore(Session *session, const UciCommand *command, char *arguments) {
@@ -149,7 +125,7 @@ static void *read_input(void *context) {
     size_t capacity = 0;
     int64_t unread = bytes_before_own_output(STDIN_FILENO);
     /* Only this thread writes `closed`, so it may read it without the lock. */
-    while (!session->inbox.closed && unread > 0) {
+    while (!session->input.closed && unread > 0) {
         ssize_t length = getline(&line, &capacity, stdin);
         if (length < 0) break;
         unread -= length;
@@ -158,7 +134,7 @@ static void *read_input(void *context) {
         receive_line(session, text);
     }
     free(line);
-    if (!session->inbox.closed) inbox_close(&session->inbox, false);
+    if (!session->input.closed) input_queue_close(&session->input, false);
     return NULL;
 }
 
@@ -166,9 +142,9 @@ static bool converse(Session *session, Error *error) {
     pthread_t reader;
     int failure = pthread_create(&reader, NULL, read_input, session);
     if (failure) return fail(error, "cannot start a thread: %s", strerror(failure));
-    for (Message *message; (message = inbox_first(&session->inbox));) {
+    for (Message *message; (message = input_queue_first(&session->input));) {
         message->command->handle(session, message);
-        inbox_drop_first(&session->inbox);
+        input_queue_drop_first(&session->input);
     }
     pthread_join(reader, NULL);
     send_held_notices(session);
@@ -180,7 +156,7 @@ ExitStatus command_uci(int argc, char **argv) {
     parse_command_line(&line, argc, argv);
     if (refuse_own_output(STDIN_FILENO, "standard input")) return STATUS_REJECTED;
 
-    Session session = {.console = CONSOLE_INITIALIZER, .inbox = INBOX_INITIALIZER};
+    Session session = {.console = CONSOLE_INITIALIZER, .input = INPUT_QUEUE_INITIALIZER};
     session.settings = default_settings();
     Error error;
     Position start;

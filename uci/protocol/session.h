@@ -3,7 +3,7 @@
 
 #include "engine/engine.h"
 #include "uci/protocol/console.h"
-#include "uci/protocol/inbox.h"
+#include "uci/protocol/input_queue.h"
 
 /* The options that are not paths. */
 typedef struct Settings {
@@ -15,7 +15,7 @@ typedef struct Settings {
 typedef struct Session {
     /* Both threads use these. */
     Console console;
-    Inbox inbox;
+    InputQueue input;
     atomic_bool debug;
 
     /* The rest belongs to the engine's thread. */
@@ -44,26 +44,11 @@ UciHandler uci_position, uci_display, uci_eval;
 bool require_position(Session *session);
 
 /* go.c */
-UciHandler uci_go;
+UciHandler uci_go, uci_bench;
 
 /* False, after saying why, when the device that the options insist on is not usable. */
 bool prepare_device(Session *session);
 
-void answer_pings(Session *session, int count);
-
 /* info.c: the engine's reports as `info` lines */
 Listener info_listener(Session *session);
 void send_held_notices(Session *session);
-
-/* interruptible.c */
-
-/* A perft or a benchmark. */
-typedef struct Count {
-    void (*run)(const struct Count *count);
-    Session *session;
-    Signals *signals;
-    int64_t depth;
-} Count;
-
-/* Returns when it has run, on another thread. */
-void run_interruptibly(Count count);

@@ -19,46 +19,46 @@ typedef struct Message {
     char arguments[];
 } Message;
 
-typedef struct Inbox {
+typedef struct InputQueue {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     Message *first, *last; /* the first stays here while it is carried out */
     int pings;
     bool searching, has_limit, counting; /* of the first message */
     bool closed, quitting;
-} Inbox;
+} InputQueue;
 
-#define INBOX_INITIALIZER                                                                          \
+#define INPUT_QUEUE_INITIALIZER                                                                    \
     { .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER }
 
 /* The reading thread's side. */
 
-void inbox_post(Inbox *inbox, const UciCommand *command, const char *arguments);
+void input_queue_post(InputQueue *queue, const UciCommand *command, const char *arguments);
 
 /* Posts an `isready`, unless a search would hold it up: then returns false, to have it answered
  * at once. */
-bool inbox_post_ping(Inbox *inbox, const UciCommand *command);
+bool input_queue_post_ping(InputQueue *queue, const UciCommand *command);
 
-void inbox_stop(Inbox *inbox);
-void inbox_ponderhit(Inbox *inbox);
+void input_queue_stop(InputQueue *queue);
+void input_queue_ponderhit(InputQueue *queue);
 
 /* No more will come. Searches that only `stop` could end are stopped; when `quitting`, all are,
  * and so is a count that has begun. */
-void inbox_close(Inbox *inbox, bool quitting);
+void input_queue_close(InputQueue *queue, bool quitting);
 
 /* The engine thread's side. */
 
-/* Waits for a message. NULL when the inbox is closed and empty. */
-Message *inbox_first(Inbox *inbox);
-void inbox_drop_first(Inbox *inbox);
+/* Waits for a message. NULL when the input queue is closed and empty. */
+Message *input_queue_first(InputQueue *queue);
+void input_queue_drop_first(InputQueue *queue);
 
 /* The first message starts a search. Removes the pings behind it, and returns how many. */
-int inbox_begin_search(Inbox *inbox, bool has_limit);
+int input_queue_begin_search(InputQueue *queue, bool has_limit);
 
 /* Sleeps until the protocol allows `bestmove`. */
-void inbox_end_search(Inbox *inbox, bool infinite);
+void input_queue_end_search(InputQueue *queue, bool infinite);
 
-/* The same for a perft or a benchmark. A `quit` that has come already ends it, unless `scripted`.
- */
-int inbox_begin_count(Inbox *inbox, bool scripted);
-void inbox_end_count(Inbox *inbox);
+/* As `input_queue_begin_search`, for a perft or a benchmark. A `quit` that has come already ends
+ * it, unless the input is `scripted`. */
+int input_queue_begin_count(InputQueue *queue, bool scripted);
+void input_queue_end_count(InputQueue *queue);

@@ -1,8 +1,8 @@
-/* One position of the input. */
+/* One position of the input, read from a FEN or an EPD record. */
 #pragma once
 
 #include "engine/board/game.h"
-#include "uci/analysis/goal.h"
+#include "uci/analysis/solution.h"
 
 enum { MAX_ID_BYTES = 255 };
 
@@ -13,7 +13,7 @@ typedef struct Row {
     Error message; /* why, or else a warning, or empty */
     char id[MAX_ID_BYTES + 1];
     Game game;
-    Goal goal;
+    Solution solution;
 } Row;
 
 /* Control characters become spaces. */
@@ -21,3 +21,7 @@ bool row_set_id(Row *row, const char *id);
 
 /* Settles whether the row is rejected, and leaves only printable ASCII in its message. */
 void row_close(Row *row, bool accepted);
+
+/* Reads `FEN [moves MOVE...] [OPERATION;]...`, perhaps numbered, labelled or quoted, into a row
+ * that is all zero but for its id. Writes into `text`. On failure the row's message says why. */
+bool row_parse(char *text, bool chess960, Row *row);

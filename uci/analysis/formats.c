@@ -1,0 +1,383 @@
+/* The output formats of `analyse`. To add one, write its functions here and give it a row in
+ * ANALYSIS_FORMATS, at the end. The flag and its help follow from that table. */
+#include "uci/analysis/formats.h"
+
+#include "engine/board/fen.h"
+#include "engine/board/notation.h"
+#include "engine/support/clock.h"
+#include "uci/support/flags.h"
+#include "uci/support/text.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* Text, for people, in SAN. An argument gets a diagram, with lines that a terminal shows as they
+ * deepen. A file gets a list. */
+
+enum { WORD_SIZE = 32, SCORE_COLUMNS = 8, HEADING_SIZE = 128, NUMBER_COLUMNS = 6, ID_COLUMNS = 12 };
+enum { USUAL_ROWS = 24, USUAL_COLUMNS = 80 };
+
+static void diagram_begin(Analysis *analysis) {
+    const Position *position = &analysis->row->game.position;
+    Diagram diagram = draw_diagram(position);
+    char fen[FEN_SIZE];
+    fen_format(position, analysis->chess960, fen);
+    if (analysis->row->line > 1) putchar('\n');
+    for (int row = 0; row < DIAGRAM_ROWS; row++) puts(diagram.rows[row]);
+    const char *side = position->side == WHITE ? "White" : "Black";
+    printf("\n%s\n%s to move; scores are for %s.\n\n", fen, side, side);
+}
+
+static void format_score(const ScoredLine *line, char text[WORD_SIZE]) {
+    static const char *const BOUND_SIGNS[] = {"", ">", "<", ""};
+    if (score_is_mate(line->score))
+        snprintf(text, WORD_SIZE, "%s#%d", BOUND_SIGNS[line->bound], moves_to_mate(line->score));
+    else
+        snprintf(text, WORD_SIZE, "%s%+.2f", BOUND_SIGNS[line->bound], line->centipawns / 100.0);
+}
+
+/* The move after a space, with its number where a score sheet would have one. */
+static int format_move(const Position *position, Move move, bool first, char text[WORD_SIZE]) {
+    char san[MOVE_TEXT_SIZE];
+    move_to_san(position, move, san);
+    if (position->side == BLACK && !first) return snprintf(text, WORD_SIZE, " %s", san);
+    return snprintf(text, WORD_SIZE, " %d%s %s", position->move_number,
+                    position->side == WHITE ? "." : "...", san);
+}
+
+/* As many whole moves as fit in `columns`. */
+static void print_san_line(Position position, const ScoredLine *line, int columns) {
+    char word[WORD_SIZE];
+    format_score(line, word);
+    columns -= printf("%*s ", SCORE_COLUMNS, word);
+    for (int i = 0; i < line->line.length; i++) {
+        columns -= format_move(&position, line->line.moves[i], i == 0, word);
+        if (columns < 0) break;
+        fputs(word, stdout);
+        position_play(&position, line->line.moves[i], &position);
+    }
+    putchar('\n');
+}
+
+/* Returns how many rows it printed. */
+static int print_report(const Analysis *analysis, const Report *report, int rows, int columns) {
+    char heading[HEADING_SIZE];
+    snprintf(heading, sizeof heading, "Depth %d, %" PRIu64 " nodes", report->depth, report->nodes);
+    printf("%.*s\n", columns, heading);
+    int lines = min_int(report->line_count, rows - 1);
+    for (int i = 0; i < lines; i++)
+        print_san_line(analysis->row->game.position, &report->lines[i], columns);
+    return lines + 1;
+}
+
+static void erase_live_rows(Analysis *analysis) {
+    if (analysis->live_rows) printf("\033[%dA\033[J", analysis->live_rows); /* up, then clear */
+    analysis->live_rows = 0;
+}
+
+/* What is drawn over must neither wrap nor scroll away, so it is cut to the window. */
+static void diagram_update(Analysis *analysis, const Report *report) {
+    struct winsize window;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0) return; /* not a terminal */
+    int rows = window.ws_row ? window.ws_row : USUAL_ROWS;
+    int columns = window.ws_col ? window.ws_col : USUAL_COLUMNS;
+    erase_live_rows(analysis);
+    analysis->live_rows = print_report(analysis, report, max_int(rows - 1, 1), columns - 1);
+}
+
+static void print_speed(const Analysis *analysis, const Report *report) {
+    double seconds = (double)report->microseconds * 1e-6;
+    fflush(stdout);
+    fprintf(stderr, "%.2f s, %.2f M nodes/s", seconds,
+            (double)nodes_per_second(report->nodes, seconds) * 1e-6);
+    if (analysis->device == DEVICE_CPU || !report->nodes)
+        fputs(" on cpu\n", stderr);
+    else
+        fprintf(stderr, ", %.1f%% of them on %s\n",
+                100.0 * (double)report->device_nodes / (double)report->nodes,
+                DEVICE_NAMES[analysis->device]);
+}
+
+static const char *ending_of(const Position *position) {
+    return position->checkers ? "Checkmate." : "Stalemate.";
+}
+
+static void diagram_finish(Analysis *analysis, const Report *report) {
+    const Line *best = &report->lines[0].line;
+    erase_live_rows(analysis);
+    if (!best->length) {
+        puts(ending_of(&analysis->row->game.position));
+        return;
+    }
+    char san[MOVE_TEXT_SIZE];
+    print_report(analysis, report, INT_MAX, INT_MAX);
+    printf("\nBest move: %s\n", move_to_san(&analysis->row->game.position, best->moves[0], san));
+    print_speed(analysis, report);
+}
+
+/* Returns how many columns it printed. */
+static int list_name(const Row *row) {
+    int columns = printf("%*" PRId64 "  ", NUMBER_COLUMNS, row->line);
+    return row->id[0] ? columns + printf("%-*s  ", ID_COLUMNS, row->id) : columns;
+}
+
+static void list_finish(Analysis *analysis, const Report *report) {
+    const Position *position = &analysis->row->game.position;
+    const Mark *mark = &analysis->mark;
+    int columns = list_name(analysis->row);
+    if (mark->judged) columns += printf("%s  ", mark->solved ? "solved" : "missed");
+    if (mark->graded) columns += printf("%2d/%d  ", mark->points, mark->most_points);
+    if (!report->lines[0].line.length) {
+        puts(ending_of(position));
+        return;
+    }
+    columns += printf("depth %2d", report->depth);
+    for (int i = 0; i < report->line_count; i++) {
+        if (i) printf("%*s", columns, "");
+        print_san_line(*position, &report->lines[i], INT_MAX);
+    }
+}
+
+static void list_reject(const Row *row) {
+    list_name(row);
+    printf("error: %s\n", row->message.text);
+}
+
+/* JSON Lines, for scripts: one object a position. Jansson writes only the text that comes from the
+ * user: whole objects cost it several times as much, and one thread writes for a whole GPU. */
+
+static void jsonl_text_field(const char *name, const char *text) {
+    json_t *string = json_string(text);
+    printf(",\"%s\":", name);
+    json_dumpf(string ? string : json_null(), stdout, JSON_ENCODE_ANY);
+    json_decref(string);
+}
+
+static void jsonl_open_object(const Row *row) {
+    printf("{\"line\":%" PRId64, row->line);
+    if (row->id[0]) jsonl_text_field("id", row->id);
+}
+
+static void jsonl_first_move(const char *name, const Analysis *analysis, const Line *line) {
+    char uci[MOVE_TEXT_SIZE], san[MOVE_TEXT_SIZE];
+    if (line->length)
+        printf("\"%s\":\"%s\",\"san\":\"%s\"", name,
+               move_to_uci(line->moves[0], analysis->chess960, uci),
+               move_to_san(&analysis->row->game.position, line->moves[0], san));
+    else
+        printf("\"%s\":null,\"san\":null", name);
+}
+
+static void jsonl_score(const ScoredLine *scored) {
+    bool mate = score_is_mate(scored->score);
+    printf(",\"score\":{\"%s\":%d},\"wdl\":[%d,%d,%d]", mate ? "mate" : "cp",
+           mate ? moves_to_mate(scored->score) : scored->centipawns, scored->chances.win,
+           scored->chances.draw, scored->chances.loss);
+}
+
+static void jsonl_pv(const Analysis *analysis, const Line *line) {
+    char uci[MOVE_TEXT_SIZE];
+    fputs(",\"pv\":[", stdout);
+    for (int i = 0; i < line->length; i++)
+        printf(i ? ",\"%s\"" : "\"%s\"", move_to_uci(line->moves[i], analysis->chess960, uci));
+    putchar(']');
+}
+
+static void jsonl_lines(const Analysis *analysis, const Report *report) {
+    fputs(",\"lines\":[", stdout);
+    for (int i = 0; i < report->line_count && report->lines[i].line.length; i++) {
+        fputs(i ? ",{" : "{", stdout);
+        jsonl_first_move("move", analysis, &report->lines[i].line);
+        jsonl_score(&report->lines[i]);
+        jsonl_pv(analysis, &report->lines[i].line);
+        putchar('}');
+    }
+    putchar(']');
+}
+
+static void jsonl_finish(Analysis *analysis, const Report *report) {
+    const Mark *mark = &analysis->mark;
+    const ScoredLine *best = report->lines;
+    char fen[FEN_SIZE];
+    fen_format(&analysis->row->game.position, analysis->chess960, fen);
+    jsonl_open_object(analysis->row);
+    printf(",\"fen\":\"%s\",", fen);
+    jsonl_first_move("bestmove", analysis, &best->line);
+    jsonl_score(best);
+    printf(",\"depth\":%d,\"nodes\":%" PRIu64, report->depth, report->nodes);
+    jsonl_pv(analysis, &best->line);
+    if (analysis->all_lines) jsonl_lines(analysis, report);
+    if (mark->judged) printf(",\"solved\":%s", mark->solved ? "true" : "false");
+    if (mark->graded) printf(",\"points\":%d", mark->points);
+    puts("}");
+}
+
+static void jsonl_reject(const Row *row) {
+    jsonl_open_object(row);
+    jsonl_text_field("error", row->message.text);
+    puts("}");
+}
+
+/* CSV, for spreadsheets and data frames: a row for each line of each position. */
+
+#define DIGITS "0123456789"
+#define CSV_HEADER                                                                                 \
+    "line,id,fen,multipv,bestmove,san,cp,mate,win,draw,loss,depth,nodes,pv,solved,points,error"
+
+enum { COLUMNS_BETWEEN_ID_AND_ERROR = 14, SPREADSHEET_DIGITS = 11 };
+
+/* Would a spreadsheet run it as a formula, or rewrite it as a number, a date or a time? */
+static bool needs_apostrophe(const char *text) {
+    size_t length = strlen(text);
+    if (length && strchr("=+-@'", text[0])) return true;
+    bool plain_integer = strspn(text, DIGITS) == length && length <= SPREADSHEET_DIGITS &&
+                         (text[0] != '0' || length == 1);
+    return !plain_integer && strspn(text, DIGITS ".,:/-+%eE ") == length && strpbrk(text, DIGITS);
+}
+
+/* Semicolons are quoted too, since many spreadsheets split at them. */
+static void csv_text(const char *text) {
+    bool quoted = strpbrk(text, ",;\"") != NULL;
+    if (quoted) putchar('"');
+    if (needs_apostrophe(text)) putchar('\'');
+    for (; *text; text++) {
+        if (*text == '"') putchar('"');
+        putchar(*text);
+    }
+    if (quoted) putchar('"');
+}
+
+static void csv_line_and_id(const Row *row) {
+    printf("%" PRId64 ",", row->line);
+    csv_text(row->id);
+    putchar(',');
+}
+
+static void csv_move_and_score(const Analysis *analysis, const ScoredLine *scored) {
+    char uci[MOVE_TEXT_SIZE] = "", san[MOVE_TEXT_SIZE] = "";
+    if (scored->line.length) {
+        move_to_uci(scored->line.moves[0], analysis->chess960, uci);
+        move_to_san(&analysis->row->game.position, scored->line.moves[0], san);
+    }
+    printf("%s,%s,", uci, san);
+    if (score_is_mate(scored->score))
+        printf(",%d,", moves_to_mate(scored->score));
+    else
+        printf("%d,,", scored->centipawns);
+    printf("%d,%d,%d,", scored->chances.win, scored->chances.draw, scored->chances.loss);
+}
+
+static void csv_pv(const Analysis *analysis, const Line *line) {
+    char uci[MOVE_TEXT_SIZE];
+    for (int i = 0; i < line->length; i++)
+        printf("%s%s", i ? " " : "", move_to_uci(line->moves[i], analysis->chess960, uci));
+}
+
+static void csv_mark(Mark mark) {
+    printf(",%s,", !mark.judged ? "" : mark.solved ? "1" : "0");
+    if (mark.graded) printf("%d", mark.points);
+}
+
+static void csv_finish(Analysis *analysis, const Report *report) {
+    char fen[FEN_SIZE];
+    fen_format(&analysis->row->game.position, analysis->chess960, fen);
+    for (int i = 0; i < report->line_count; i++) {
+        csv_line_and_id(analysis->row);
+        printf("%s,%d,", fen, i + 1);
+        csv_move_and_score(analysis, &report->lines[i]);
+        printf("%d,%" PRIu64 ",", report->depth, report->nodes);
+        csv_pv(analysis, &report->lines[i].line);
+        csv_mark(i ? (Mark){0} : analysis->mark);
+        puts(",");
+    }
+}
+
+static void csv_reject(const Row *row) {
+    csv_line_and_id(row);
+    for (int i = 0; i < COLUMNS_BETWEEN_ID_AND_ERROR; i++) putchar(',');
+    csv_text(row->message.text);
+    putchar('\n');
+}
+
+/* EPD, for chess programs: one record a position. */
+
+enum { EPD_MATE = 32767 }; /* less the plies to it */
+
+static void epd_position(const Position *position, bool chess960) {
+    char fen[FEN_SIZE];
+    fen_format(position, chess960, fen);
+    *strrchr(fen, ' ') = '\0'; /* the two counters are operations */
+    *strrchr(fen, ' ') = '\0';
+    fputs(fen, stdout);
+}
+
+static int epd_evaluation(const ScoredLine *scored) {
+    if (!score_is_mate(scored->score)) return scored->centipawns;
+    int size = EPD_MATE - plies_to_mate(scored->score);
+    return scored->score > 0 ? size : -size;
+}
+
+static void epd_id(const char *id) {
+    if (!*id) return;
+    fputs(" id \"", stdout);
+    for (; *id; id++) {
+        if (*id == '"' || *id == '\\') putchar('\\');
+        putchar(*id);
+    }
+    fputs("\";", stdout);
+}
+
+static void epd_moves(const char *opcode, Position position, const Move *moves, int count) {
+    if (!count) return;
+    char san[MOVE_TEXT_SIZE];
+    printf(" %s", opcode);
+    for (int i = 0; i < count; i++) {
+        printf(" %s", move_to_san(&position, moves[i], san));
+        position_play(&position, moves[i], &position);
+    }
+    putchar(';');
+}
+
+/* The standard wants the operations in the order of their names. */
+static void epd_finish(Analysis *analysis, const Report *report) {
+    const Position *position = &analysis->row->game.position;
+    const ScoredLine *best = report->lines;
+    epd_position(position, analysis->chess960);
+    printf(" acd %d; acn %" PRIu64 ";", report->depth, report->nodes);
+    epd_moves("bm", *position, best->line.moves, min_int(best->line.length, 1));
+    printf(" ce %d;", epd_evaluation(best));
+    if (score_is_mate(best->score) && best->score > 0)
+        printf(" dm %d;", moves_to_mate(best->score));
+    printf(" fmvn %d; hmvc %d;", position->move_number, position->fifty);
+    epd_id(analysis->row->id);
+    epd_moves("pv", *position, best->line.moves, best->line.length);
+    putchar('\n');
+}
+
+static void epd_reject(const Row *row) {
+    printf("# line %" PRId64 ": error: %s\n", row->line, row->message.text);
+}
+
+static const AnalysisFormat TEXT_LIST = {
+    .for_people = true, .finish = list_finish, .reject = list_reject};
+
+/* The first is the default. */
+const AnalysisFormat ANALYSIS_FORMATS[] = {
+    {"text", .for_people = true, .for_files = &TEXT_LIST, .begin = diagram_begin,
+     .update = diagram_update, .finish = diagram_finish},
+    {"jsonl", .finish = jsonl_finish, .reject = jsonl_reject},
+    {"csv", .header = CSV_HEADER, .finish = csv_finish, .reject = csv_reject},
+    {"epd", .multipv_refusal = "EPD holds one line a position", .finish = epd_finish,
+     .reject = epd_reject},
+};
+
+const char *const *analysis_format_names(void) {
+    static const char *names[COUNT_OF(ANALYSIS_FORMATS) + 1];
+    for (size_t i = 0; i < COUNT_OF(ANALYSIS_FORMATS); i++) names[i] = ANALYSIS_FORMATS[i].name;
+    return names;
+}
