@@ -1,7 +1,6 @@
-add_library(rookery_perft STATIC
-    checkpoint.c count_text.c cpu.c devices.c magics.c parallel.c perft.c plan.c setup.c)
+add_library(rookery_perft STATIC checkpoint.c cpu.c perft.c plan.c setup.c)
 target_link_libraries(rookery_perft
     PUBLIC rookery_board PRIVATE rookery_engine rookery_gpu Jansson m)
 
-add_library(rookery_playout STATIC playout.c playout_cpu.c)
+add_library(rookery_playout STATIC playout.c)
 target_link_libraries(rookery_playout PUBLIC rookery_perft PRIVATE rookery_engine rookery_gpu)

@@ -39,12 +39,12 @@ static json_t *describe_count(const PerftRequest *request) {
 
 /* Ties the sums to the tasks that they came from, and shows up a damaged file. */
 static uint64_t seal_of(const Checkpoint *checkpoint, const Tally *tally) {
-    uint64_t seal = scramble(checkpoint->fingerprint + tally->finished);
+    uint64_t seal = mix_bits(checkpoint->fingerprint + tally->finished);
     for (int i = 0; i < checkpoint->plan->root_moves.count; i++) {
-        seal = scramble(seal + (uint64_t)tally->by_move[i]);
-        seal = scramble(seal + (uint64_t)(tally->by_move[i] >> 64));
+        seal = mix_bits(seal + (uint64_t)tally->by_move[i]);
+        seal = mix_bits(seal + (uint64_t)(tally->by_move[i] >> 64));
     }
-    for (int stat = 0; stat < STAT_KINDS; stat++) seal = scramble(seal + tally->stats.counts[stat]);
+    for (int stat = 0; stat < STAT_KINDS; stat++) seal = mix_bits(seal + tally->stats.counts[stat]);
     return seal;
 }
 
@@ -61,7 +61,7 @@ static json_t *to_json(const Checkpoint *checkpoint, const Tally *tally) {
                      count_to_json(seal_of(checkpoint, tally)));
 }
 
-static bool read_sums(const Checkpoint *checkpoint, const json_t *json, Tally *tally) {
+static bool read_tally(const Checkpoint *checkpoint, const json_t *json, Tally *tally) {
     const json_t *by_move = json_object_get(json, "by_move");
     const json_t *stats = json_object_get(json, "stats");
     PerftCount count = 0;
@@ -96,7 +96,7 @@ static bool from_json(const Checkpoint *checkpoint, json_t *json, Tally *tally, 
     if (!is_same_count(checkpoint->request, json))
         return fail(error, "%.150s belongs to another position, depth, shard or choice of stats",
                     path);
-    return read_sums(checkpoint, json, tally) || fail(error, "%.150s is damaged", path);
+    return read_tally(checkpoint, json, tally) || fail(error, "%.150s is damaged", path);
 }
 
 bool checkpoint_load(const Checkpoint *checkpoint, Tally *tally, Error *error) {

@@ -1,9 +1,13 @@
 #include "perft/cpu.h"
 
-#include "perft/rules/stats.h"
+#include "engine/support/memory.h"
+#include "perft/rules/movegen.h"
 #include "perft/rules/two_plies.h"
 
-enum { FORM_PLIES = 3 };
+#include <stdlib.h>
+#include <string.h>
+
+enum { KERNEL_PLIES = 3 };
 
 COUNTING uint64_t count_two_plies(const Attacks *a, const Board *board) {
     BoardMove moves[MAX_MOVES];
@@ -45,7 +49,7 @@ static uint64_t classify_portably(const Attacks *a, const Board *board, Stats *s
     return classify_last_ply(a, board, stats);
 }
 
-const CpuForm CPU_FORM_PORTABLE = {count_portably, classify_portably};
+const CpuKernels CPU_KERNELS_PORTABLE = {count_portably, classify_portably};
 
 #ifdef __x86_64__
 #define WITH_BMI __attribute__((target("popcnt,bmi,bmi2")))
@@ -59,14 +63,14 @@ WITH_BMI static uint64_t classify_with_bmi(const Attacks *a, const Board *board,
 }
 #endif
 
-const CpuForm *cpu_fastest_form(void) {
+const CpuKernels *cpu_fastest_kernels(void) {
 #ifdef __x86_64__
-    static const CpuForm bmi = {count_with_bmi, classify_with_bmi};
+    static const CpuKernels bmi = {count_with_bmi, classify_with_bmi};
     if (__builtin_cpu_supports("popcnt") && __builtin_cpu_supports("bmi") &&
         __builtin_cpu_supports("bmi2"))
         return &bmi;
 #endif
-    return &CPU_FORM_PORTABLE;
+    return &CPU_KERNELS_PORTABLE;
 }
 
 static bool halted(const CpuCounter *counter) {
@@ -76,8 +80,8 @@ static bool halted(const CpuCounter *counter) {
 static PerftCount count_afresh(const CpuCounter *counter, const Board *board, int depth,
                                Stats *stats) {
     const Attacks *a = counter->attacks;
-    if (stats && depth == 1) return counter->form->classify(a, board, stats);
-    if (!stats && depth <= FORM_PLIES) return counter->form->count(a, board, depth);
+    if (stats && depth == 1) return counter->kernels->classify(a, board, stats);
+    if (!stats && depth <= KERNEL_PLIES) return counter->kernels->count(a, board, depth);
     BoardMove moves[MAX_MOVES];
     MoveWindow list = {moves, MAX_MOVES, 0};
     list_moves(a, board, WHITE, &list);
@@ -99,4 +103,79 @@ PerftCount cpu_count(const CpuCounter *counter, const Board *board, int depth, S
     leaves = count_afresh(counter, board, depth, NULL);
     if (!halted(counter)) hash_store(counter->table, key, depth, leaves);
     return leaves;
+}
+
+typedef struct TaskResult {
+    PerftCount leaves;
+    Stats stats;
+    atomic_bool ready;
+} TaskResult;
+
+struct ParallelCount {
+    CpuCounter counter;
+    const Plan *plan;
+    bool stats;
+    TaskResult *results;
+    Pool *pool;
+    atomic_bool halt; /* every thread reads it all the time, so `next` is kept a cache line away */
+    alignas(128) atomic_size_t next;
+};
+
+static void work(void *argument) {
+    ParallelCount *count = argument;
+    const Plan *plan = count->plan;
+    for (size_t task; (task = atomic_fetch_add(&count->next, 1)) < plan->size;) {
+        Stats stats = {{0}};
+        PerftCount leaves = cpu_count(&count->counter, &plan->boards[task], plan->depth,
+                                      count->stats ? &stats : NULL);
+        if (atomic_load(&count->halt)) break;
+        count->results[task].leaves = leaves;
+        count->results[task].stats = stats;
+        atomic_store(&count->results[task].ready, true);
+    }
+}
+
+ParallelCount *parallel_count_start(Pool *pool, CpuCounter counter, const Plan *plan, size_t first,
+                                    bool stats, int threads, Error *error) {
+    if ((size_t)threads > plan->size - first) threads = (int)(plan->size - first);
+    ParallelCount *count = allocate_zeroed(sizeof *count);
+    TaskResult *results = calloc(plan->size, sizeof *results);
+    if (!count || !results) {
+        free(count);
+        free(results);
+        fail(error, "out of memory");
+        return NULL;
+    }
+    counter.halt = &count->halt;
+    *count = (ParallelCount){.counter = counter,
+                             .plan = plan,
+                             .stats = stats,
+                             .results = results,
+                             .pool = pool,
+                             .next = first};
+    for (int i = 0; i < threads; i++) {
+        int problem = pool_start(pool, work, count);
+        if (!problem) continue;
+        fail(error, "cannot start %d threads: %s", threads, strerror(problem));
+        parallel_count_end(count);
+        return NULL;
+    }
+    return count;
+}
+
+void parallel_count_collect(ParallelCount *count, Tally *tally, int64_t wait_microseconds) {
+    pool_wait_for(count->pool, wait_microseconds);
+    while (tally->finished < count->plan->size) {
+        const TaskResult *result = &count->results[tally->finished];
+        if (!atomic_load(&result->ready)) break;
+        add_stats(&tally->stats, &result->stats);
+        tally_add(tally, count->plan, result->leaves);
+    }
+}
+
+void parallel_count_end(ParallelCount *count) {
+    atomic_store(&count->halt, true);
+    pool_wait(count->pool);
+    free(count->results);
+    free(count);
 }

@@ -12,7 +12,6 @@ typedef WideCount PerftCount; /* a count of 2^COUNT_LIMIT_BITS or more is an err
 enum {
     PERFT_MAX_DEPTH = 64,
     PERFT_MAX_SHARDS = 8192,
-    PERFT_COUNT_SIZE = 40, /* the digits of the largest count, and a terminator */
 };
 
 typedef enum PerftDevice {
@@ -73,9 +72,3 @@ void perft_close(Perft *perft);
 /* The result is complete only with PERFT_DONE. */
 PerftStatus perft_count(Perft *perft, const PerftRequest *request, PerftResult *result,
                         Error *error);
-
-/* In decimal. Returns `text`. */
-char *perft_count_text(PerftCount count, char text[PERFT_COUNT_SIZE]);
-
-/* Reads decimal digits and nothing else. False too for a count at or over the limit. */
-bool perft_count_parse(const char *text, PerftCount *count);

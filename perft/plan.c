@@ -1,7 +1,7 @@
 #include "perft/plan.h"
 
 #include "perft/rules/hash.h"
-#include "perft/rules/moves.h"
+#include "perft/rules/movegen.h"
 #include "perft/setup.h"
 
 #include <stdlib.h>
@@ -78,7 +78,7 @@ void plan_free(Plan *plan) {
 uint64_t plan_fingerprint(const Plan *plan) {
     uint64_t print = 0;
     for (size_t i = 0; i < plan->size; i++)
-        print = scramble(print + plan->roots[i]) ^ board_key(&plan->boards[i], plan->depth).check;
+        print = mix_bits(print + plan->roots[i]) ^ board_key(&plan->boards[i], plan->depth).check;
     return print;
 }
 

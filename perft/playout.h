@@ -3,6 +3,8 @@
 #pragma once
 
 #include "engine/board/movegen.h"
+#include "engine/support/error.h"
+#include "engine/support/pool.h"
 #include "perft/perft.h"
 #include "perft/rules/random_game.h"
 
@@ -38,3 +40,9 @@ Playout playout_from_position(const Position *position);
 
 /* The engine's form of a move on the position's board, or MOVE_NONE if it is not legal. */
 Move playout_engine_move(const Position *position, unsigned move);
+
+/* Plays one batch on CPU threads. Overwrites `tally`. Needs `tables_init` and an idle pool. */
+bool cpu_playout_run(Pool *pool, int threads, const PlayoutBatch *batch, PlayoutTally *tally,
+                     Error *error);
+
+void playout_tally_add(PlayoutTally *sum, const PlayoutTally *part);

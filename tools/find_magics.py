@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Finds the multipliers that index perft's attack tables, and prints them as perft/magics.c."""
+"""Finds the multipliers that index perft's attack tables, and prints them as perft/magics.h."""
 
 import argparse
 import random
@@ -15,6 +15,13 @@ SLIDERS = {
     "ROOK": (12, [(1, 0), (-1, 0), (0, 1), (0, -1)]),
 }
 SAMPLE = 256  # occupancies tried first: nearly every bad factor fails on these
+
+PREAMBLE = """\
+/* By square, the factor that turns a slider's blockers into an index. Finding them takes longer
+ * than most counts do, so tools/find_magics.py writes them here. */
+#pragma once
+
+#include <stdint.h>"""
 
 
 def ray(square: int, files: int, ranks: int) -> list[int]:
@@ -58,9 +65,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     source = random.Random(parser.parse_args().seed)
-    print('/* Written by tools/find_magics.py. */\n#include "perft/magics.h"')
+    print(PREAMBLE)
     for name, (bits, steps) in SLIDERS.items():
-        print(f"\nconst uint64_t {name}_FACTORS[64] = {{")
+        print(f"\nstatic const uint64_t {name}_FACTORS[64] = {{")
         factors = [
             find_factor([ray(square, *step) for step in steps], bits, source)
             for square in range(64)

@@ -1,12 +1,66 @@
 /* Perft's kernels. Each works on one level of the tree, with a thread for each node. */
 #pragma once
 
-#include "gpu/perft/deal.cuh"
 #include "perft/rules/hash.h"
-#include "perft/rules/stats.h"
+#include "perft/rules/movegen.h"
 #include "perft/rules/two_plies.h"
 
+#include <cub/block/block_scan.cuh>
+
 namespace {
+
+constexpr unsigned WARP_LANES = 32, BLOCK_THREADS = 256;
+
+using BlockScan = cub::BlockScan<int, BLOCK_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
+
+/* A move list for each thread. An odd number of words in each spreads them over the banks. */
+template <int CAPACITY> struct MoveLists {
+    static_assert(CAPACITY % 4 == 2, "a list is an odd number of words");
+    BoardMove moves[BLOCK_THREADS][CAPACITY];
+    int starts[BLOCK_THREADS]; /* how many moves the lists before each one hold */
+    BlockScan::TempStorage scan;
+};
+
+struct AssignedMove {
+    bool exists;    /* the last round may leave threads without a move */
+    unsigned owner; /* the thread that listed it */
+    unsigned move;
+    int number; /* among all the moves of the block */
+};
+
+template <int CAPACITY> WORKER AssignedMove move_at(const MoveLists<CAPACITY> &lists, int index) {
+    unsigned owner = 0;
+    for (unsigned stride = BLOCK_THREADS / 2; stride > 0; stride /= 2)
+        if (lists.starts[owner + stride] <= index) owner += stride;
+    return {true, owner, lists.moves[owner][index - lists.starts[owner]], index};
+}
+
+/* Distributes a block's moves evenly among its threads. Each thread calls `list(window)`; then all
+ * threads together call `visit(assigned)`, round after round, until every listed move has been
+ * seen. A thread with a long list is asked for it again. */
+template <int CAPACITY, typename List, typename Visit>
+WORKER void distribute_moves(MoveLists<CAPACITY> &lists, bool has_list, List list, Visit visit) {
+    /* The first slots get the most moves, so each block gives them to another of its warps. */
+    int slot = (threadIdx.x + blockIdx.x * WARP_LANES) % BLOCK_THREADS, assigned_before = 0;
+    bool more = true;
+    for (int skipped = 0; more; skipped += CAPACITY) {
+        MoveWindow window = {lists.moves[threadIdx.x], CAPACITY, -skipped};
+        if (has_list) list(&window);
+        has_list = window.count > CAPACITY;
+        int start, total;
+        BlockScan(lists.scan).ExclusiveSum(clamp_int(window.count, 0, CAPACITY), start, total);
+        lists.starts[threadIdx.x] = start;
+        more = __syncthreads_or(has_list);
+        for (int first = 0; first < total; first += BLOCK_THREADS) {
+            AssignedMove assigned =
+                first + slot < total ? move_at(lists, first + slot) : AssignedMove{};
+            assigned.number += assigned_before;
+            visit(assigned);
+        }
+        assigned_before += total;
+        __syncthreads();
+    }
+}
 
 /* Short lists keep a block within 48 KB of shared memory, and leave the rest to the L1 cache. */
 constexpr int LIST_CAPACITY = 22, UNSURE_CAPACITY = 26;
@@ -57,18 +111,19 @@ WORKER int count_own_moves(const Attacks *a, Level level) {
     return count_moves(a, &board, WHITE);
 }
 
-/* Calls `visit(dealt)` for every move of this block's nodes. */
+/* Calls `visit(assigned)` for every move of this block's nodes. */
 template <typename Visit>
-WORKER void deal_children(const Attacks *a, Level level, Deck<LIST_CAPACITY> &deck, Visit visit) {
+WORKER void distribute_children(const Attacks *a, Level level, MoveLists<LIST_CAPACITY> &lists,
+                                Visit visit) {
     auto list = [&](MoveWindow *window) {
         Board board = level.nodes[thread_index()].board;
         list_moves(a, &board, WHITE, window);
     };
-    deal_moves(deck, has_work(level), list, visit);
+    distribute_moves(lists, has_work(level), list, visit);
 }
 
-WORKER Board owners_board(Level level, DealtMove dealt) {
-    return level.nodes[block_start() + dealt.owner].board;
+WORKER Board owners_board(Level level, AssignedMove assigned) {
+    return level.nodes[block_start() + assigned.owner].board;
 }
 
 /* How many children each block's nodes have, so that the host can cut the level into parts. */
@@ -82,13 +137,13 @@ __global__ void measure_level(Level level, const Attacks *__restrict__ a,
 
 __global__ void expand_level(Level level, const Attacks *__restrict__ a,
                              const uint32_t *offset_by_block, Node *children) {
-    __shared__ Deck<LIST_CAPACITY> deck;
+    __shared__ MoveLists<LIST_CAPACITY> lists;
     children += offset_by_block[blockIdx.x];
-    deal_children(a, level, deck, [&](DealtMove dealt) {
-        if (!dealt.exists) return;
-        Board board = owners_board(level, dealt);
-        children[dealt.number] = {board_child(&board, dealt.move), 0, 0,
-                                  block_start() + dealt.owner, TO_COUNT};
+    distribute_children(a, level, lists, [&](AssignedMove assigned) {
+        if (!assigned.exists) return;
+        Board board = owners_board(level, assigned);
+        children[assigned.number] = {board_child(&board, assigned.move), 0, 0,
+                                     block_start() + assigned.owner, TO_COUNT};
     });
 }
 
@@ -136,13 +191,13 @@ __global__ void count_last_ply(Level level, const Attacks *__restrict__ a) {
 }
 
 __global__ void classify_last_ply(Level level, const Attacks *__restrict__ a, Stats *stats) {
-    __shared__ Deck<LIST_CAPACITY> deck;
+    __shared__ MoveLists<LIST_CAPACITY> lists;
     unsigned lane = threadIdx.x % WARP_LANES, tally = 0; /* lane i counts Stat i for its warp */
-    deal_children(a, level, deck, [&](DealtMove dealt) {
+    distribute_children(a, level, lists, [&](AssignedMove assigned) {
         unsigned kinds = 0;
-        if (dealt.exists) {
-            Board board = owners_board(level, dealt);
-            kinds = classify_move(a, &board, dealt.move);
+        if (assigned.exists) {
+            Board board = owners_board(level, assigned);
+            kinds = classify_move(a, &board, assigned.move);
         }
         for (unsigned stat = 0; stat < STAT_KINDS; stat++) {
             unsigned lanes = __ballot_sync(~0U, kinds >> stat & 1);
@@ -160,13 +215,13 @@ struct Waiting {
 
 struct LeafMemory {
     Waiting waiting[BLOCK_THREADS];
-    Deck<LIST_CAPACITY> children;
-    Deck<UNSURE_CAPACITY> unsure;
+    MoveLists<LIST_CAPACITY> children;
+    MoveLists<UNSURE_CAPACITY> unsure;
     unsigned leaves[BLOCK_THREADS]; /* of each thread's node: MAX_MOVES cubed fits */
 };
 
 /* The leaves two plies below each thread's waiting board. Boards differ a lot in how many moves
- * have to be made, so those moves are dealt out again. */
+ * have to be made, so those moves are distributed again. */
 WORKER unsigned count_two_plies(const Attacks *a, LeafMemory &memory, bool has_board) {
     Waiting &own = memory.waiting[threadIdx.x];
     auto settle = [&](MoveWindow *unsure) {
@@ -175,29 +230,29 @@ WORKER unsigned count_two_plies(const Attacks *a, LeafMemory &memory, bool has_b
         int leaves = settle_moves(a, &board, BLACK, unsure);
         if (is_first_pass) own.leaves = leaves;
     };
-    deal_moves(memory.unsure, has_board, settle, [&](DealtMove dealt) {
-        if (!dealt.exists) return;
-        Waiting &owner = memory.waiting[dealt.owner];
+    distribute_moves(memory.unsure, has_board, settle, [&](AssignedMove assigned) {
+        if (!assigned.exists) return;
+        Waiting &owner = memory.waiting[assigned.owner];
         Board board = owner.board;
-        atomicAdd(&owner.leaves, count_replies(a, &board, BLACK, dealt.move));
+        atomicAdd(&owner.leaves, count_replies(a, &board, BLACK, assigned.move));
     });
     return own.leaves;
 }
 
 /* Nearly all of the time goes here. A warp's threads hold siblings, so they mostly take the same
  * branches and read the same table entries. The code is larger than the instruction cache, and the
- * deals' barriers keep a block's warps close enough in it to share each fetch. */
+ * barriers in `distribute_moves` keep a block's warps close enough in it to share each fetch. */
 __global__ void __launch_bounds__(BLOCK_THREADS, LEAF_BLOCKS)
     count_last_plies(Level level, const Attacks *__restrict__ a) {
     __shared__ LeafMemory memory;
     memory.leaves[threadIdx.x] = 0;
-    deal_children(a, level, memory.children, [&](DealtMove dealt) {
-        if (dealt.exists) {
-            Board board = owners_board(level, dealt);
-            memory.waiting[threadIdx.x].board = board_after(&board, WHITE, dealt.move);
+    distribute_children(a, level, memory.children, [&](AssignedMove assigned) {
+        if (assigned.exists) {
+            Board board = owners_board(level, assigned);
+            memory.waiting[threadIdx.x].board = board_after(&board, WHITE, assigned.move);
         }
-        unsigned leaves = count_two_plies(a, memory, dealt.exists);
-        if (dealt.exists) atomicAdd(&memory.leaves[dealt.owner], leaves);
+        unsigned leaves = count_two_plies(a, memory, assigned.exists);
+        if (assigned.exists) atomicAdd(&memory.leaves[assigned.owner], leaves);
     });
     if (has_work(level)) level.nodes[thread_index()].low = memory.leaves[threadIdx.x];
 }

@@ -1,8 +1,9 @@
 /* Walks the tree level by level, depth first over parts of a level that fit the memory. */
-#include "gpu/check.cuh"
-#include "gpu/gpu.h"
-#include "gpu/perft/kernels.cuh"
 #include "gpu/perft/perft.h"
+
+#include "gpu/gpu.h"
+#include "gpu/memory.cuh"
+#include "gpu/perft/kernels.cuh"
 
 #include <algorithm>
 #include <vector>
@@ -19,20 +20,6 @@ constexpr size_t MIN_NODES = 8 * BLOCK_THREADS * MAX_MOVES + GPU_PERFT_MAX_BOARD
 constexpr size_t SLOTS_PER_NODE = 4; /* at most: a power of two, at least twice the level */
 constexpr size_t BYTES_PER_NODE = sizeof(Node) + SLOTS_PER_NODE * sizeof(uint32_t) / FULL_LEVELS;
 constexpr size_t RESERVED_BYTES = 256 << 20; /* for the kernels' code and stacks, and the tables */
-
-/* Owns an array in the GPU's memory. */
-template <typename T> struct DeviceArray {
-    T *data = nullptr;
-
-    DeviceArray() = default;
-    DeviceArray(const DeviceArray &) = delete;
-    ~DeviceArray() {
-        (void)cudaFree(data); /* nothing is left to do about a failure */
-    }
-    bool allocate(size_t count, Error *error) {
-        return cuda_ok(cudaMalloc(&data, count * sizeof(T)), "taking memory for perft", error);
-    }
-};
 
 } // namespace
 
@@ -73,10 +60,10 @@ bool launch(const Walk &walk, Kernel kernel, Level level, Arguments... arguments
     return cuda_ok(cudaGetLastError(), "starting a perft kernel", walk.error);
 }
 
-bool spare_repeats(const Walk &walk, Level level, int depth) {
+bool mark_repeats(const Walk &walk, Level level, int depth) {
     uint32_t slots = 2U << highest_bit32(2 * level.size - 1);
-    return fill_bytes(walk.gpu.scratch.data, 0xff, slots, walk.error) &&
-           launch(walk, find_repeats, level, depth, walk.table, walk.gpu.scratch.data, slots - 1);
+    return fill_bytes(walk.gpu.scratch.get(), 0xff, slots, walk.error) &&
+           launch(walk, find_repeats, level, depth, walk.table, walk.gpu.scratch.get(), slots - 1);
 }
 
 bool count_level(const Walk &walk, Level level, int depth, Node *spare);
@@ -86,8 +73,8 @@ bool count_part(const Walk &walk, Level parents, const std::vector<uint32_t> &of
                 Level children, int child_depth) {
     const GpuPerft &gpu = walk.gpu;
     if (!walk.batch.keep_going(walk.batch.context)) return fail(walk.error, "stopped");
-    return copy(gpu.scratch.data, offsets.data(), offsets.size(), walk.error) &&
-           launch(walk, expand_level, parents, gpu.attacks.data, gpu.scratch.data,
+    return copy(gpu.scratch.get(), offsets.data(), offsets.size(), walk.error) &&
+           launch(walk, expand_level, parents, gpu.attacks.get(), gpu.scratch.get(),
                   children.nodes) &&
            count_level(walk, children, child_depth, children.nodes + children.size) &&
            launch(walk, add_to_parents, children, parents.nodes);
@@ -100,15 +87,15 @@ int last_depth(const Walk &walk, int depth) {
 
 /* The levels still to come share what is left of the stack. */
 size_t room_for_children(const Walk &walk, int depth, const Node *spare) {
-    size_t left = walk.gpu.nodes.data + walk.gpu.node_capacity - spare;
+    size_t left = walk.gpu.nodes.get() + walk.gpu.node_capacity - spare;
     return std::min(walk.gpu.level_capacity, left / (depth - last_depth(walk, depth)));
 }
 
 bool count_through_children(const Walk &walk, Level level, int depth, Node *spare) {
     const GpuPerft &gpu = walk.gpu;
     std::vector<uint32_t> by_block(parts_of(level.size, BLOCK_THREADS)), offsets;
-    if (!launch(walk, measure_level, level, gpu.attacks.data, gpu.scratch.data) ||
-        !copy(by_block.data(), gpu.scratch.data, by_block.size(), walk.error))
+    if (!launch(walk, measure_level, level, gpu.attacks.get(), gpu.scratch.get()) ||
+        !copy(by_block.data(), gpu.scratch.get(), by_block.size(), walk.error))
         return false;
     size_t room = room_for_children(walk, depth, spare);
     for (size_t first = 0, end = 0; first < by_block.size(); first = end) {
@@ -127,19 +114,19 @@ bool count_through_children(const Walk &walk, Level level, int depth, Node *spar
 }
 
 bool count_new_nodes(const Walk &walk, Level level, int depth, Node *spare) {
-    const Attacks *attacks = walk.gpu.attacks.data;
+    const Attacks *attacks = walk.gpu.attacks.get();
     if (depth > last_depth(walk, depth)) return count_through_children(walk, level, depth, spare);
     if (depth == LEAF_PLIES) return launch(walk, count_last_plies, level, attacks);
     return launch(walk, count_last_ply, level, attacks) &&
            (!walk.batch.stats ||
-            launch(walk, classify_last_ply, level, attacks, walk.gpu.stats.data));
+            launch(walk, classify_last_ply, level, attacks, walk.gpu.stats.get()));
 }
 
 /* Leaves each node's count in the node. The stack is free from `spare` on. */
 bool count_level(const Walk &walk, Level level, int depth, Node *spare) {
     if (!walk.table.buckets || depth < MIN_HASHED_DEPTH)
         return count_new_nodes(walk, level, depth, spare);
-    return spare_repeats(walk, level, depth) && count_new_nodes(walk, level, depth, spare) &&
+    return mark_repeats(walk, level, depth) && count_new_nodes(walk, level, depth, spare) &&
            launch(walk, remember_level, level, depth, walk.table);
 }
 
@@ -155,13 +142,11 @@ bool take_memory(GpuPerft &gpu, const GpuPerftConfig &config, Error *error) {
     gpu.node_capacity = config.granted.work_bytes / BYTES_PER_NODE;
     gpu.level_capacity = gpu.node_capacity / FULL_LEVELS;
     gpu.bucket_count = config.granted.hash_bytes / sizeof(HashBucket);
-    if (gpu.bucket_count && !(gpu.buckets.allocate(gpu.bucket_count, error) &&
-                              fill_bytes(gpu.buckets.data, 0, gpu.bucket_count, error)))
-        return false;
-    return gpu.nodes.allocate(gpu.node_capacity, error) &&
-           gpu.scratch.allocate(SLOTS_PER_NODE * gpu.level_capacity, error) &&
-           gpu.stats.allocate(1, error) && gpu.attacks.allocate(1, error) &&
-           copy(gpu.attacks.data, config.attacks, 1, error);
+    if (gpu.bucket_count && !device_allocate(&gpu.buckets, gpu.bucket_count, error)) return false;
+    return device_allocate(&gpu.nodes, gpu.node_capacity, error) &&
+           device_allocate(&gpu.scratch, SLOTS_PER_NODE * gpu.level_capacity, error) &&
+           device_allocate(&gpu.stats, 1, error) &&
+           device_upload(&gpu.attacks, config.attacks, 1, error);
 }
 
 } // namespace
@@ -173,11 +158,9 @@ GpuPerft *gpu_perft_open(GpuPerftConfig *config, Error *error) {
         config->wanted.work_bytes =
             info.multiprocessors * LEVEL_NODES_PER_MULTIPROCESSOR * FULL_LEVELS * BYTES_PER_NODE;
     config->granted = fit_memory(config->wanted, info.free_bytes);
-    GpuPerft *gpu = new GpuPerft;
+    auto gpu = std::make_unique<GpuPerft>();
     gpu->gpu_index = config->gpu_index;
-    if (take_memory(*gpu, *config, error)) return gpu;
-    delete gpu;
-    return nullptr;
+    return take_memory(*gpu, *config, error) ? gpu.release() : nullptr;
 }
 
 void gpu_perft_close(GpuPerft *gpu) {
@@ -185,19 +168,19 @@ void gpu_perft_close(GpuPerft *gpu) {
 }
 
 bool gpu_perft_count(GpuPerft *gpu, const GpuPerftBatch *batch, Error *error) {
-    HashTable table = {batch->stats ? nullptr : gpu->buckets.data, gpu->bucket_count};
+    HashTable table = {batch->stats ? nullptr : gpu->buckets.get(), gpu->bucket_count};
     Walk walk = {*gpu, *batch, table, error};
-    Level roots = {gpu->nodes.data, (unsigned)batch->size};
+    Level roots = {gpu->nodes.get(), (unsigned)batch->size};
     std::vector<Node> nodes(roots.size);
     for (unsigned i = 0; i < roots.size; i++)
         nodes[i] = {batch->boards[i], batch->depth == 0, 0, 0, TO_COUNT};
 
     if (!cuda_ok(cudaSetDevice(gpu->gpu_index), "choosing the GPU", error) ||
-        !fill_bytes(gpu->stats.data, 0, 1, error) ||
+        !fill_bytes(gpu->stats.get(), 0, 1, error) ||
         !copy(roots.nodes, nodes.data(), roots.size, error) ||
         (batch->depth > 0 && !count_level(walk, roots, batch->depth, roots.nodes + roots.size)) ||
         !copy(nodes.data(), roots.nodes, roots.size, error))
         return false;
     for (unsigned i = 0; i < roots.size; i++) batch->counts[i] = leaves_at(nodes.data(), i);
-    return !batch->stats || copy(batch->stats, gpu->stats.data, 1, error);
+    return !batch->stats || copy(batch->stats, gpu->stats.get(), 1, error);
 }

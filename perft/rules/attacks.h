@@ -10,13 +10,6 @@
 #define COUNTING static inline __attribute__((always_inline))
 #endif
 
-/* Keeps the next loop from being unrolled: a GPU runs out of instruction cache first. */
-#ifdef __CUDA_ARCH__
-#define ROLLED _Pragma("unroll 1")
-#else
-#define ROLLED
-#endif
-
 enum { BISHOP_INDEX_BITS = 9, ROOK_INDEX_BITS = 12 };
 enum { NORTH = 8, EAST = 1, SOUTH = -NORTH, WEST = -EAST };
 

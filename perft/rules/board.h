@@ -95,7 +95,7 @@ COUNTING Board board_after(const Board *before, int us, unsigned move) {
     return board;
 }
 
-COUNTING Bitboard upside_down(Bitboard squares) {
+COUNTING Bitboard flip_vertically(Bitboard squares) {
 #ifdef __CUDA_ARCH__
     const unsigned reversed = 0x0123;
     return (Bitboard)__byte_perm((unsigned)squares, 0, reversed) << 32 |
@@ -107,12 +107,12 @@ COUNTING Bitboard upside_down(Bitboard squares) {
 
 COUNTING Board board_mirrored(const Board *board) {
     Board mirrored = {
-        {upside_down(board->by_colour[BLACK]), upside_down(board->by_colour[WHITE])},
-        upside_down(board->pawns),
-        upside_down(board->knights),
-        upside_down(board->diagonal),
-        upside_down(board->straight),
-        upside_down(board->rights),
+        {flip_vertically(board->by_colour[BLACK]), flip_vertically(board->by_colour[WHITE])},
+        flip_vertically(board->pawns),
+        flip_vertically(board->knights),
+        flip_vertically(board->diagonal),
+        flip_vertically(board->straight),
+        flip_vertically(board->rights),
         {board->king[BLACK] ^ 56, board->king[WHITE] ^ 56},
     };
     return mirrored;

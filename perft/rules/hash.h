@@ -30,20 +30,20 @@ typedef struct HashTable {
     uint64_t size;
 } HashTable;
 
-COUNTING uint64_t scramble(uint64_t word) {
+COUNTING uint64_t mix_bits(uint64_t word) {
     word = (word ^ word >> 32) * 0x9e3779b97f4a7c15ULL; /* the golden ratio */
     word = (word ^ word >> 29) * 0xbb67ae8584caa73bULL; /* the root of 3 */
     return word ^ word >> 32;
 }
 
 COUNTING HashKey key_with(HashKey key, uint64_t word) {
-    HashKey next = {scramble(key.place ^ word), scramble(key.check + word)};
+    HashKey next = {mix_bits(key.place ^ word), mix_bits(key.check + word)};
     return next;
 }
 
 /* The kings need no word: they are the pieces that are nothing else. */
 COUNTING HashKey board_key(const Board *board, int depth) {
-    HashKey key = {scramble((uint64_t)depth), scramble(~(uint64_t)depth)};
+    HashKey key = {mix_bits((uint64_t)depth), mix_bits(~(uint64_t)depth)};
     key = key_with(key_with(key, board->by_colour[WHITE]), board->by_colour[BLACK]);
     key = key_with(key_with(key, board->pawns), board->knights);
     key = key_with(key_with(key, board->diagonal), board->straight);

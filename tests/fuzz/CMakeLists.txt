@@ -42,7 +42,7 @@ if(ROOKERY_FUZZERS)
     target_compile_options(rookery_commands PRIVATE -fsanitize=fuzzer-no-link)
     set(parsers engine/board/fen.c engine/board/notation.c engine/endgame/table.c
                 engine/endgame/table_file.c engine/endgame/table_index.c
-                engine/eval/network.c perft/checkpoint.c perft/count_text.c)
+                engine/eval/network.c perft/checkpoint.c)
     list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
     set_property(SOURCE ${parsers} TARGET_DIRECTORY rookery_engine rookery_perft
                  APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)

@@ -1,22 +1,22 @@
 /* The fast counter, held against the plain generator. */
 #include "perft/cpu.h"
-#include "perft/rules/legal.h"
+#include "perft/rules/movegen.h"
 #include "perft/setup.h"
 #include "tests/perft/support.h"
 #include "tests/runner.h"
 
 enum { SEED = 3, POSITIONS = 20000, DEEP_POSITIONS = 200 };
 
-static PerftCount fast_count(const CpuForm *form, HashTable table, const Position *position,
+static PerftCount fast_count(const CpuKernels *kernels, HashTable table, const Position *position,
                              int depth, Stats *stats) {
     static const atomic_bool never = false;
-    CpuCounter counter = {perft_attacks(), form, table, &never};
+    CpuCounter counter = {perft_attacks(), kernels, table, &never};
     Board board = board_from_position(position);
     return cpu_count(&counter, &board, depth, stats);
 }
 
-static void compare(const CpuForm *form, const Position *position, int depth) {
-    assert_count(fast_count(form, (HashTable){0}, position, depth, NULL),
+static void compare(const CpuKernels *kernels, const Position *position, int depth) {
+    assert_count(fast_count(kernels, (HashTable){0}, position, depth, NULL),
                  plain_count(position, depth, NULL), position, depth);
 }
 
@@ -37,10 +37,10 @@ START_TEST(counts_agree_on_random_positions) {
     Philox random = philox_start(SEED, _i);
     for (int i = 0; i < POSITIONS; i++) {
         Position position = random_position(&random, _i);
-        const CpuForm *form = i % 2 ? cpu_fastest_form() : &CPU_FORM_PORTABLE;
-        compare(form, &position, 1);
-        compare(form, &position, 2);
-        if (i < DEEP_POSITIONS) compare(form, &position, 3);
+        const CpuKernels *kernels = i % 2 ? cpu_fastest_kernels() : &CPU_KERNELS_PORTABLE;
+        compare(kernels, &position, 1);
+        compare(kernels, &position, 2);
+        if (i < DEEP_POSITIONS) compare(kernels, &position, 3);
     }
 }
 
@@ -48,9 +48,9 @@ START_TEST(stats_agree_on_random_positions) {
     Philox random = philox_start(SEED, _i);
     for (int i = 0; i < DEEP_POSITIONS; i++) {
         Position position = random_position(&random, _i);
-        const CpuForm *form = i % 2 ? cpu_fastest_form() : &CPU_FORM_PORTABLE;
+        const CpuKernels *kernels = i % 2 ? cpu_fastest_kernels() : &CPU_KERNELS_PORTABLE;
         Stats found = {{0}}, expected = {{0}};
-        assert_count(fast_count(form, (HashTable){0}, &position, 2, &found),
+        assert_count(fast_count(kernels, (HashTable){0}, &position, 2, &found),
                      plain_count(&position, 2, &expected), &position, 2);
         ck_assert_mem_eq(&found, &expected, sizeof found);
     }
@@ -65,8 +65,8 @@ START_TEST(random_positions_are_rich_in_what_is_hard) {
     for (int i = 0; i < SAMPLE * THEME_COUNT; i++) {
         Position position = random_position(&random, i % THEME_COUNT);
         Board board = board_from_position(&position);
-        Restraints restraints = find_restraints(perft_attacks(), &board, WHITE);
-        pinned += pin_lines(&restraints) != 0;
+        MoveMasks masks = find_move_masks(perft_attacks(), &board, WHITE);
+        pinned += pin_lines(&masks) != 0;
         crowded += plain_count(&position, 1, &stats) >= MANY_MOVES;
     }
     ck_assert_int_ge(pinned, OFTEN);
@@ -89,8 +89,9 @@ static const struct {
 
 START_TEST(known_counts) {
     Position position = position_of(KNOWN[_i].fen);
-    assert_count(fast_count(cpu_fastest_form(), (HashTable){0}, &position, KNOWN[_i].depth, NULL),
-                 KNOWN[_i].leaves, &position, KNOWN[_i].depth);
+    assert_count(
+        fast_count(cpu_fastest_kernels(), (HashTable){0}, &position, KNOWN[_i].depth, NULL),
+        KNOWN[_i].leaves, &position, KNOWN[_i].depth);
 }
 
 /* One small table serves all positions and depths, so it is full and always being replaced. */
@@ -101,9 +102,9 @@ START_TEST(a_crowded_table_changes_no_count) {
     for (int i = 0; i < ROUNDS; i++) {
         Position position = random_position(&random, i % THEME_QUEENS);
         for (int depth = 3; depth <= (is_sanitized() ? 5 : 6) - i % 2; depth++)
-            assert_count(fast_count(cpu_fastest_form(), (HashTable){buckets, BUCKETS}, &position,
+            assert_count(fast_count(cpu_fastest_kernels(), (HashTable){buckets, BUCKETS}, &position,
                                     depth, NULL),
-                         fast_count(cpu_fastest_form(), (HashTable){0}, &position, depth, NULL),
+                         fast_count(cpu_fastest_kernels(), (HashTable){0}, &position, depth, NULL),
                          &position, depth);
     }
 }
@@ -111,7 +112,7 @@ START_TEST(a_crowded_table_changes_no_count) {
 START_TEST(a_halted_count_leaves_nothing_in_the_table) {
     HashBucket bucket = {0};
     atomic_bool halt = true;
-    CpuCounter counter = {perft_attacks(), cpu_fastest_form(), {&bucket, 1}, &halt};
+    CpuCounter counter = {perft_attacks(), cpu_fastest_kernels(), {&bucket, 1}, &halt};
     Position position = position_of(KIWIPETE);
     Board board = board_from_position(&position);
     cpu_count(&counter, &board, 4, NULL);

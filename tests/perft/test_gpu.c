@@ -35,7 +35,7 @@ static void compare(GpuPerft *gpu, const Position *positions, size_t size, int d
     GpuPerftBatch batch = {boards, size, depth, counts, stats ? &found : NULL, always, NULL};
     Error error = {""};
     ck_assert_msg(gpu_perft_count(gpu, &batch, &error), "%s", error.text);
-    CpuCounter cpu = {perft_attacks(), cpu_fastest_form(), {NULL, 0}, &never};
+    CpuCounter cpu = {perft_attacks(), cpu_fastest_kernels(), {NULL, 0}, &never};
     for (size_t i = 0; i < size; i++)
         assert_count(counts[i], cpu_count(&cpu, &boards[i], depth, stats ? &expected : NULL),
                      &positions[i], depth);

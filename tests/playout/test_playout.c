@@ -6,7 +6,6 @@
 #include "gpu/gpu.h"
 #include "gpu/playout/playout.h"
 #include "perft/playout.h"
-#include "perft/playout_cpu.h"
 #include "perft/setup.h"
 #include "tests/perft/support.h"
 #include "tests/runner.h"
@@ -134,8 +133,8 @@ END_TEST
 static int ply_of_ending(const char *fen, const char *const *moves, int count) {
     Position position = position_of(fen);
     Playout game = playout_from_position(&position);
-    Key keys[TRAIL_KEYS] = {0};
-    Trail trail = {keys, TRAIL_KEYS - 3}; /* about to wrap */
+    Key keys[HISTORY_KEYS] = {0};
+    KeyHistory history = {keys, HISTORY_KEYS - 3}; /* about to wrap */
     for (int ply = 0; ply < count; ply++) {
         MoveList list = numbered_moves(&position);
         Move move = move_from_uci(&position, moves[ply]);
@@ -143,10 +142,10 @@ static int ply_of_ending(const char *fen, const char *const *moves, int count) {
         while (number < list.count && list.moves[number] != move) number++;
         ck_assert_int_lt(number, list.count);
         uint32_t random = (uint32_t)(((uint64_t)(2 * number + 1) << 31) / (uint64_t)list.count);
-        if (playout_step(perft_attacks(), &game, &trail, random) != ENDING_NONE) return ply;
+        if (playout_step(perft_attacks(), &game, &history, random) != ENDING_NONE) return ply;
         position_play(&position, move, &position);
     }
-    return playout_step(perft_attacks(), &game, &trail, 0) == ENDING_NONE ? -1 : count;
+    return playout_step(perft_attacks(), &game, &history, 0) == ENDING_NONE ? -1 : count;
 }
 
 START_TEST(only_rights_that_count_tell_positions_apart) {
