@@ -10,14 +10,14 @@ set_source_files_properties(eval/network.c PROPERTIES
 
 add_library(rookery_engine STATIC
     engine.c think.c
-    bulk/bulk.c bulk/launch.c bulk/mate_line.c bulk/queue.c bulk/sim_warps.c
+    batch/analysis.c batch/queue.c batch/reports.c batch/threads.c
     eval/accumulator.c eval/kernels.c eval/kernels_portable.c eval/network.c
     eval/teacher.c eval/win_rate.c
-    games/arena.c games/cpu_farm.c games/duel.c games/elo.c games/openings.c games/pairs.c
+    games/arena.c games/duel.c games/elo.c games/openings.c games/pairs.c
     games/spsa.c games/tuning.c
     hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
     hybrid/race.c hybrid/sim.c hybrid/splitter.c
-    root/deepen.c root/handicap.c root/helpers.c root/iteration.c root/job_worker.c
+    root/handicap.c root/helpers.c root/iteration.c root/job_worker.c
     root/prover.c root/ranking.c root/root.c root/time_plan.c
     search/cpu/board.c search/cpu/host_table.c search/cpu/searcher.c search/params.c
     support/memory.c support/pool.c

@@ -231,9 +231,9 @@ int engine_evaluate(const Engine *engine, const Position *position) {
     return network_evaluate(engine->network, position);
 }
 
-bool engine_run_batch(Engine *engine, const Job *jobs, int count, JobOutcome *outcomes,
-                      double *seconds, Error *error) {
+bool engine_run_jobs(Engine *engine, const Job *jobs, int count, JobOutcome *outcomes,
+                     double *seconds, Error *error) {
     if (!engine->hybrid) return fail(error, "no device is open");
     Backend *backend = hybrid_backend(engine->hybrid);
-    return backend->run_batch(backend, &engine->params, jobs, count, outcomes, seconds, error);
+    return backend->run_jobs(backend, &engine->params, jobs, count, outcomes, seconds, error);
 }

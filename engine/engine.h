@@ -67,8 +67,8 @@ void engine_clear(Engine *engine);
 int engine_evaluate(const Engine *engine, const Position *position);
 
 /* Has the open device search each job with one worker, for benchmarks. */
-bool engine_run_batch(Engine *engine, const Job *jobs, int count, JobOutcome *outcomes,
-                      double *seconds, Error *error);
+bool engine_run_jobs(Engine *engine, const Job *jobs, int count, JobOutcome *outcomes,
+                     double *seconds, Error *error);
 
 /* Searches until a limit, the stop signal or the greatest depth, on the device that
  * `engine_prepare` opened. Reports at least once. The last report is the one returned, and the

@@ -1,8 +1,8 @@
 /* One search, from the request to the last report. */
 #include "engine/state.h"
 
-#include "engine/root/deepen.h"
 #include "engine/root/handicap.h"
+#include "engine/root/iteration.h"
 #include "engine/search/cpu/host_table.h"
 
 enum {
@@ -89,7 +89,7 @@ static void deepen_with_device(Engine *engine) {
 static bool deepen_on_cpu(Engine *engine) {
     if (!device_is_to_come(engine))
         helpers_start(&engine->helpers, &engine->searcher, &engine->root);
-    if (!deepen_once(&engine->searcher, &engine->root, &engine->iteration)) return false;
+    if (!iteration_run(&engine->iteration, &engine->root, &engine->searcher)) return false;
     prover_take_turn(&engine->prover, &engine->root, searcher_nodes(&engine->searcher));
     return true;
 }
@@ -132,7 +132,7 @@ static void search_at_full_strength(Engine *engine) {
     if (device_can_help(engine))
         learn_from_device(&engine->searcher, hybrid_backend(engine->hybrid));
     /* Before anything else can use up the nodes that depth 1 is always allowed. */
-    if (root_wants_more(root)) deepen_once(&engine->searcher, root, &engine->iteration);
+    if (root_wants_more(root)) iteration_run(&engine->iteration, root, &engine->searcher);
     look_for_mate(engine, &engine->limits);
     deepen(engine);
     helpers_stop(&engine->helpers, &engine->finished);

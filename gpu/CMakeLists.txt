@@ -6,7 +6,7 @@ add_compile_definitions(
 
 if(HAVE_CUDA)
     add_library(rookery_gpu STATIC
-        backend.cu device.cu farm.cu random.cu studies.cu teacher.cu warp_tables.c
+        backend.cu batch.cu device.cu random.cu teacher.cu warp_tables.c
         perft/perft.cu playout/playout.cu)
 else()
     add_library(rookery_gpu STATIC perft/stub.c playout/stub.c stub.c)

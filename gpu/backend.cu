@@ -31,12 +31,12 @@ WARP_KERNEL(32) void flow_kernel(const __grid_constant__ Launch launch) {
 }
 
 WARP_KERNEL(24)
-void batch_kernel(const __grid_constant__ SearchSetup setup, const __grid_constant__ Batch batch) {
+void jobs_kernel(const __grid_constant__ SearchSetup setup, const __grid_constant__ JobList list) {
     __shared__ WarpMemory shared;
     LaneMemory own;
     Search search = {};
     warp_search_begin(&search, &setup, &shared, &own);
-    warp_run_batch(&search, &batch);
+    warp_run_jobs(&search, &list);
 }
 
 struct Gpu : Backend {
@@ -133,8 +133,8 @@ bool gpu_clear(Backend *self, Error *error) {
            cuda_ok(cudaDeviceSynchronize(), doing, error);
 }
 
-bool gpu_run_batch(Backend *self, const SearchParams *params, const Job *jobs, int count,
-                   JobOutcome *outcomes, double *seconds, Error *error) {
+bool gpu_run_jobs(Backend *self, const SearchParams *params, const Job *jobs, int count,
+                  JobOutcome *outcomes, double *seconds, Error *error) {
     Gpu *gpu = static_cast<Gpu *>(self);
     DeviceArray<Job> device_jobs;
     DeviceArray<JobOutcome> device_outcomes;
@@ -146,8 +146,8 @@ bool gpu_run_batch(Backend *self, const SearchParams *params, const Job *jobs, i
         !stopwatch.start(error))
         return false;
     gpu->launch.setup.params = *params;
-    Batch batch = {device_jobs.get(), device_outcomes.get(), next.get(), (uint32_t)count};
-    batch_kernel<<<gpu->slots, TEAM_SIZE>>>(gpu->launch.setup, batch);
+    JobList list = {device_jobs.get(), device_outcomes.get(), next.get(), (uint32_t)count};
+    jobs_kernel<<<gpu->slots, TEAM_SIZE>>>(gpu->launch.setup, list);
     return stopwatch.stop(error) && stopwatch.read(seconds, error) &&
            device_download(outcomes, device_outcomes, count, error);
 }
@@ -227,7 +227,7 @@ Backend *gpu_open(const BackendConfig *config, Error *error) {
     gpu->begin = gpu_begin;
     gpu->poll = gpu_poll;
     gpu->clear = gpu_clear;
-    gpu->run_batch = gpu_run_batch;
+    gpu->run_jobs = gpu_run_jobs;
     gpu->destroy = gpu_destroy;
     if (size_flow(gpu, config->slots, error) && allocate_workspace(gpu, config->network, error) &&
         warm_up(gpu, error) && allocate_table(gpu, config->hash_mb, error))

@@ -1,8 +1,7 @@
 /* The GPU behind plain C. A missing GPU, driver or CUDA build is an error message, not a crash. */
 #pragma once
 
-#include "engine/bulk/warps.h"
-#include "engine/games/farm.h"
+#include "engine/batch/batch.h"
 #include "engine/hybrid/backend.h"
 #include "engine/support/error.h"
 #include "engine/support/philox.h"
@@ -26,8 +25,7 @@ bool gpu_select(int index, Error *error);
 bool gpu_describe(int index, GpuInfo *info, Error *error);
 
 BackendOpen gpu_open;
-FarmOpen gpu_farm_open;
-WarpsOpen gpu_warps_open;
+BatchOpen gpu_batch_open;
 
 /* cuRAND's Philox generator, run on the host: it needs no GPU. */
 RandomFill gpu_random_fill;

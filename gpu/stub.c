@@ -21,12 +21,7 @@ Backend *gpu_open(const BackendConfig *config, Error *error) {
     return NULL;
 }
 
-Farm *gpu_farm_open(const FarmConfig *config, Error *error) {
-    gpu_select(config->gpu_index, error);
-    return NULL;
-}
-
-Warps *gpu_warps_open(const WarpsConfig *config, Error *error) {
+BatchDevice *gpu_batch_open(const BatchConfig *config, Error *error) {
     gpu_select(config->gpu_index, error);
     return NULL;
 }

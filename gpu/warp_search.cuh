@@ -1,9 +1,9 @@
 /* The shared search, as a warp runs it. */
 #pragma once
 
+#include "engine/batch/search.h"
 #include "engine/search/board.h"
 #include "engine/search/moves.h"
-#include "engine/solo/solo.h"
 
 /* What every searching kernel is given. */
 struct SearchSetup {
@@ -32,7 +32,7 @@ WORKER void warp_search_begin(Search *s, const SearchSetup *setup, WarpMemory *s
     warp_board_begin(&s->board, setup->geometry, setup->network, shared, own);
 }
 
-struct Batch {
+struct JobList {
     const Job *jobs;
     JobOutcome *outcomes;
     uint32_t *next; /* starts at zero */
@@ -40,15 +40,15 @@ struct Batch {
 };
 
 /* Job sizes are heavy-tailed, so warps pull jobs rather than being dealt them. */
-WORKER void warp_run_batch(Search *s, const Batch *batch) {
+WORKER void warp_run_jobs(Search *s, const JobList *list) {
     for (;;) {
-        uint32_t index = team_follow(team_leads() ? word_add(batch->next, 1) : 0);
-        if (index >= batch->count) return;
-        board_start_job(&s->board, &batch->jobs[index]);
+        uint32_t index = team_follow(team_leads() ? word_add(list->next, 1) : 0);
+        if (index >= list->count) return;
+        board_start_job(&s->board, &list->jobs[index]);
         s->until_pause = INT32_MAX;
         search_alone(s);
         if (team_leads())
-            batch->outcomes[index] =
+            list->outcomes[index] =
                 JobOutcome{(int16_t)s->score, (uint16_t)s->board.frame.best_move,
                            (uint32_t)(INT32_MAX - s->until_pause)};
         team_sync();

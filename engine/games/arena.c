@@ -11,9 +11,16 @@ enum {
     DRAWN_SCORE = 8,
     DRAWN_PLIES = 12,
     DRAWN_EARLIEST_PLY = 70,
+    /* An iteration that starts is nearly always finished, so to search the asked number of nodes
+     * on average, none starts after this share of them. */
+    SOFT_NODES_PERCENT = 55,
+    HARD_NODES_FACTOR = 3,
+    /* A table has room for the trees of the last few moves. */
+    MIN_BUCKETS = 1024,
+    MAX_BUCKETS = 1 << 22,
 };
 
-typedef struct Bout {
+typedef struct LiveGame {
     bool under_way;
     Pairing pairing;
     Game game;
@@ -22,143 +29,155 @@ typedef struct Bout {
     int drawn_plies;
     int plies;
     Record records[MAX_GAME_PLIES];
-} Bout;
+} LiveGame;
 
 typedef struct Arena {
-    Farm *farm;
-    const FarmConfig *config;
+    BatchDevice *device;
     const ArenaHost *host;
-    Bout *bouts; /* by group, then place */
-    int asked[FARM_GROUPS];
+    LiveGame *games; /* by batch, then index */
+    int submitted[GAME_BATCHES];
     bool games_left;
 } Arena;
 
-static void start_bout(Arena *arena, Bout *bout) {
+static void start_game(Arena *arena, LiveGame *live) {
     arena->games_left =
-        arena->games_left && arena->host->next_game(arena->host->context, &bout->pairing);
-    bout->under_way = arena->games_left;
-    bout->game = bout->pairing.opening;
-    bout->nodes = 0;
-    bout->white_lead_plies = bout->drawn_plies = bout->plies = 0;
+        arena->games_left && arena->host->next_game(arena->host->context, &live->pairing);
+    live->under_way = arena->games_left;
+    live->game = live->pairing.opening;
+    live->nodes = 0;
+    live->white_lead_plies = live->drawn_plies = live->plies = 0;
 }
 
-static void write_question(const Arena *arena, const Bout *bout, Question *question) {
-    const Player *player = &bout->pairing.players[bout->game.position.side];
-    int seats = arena->config->seats_per_place;
-    job_of_game(&bout->game, 1, &question->job);
-    question->params = player->params;
-    question->network = (uint32_t)player->network;
-    question->nodes = arena->config->nodes;
-    if (seats == ONE_SEAT) {
-        question->age = (uint32_t)bout->plies + 1; /* never zero, which would clear it for all */
+static void write_request(const Arena *arena, const LiveGame *live, BatchRequest *request) {
+    const Player *player = &live->pairing.players[live->game.position.side];
+    int sets = arena->device->config.table_sets_per_game;
+    job_of_game(&live->game, 1, &request->job);
+    request->params = player->params;
+    request->network = (uint32_t)player->network;
+    request->lines = 1;
+    if (sets == SHARED_TABLES) {
+        request->age = (uint32_t)live->plies + 1; /* never zero, which would clear it for all */
         return;
     }
-    question->seat = (uint32_t)((bout - arena->bouts) * seats + bout->plies % seats);
-    question->age = (uint32_t)(bout->plies / seats);
+    request->tables = (uint32_t)((live - arena->games) * sets + live->plies % sets);
+    request->age = (uint32_t)(live->plies / sets);
 }
 
-static bool ask_group(Arena *arena, int group, Error *error) {
-    Farm *farm = arena->farm;
-    Bout *bouts = arena->bouts + (ptrdiff_t)group * farm->width;
+static bool submit_batch(Arena *arena, int batch, Error *error) {
+    BatchDevice *device = arena->device;
+    LiveGame *games = arena->games + (ptrdiff_t)batch * device->config.width;
     int count = 0;
-    for (Bout *bout = bouts; bout < bouts + farm->width; bout++) {
-        if (!bout->under_way && arena->games_left) start_bout(arena, bout);
-        if (bout->under_way) write_question(arena, bout, &farm->questions[group][count++]);
+    for (LiveGame *live = games; live < games + device->config.width; live++) {
+        if (!live->under_way && arena->games_left) start_game(arena, live);
+        if (live->under_way) write_request(arena, live, &device->requests[batch][count++]);
     }
-    arena->asked[group] = count;
-    return count == 0 || farm->submit(farm, group, count, error);
+    arena->submitted[batch] = count;
+    return count == 0 || device->submit(device, batch, count, error);
 }
 
-static void follow_scores(Bout *bout, int white_score) {
+static void follow_scores(LiveGame *live, int white_score) {
     int lead = white_score >= RESIGN_SCORE ? 1 : white_score <= -RESIGN_SCORE ? -1 : 0;
-    bout->white_lead_plies =
-        lead * bout->white_lead_plies > 0 ? bout->white_lead_plies + lead : lead;
-    bout->drawn_plies = abs_int(white_score) <= DRAWN_SCORE ? bout->drawn_plies + 1 : 0;
+    live->white_lead_plies =
+        lead * live->white_lead_plies > 0 ? live->white_lead_plies + lead : lead;
+    live->drawn_plies = abs_int(white_score) <= DRAWN_SCORE ? live->drawn_plies + 1 : 0;
 }
 
-static void play_move(Bout *bout, const Answer *answer, Move move) {
-    const Position *position = &bout->game.position;
-    bout->records[bout->plies++] = make_record(position, answer->score, move);
-    bout->nodes += answer->nodes;
-    follow_scores(bout, position->side == WHITE ? answer->score : -answer->score);
-    game_play(&bout->game, move);
+static void play_move(LiveGame *live, const BatchResult *result, Move move) {
+    const Position *position = &live->game.position;
+    live->records[live->plies++] = make_record(position, result->score, move);
+    live->nodes += result->nodes;
+    follow_scores(live, position->side == WHITE ? result->score : -result->score);
+    game_play(&live->game, move);
 }
 
 /* False while the game goes on. */
-static bool judge(const Bout *bout, GameResult *white_result) {
-    Outcome outcome = game_outcome(&bout->game);
+static bool judge(const LiveGame *live, GameResult *white_result) {
+    Outcome outcome = game_outcome(&live->game);
     *white_result = RESULT_DRAW;
     if (outcome == OUTCOME_CHECKMATE)
-        *white_result = bout->game.position.side == WHITE ? RESULT_LOSS : RESULT_WIN;
+        *white_result = live->game.position.side == WHITE ? RESULT_LOSS : RESULT_WIN;
     if (outcome != OUTCOME_OPEN) return true;
-    if (abs_int(bout->white_lead_plies) >= RESIGN_PLIES) {
-        *white_result = bout->white_lead_plies > 0 ? RESULT_WIN : RESULT_LOSS;
+    if (abs_int(live->white_lead_plies) >= RESIGN_PLIES) {
+        *white_result = live->white_lead_plies > 0 ? RESULT_WIN : RESULT_LOSS;
         return true;
     }
-    return bout->plies == MAX_GAME_PLIES ||
-           (bout->plies >= DRAWN_EARLIEST_PLY && bout->drawn_plies >= DRAWN_PLIES);
+    return live->plies == MAX_GAME_PLIES ||
+           (live->plies >= DRAWN_EARLIEST_PLY && live->drawn_plies >= DRAWN_PLIES);
 }
 
-static Verdict end_bout(const Arena *arena, Bout *bout, GameResult white_result, Error *error) {
-    for (int i = 0; i < bout->plies; i++) record_set_result(&bout->records[i], white_result);
-    bout->under_way = false;
-    FinishedGame game = {bout->pairing.label, white_result, bout->records, bout->plies,
-                         bout->nodes};
+static Verdict end_game(const Arena *arena, LiveGame *live, GameResult white_result, Error *error) {
+    for (int i = 0; i < live->plies; i++) record_set_result(&live->records[i], white_result);
+    live->under_way = false;
+    FinishedGame game = {live->pairing.label, white_result, live->records, live->plies,
+                         live->nodes};
     return arena->host->game_over(arena->host->context, &game, error);
 }
 
-static Verdict hear_answer(const Arena *arena, Bout *bout, const Answer *answer,
+static Verdict take_result(const Arena *arena, LiveGame *live, const BatchResult *result,
                            const Record *samples, Error *error) {
     const ArenaHost *host = arena->host;
-    Move move = find_legal_move(&bout->game.position, answer->move);
+    Move move = find_legal_move(&live->game.position, result->move);
     if (!move) {
         fail(error, "the device answered with a move that is not legal");
         return ARENA_FAILED;
     }
-    Searched searched = {&bout->game, answer, samples};
+    Searched searched = {&live->game, result, samples};
     Verdict verdict =
         host->searched ? host->searched(host->context, &searched, &move, error) : ARENA_GO_ON;
     if (verdict != ARENA_GO_ON) return verdict;
-    if (!move) return end_bout(arena, bout, RESULT_DRAW, error);
-    play_move(bout, answer, move);
-    GameResult result = RESULT_DRAW;
-    return judge(bout, &result) ? end_bout(arena, bout, result, error) : ARENA_GO_ON;
+    if (!move) return end_game(arena, live, RESULT_DRAW, error);
+    play_move(live, result, move);
+    GameResult white_result = RESULT_DRAW;
+    return judge(live, &white_result) ? end_game(arena, live, white_result, error) : ARENA_GO_ON;
 }
 
-static Verdict hear_group(Arena *arena, int group, Error *error) {
-    Farm *farm = arena->farm;
-    if (!arena->asked[group]) return ARENA_GO_ON;
-    if (!farm->wait(farm, group, error)) return ARENA_FAILED;
-    Bout *bouts = arena->bouts + (ptrdiff_t)group * farm->width;
-    const Answer *answer = farm->answers[group];
-    const Record *samples = farm->samples[group];
+static Verdict collect_batch(Arena *arena, int batch, Error *error) {
+    BatchDevice *device = arena->device;
+    if (!arena->submitted[batch]) return ARENA_GO_ON;
+    if (!device->wait(device, batch, error)) return ARENA_FAILED;
+    LiveGame *games = arena->games + (ptrdiff_t)batch * device->config.width;
+    const BatchResult *result = device->results[batch];
+    const Record *samples = device->samples[batch];
     Verdict verdict = ARENA_GO_ON;
-    for (Bout *bout = bouts; bout < bouts + farm->width && verdict == ARENA_GO_ON; bout++) {
-        if (!bout->under_way) continue;
-        verdict = hear_answer(arena, bout, answer++, samples, error);
+    for (LiveGame *live = games; live < games + device->config.width && verdict == ARENA_GO_ON;
+         live++) {
+        if (!live->under_way) continue;
+        verdict = take_result(arena, live, result++, samples, error);
         if (samples) samples += SAMPLES_PER_SEARCH;
     }
     return verdict;
 }
 
 static Verdict play_all(Arena *arena, Error *error) {
-    for (int group = 0, idle_groups = 0; idle_groups < FARM_GROUPS;
-         group = (group + 1) % FARM_GROUPS) {
-        Verdict verdict = hear_group(arena, group, error);
+    for (int batch = 0, idle_batches = 0; idle_batches < GAME_BATCHES;
+         batch = (batch + 1) % GAME_BATCHES) {
+        Verdict verdict = collect_batch(arena, batch, error);
         if (verdict != ARENA_GO_ON) return verdict;
         if (!arena->host->tick(arena->host->context)) return ARENA_STOP;
-        if (!ask_group(arena, group, error)) return ARENA_FAILED;
-        idle_groups = arena->asked[group] ? 0 : idle_groups + 1;
+        if (!submit_batch(arena, batch, error)) return ARENA_FAILED;
+        idle_batches = arena->submitted[batch] ? 0 : idle_batches + 1;
     }
     return ARENA_STOP;
 }
 
-bool arena_run(Farm *farm, const FarmConfig *config, const ArenaHost *host, Error *error) {
-    Arena arena = {.farm = farm, .config = config, .host = host, .games_left = true};
-    arena.bouts = calloc((size_t)FARM_GROUPS * (size_t)farm->width, sizeof(Bout));
-    if (!arena.bouts) return fail(error, "there is no memory for the games");
+void arena_configure(BatchConfig *config, int nodes, int64_t games) {
+    int64_t width = (games - 1) / GAME_BATCHES + 1;
+    bool shared = config->table_sets_per_game == SHARED_TABLES;
+    config->kind = config->teacher ? BATCH_SAMPLING : BATCH_GAMES;
+    config->stop = (StopPolicy){.depth = MAX_DEPTH,
+                                .soft_nodes = nodes / 100 * SOFT_NODES_PERCENT,
+                                .hard_nodes = HARD_NODES_FACTOR * nodes};
+    config->lines = 1;
+    config->buckets = shared ? MAX_BUCKETS : (uint32_t)clamp_int(nodes, MIN_BUCKETS, MAX_BUCKETS);
+    config->width = width < INT32_MAX ? (int)width : INT32_MAX;
+}
+
+bool arena_run(BatchDevice *device, const ArenaHost *host, Error *error) {
+    Arena arena = {.device = device, .host = host, .games_left = true};
+    arena.games = calloc((size_t)GAME_BATCHES * (size_t)device->config.width, sizeof(LiveGame));
+    if (!arena.games) return fail(error, "there is no memory for the games");
     Verdict verdict = play_all(&arena, error);
-    free(arena.bouts);
+    free(arena.games);
     bool finished = !host->finish || host->finish(host->context, error);
     return finished && verdict != ARENA_FAILED;
 }

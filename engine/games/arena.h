@@ -1,16 +1,18 @@
-/* Many whole games at once, on a farm. */
+/* Many whole games at once, on a batch device. */
 #pragma once
 
+#include "engine/batch/batch.h"
 #include "engine/board/game.h"
 #include "engine/board/record_io.h"
-#include "engine/games/farm.h"
 
 /* A game that goes on so long is a draw. */
 enum { MAX_GAME_PLIES = 400 };
 
+enum { MAX_GAME_NODES = 100000000 };
+
 typedef struct Player {
     SearchParams params;
-    int network; /* an index into the farm's */
+    int network; /* an index into the device's */
 } Player;
 
 typedef struct Pairing {
@@ -32,8 +34,8 @@ typedef enum Verdict { ARENA_GO_ON, ARENA_STOP, ARENA_FAILED } Verdict;
 /* One finished search in a game. */
 typedef struct Searched {
     const Game *game;
-    const Answer *answer;
-    const Record *samples; /* as in a Farm */
+    const BatchResult *result;
+    const Record *samples; /* as in a BatchDevice */
 } Searched;
 
 /* Who sets up the games and takes their results. */
@@ -50,5 +52,9 @@ typedef struct ArenaHost {
     bool (*finish)(void *context, Error *error);
 } ArenaHost;
 
-/* With one seat to a place, the two sides of a game share their tables. */
-bool arena_run(Farm *farm, const FarmConfig *config, const ArenaHost *host, Error *error);
+/* Completes the configuration of a device for so many games, at a mean of `nodes` a move. The
+ * networks, the sets of tables, any teacher and the hardware are the caller's to fill in first. */
+void arena_configure(BatchConfig *config, int nodes, int64_t games);
+
+/* With one set of tables to a game, its two sides share them. */
+bool arena_run(BatchDevice *device, const ArenaHost *host, Error *error);

@@ -17,7 +17,7 @@ void pairs_end(Pairs *pairs);
 /* The pair that the next game belongs to. False when all have started. */
 bool pairs_upcoming(const Pairs *pairs, int64_t *pair);
 
-/* Seats the players for that game. */
+/* Gives the players their colours in that game. */
 void pairs_start_game(Pairs *pairs, const Player *first, const Player *second, Pairing *pairing);
 
 void pairs_note(Pairs *pairs, const FinishedGame *game);

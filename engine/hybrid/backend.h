@@ -46,8 +46,8 @@ struct Backend {
     /* When not active: waits, and forgets all that earlier searches learned. */
     bool (*clear)(Backend *self, Error *error);
     /* Waits, while each job is searched by one worker alone. `seconds` is the device's time. */
-    bool (*run_batch)(Backend *self, const SearchParams *params, const Job *jobs, int count,
-                      JobOutcome *outcomes, double *seconds, Error *error);
+    bool (*run_jobs)(Backend *self, const SearchParams *params, const Job *jobs, int count,
+                     JobOutcome *outcomes, double *seconds, Error *error);
     /* Waits no longer than CLOSING_PATIENCE. */
     void (*destroy)(Backend *self);
 };

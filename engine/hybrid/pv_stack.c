@@ -1,7 +1,5 @@
 #include "engine/hybrid/pv_stack.h"
 
-#include "engine/root/deepen.h"
-
 enum {
     GUESS_SLACK = 3, /* how far under a guessed alpha siblings are aimed */
     NO_HEIGHT = -1,
@@ -194,7 +192,7 @@ static int enter_node(PvStack *stack, PvContext *context, int guess) {
     Search *s = &context->searcher->search;
     Window window = {.alpha = board_frame(&s->board)->alpha, .beta = board_frame(&s->board)->beta};
     s->serial_depth = context->leaf_depth;
-    Phase phase = search_within_limits(context->searcher, context->root);
+    Phase phase = search_within_limits(context->searcher, context->root, NO_LIMIT);
     s->serial_depth = NEVER_SPLIT;
     if (phase == PHASE_RETURN)
         return hand_up(stack, context, stack->height, s->score, bounds_of_score(window, s->score),

@@ -161,8 +161,8 @@ static bool sim_clear(Backend *self, Error *error) {
     return true;
 }
 
-static bool sim_run_batch(Backend *self, const SearchParams *params, const Job *jobs, int count,
-                          JobOutcome *outcomes, double *seconds, Error *error) {
+static bool sim_run_jobs(Backend *self, const SearchParams *params, const Job *jobs, int count,
+                         JobOutcome *outcomes, double *seconds, Error *error) {
     Sim *sim = (Sim *)self;
     Searcher *searcher = searcher_create();
     if (!searcher) return fail(error, "there is no memory for a searcher");
@@ -209,7 +209,7 @@ Backend *sim_open(const BackendConfig *config, const SimConfig *sim_config, Erro
                              .begin = sim_begin,
                              .poll = sim_poll,
                              .clear = sim_clear,
-                             .run_batch = sim_run_batch,
+                             .run_jobs = sim_run_jobs,
                              .destroy = sim_destroy};
     sim->config = *sim_config;
     sim->network = config->network;

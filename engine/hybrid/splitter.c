@@ -154,10 +154,10 @@ static bool splitter_clear(Backend *self, Error *error) {
     return device->clear(device, error);
 }
 
-static bool splitter_run_batch(Backend *self, const SearchParams *params, const Job *jobs,
-                               int count, JobOutcome *outcomes, double *seconds, Error *error) {
+static bool splitter_run_jobs(Backend *self, const SearchParams *params, const Job *jobs, int count,
+                              JobOutcome *outcomes, double *seconds, Error *error) {
     Backend *device = ((Splitter *)self)->link.backend;
-    return device->run_batch(device, params, jobs, count, outcomes, seconds, error);
+    return device->run_jobs(device, params, jobs, count, outcomes, seconds, error);
 }
 
 static void splitter_destroy(Backend *self) {
@@ -189,7 +189,7 @@ Backend *splitter_open(Backend *device, int max_job_depth, const Network *networ
                                   .begin = splitter_begin,
                                   .poll = splitter_poll,
                                   .clear = splitter_clear,
-                                  .run_batch = splitter_run_batch,
+                                  .run_jobs = splitter_run_jobs,
                                   .destroy = splitter_destroy};
     splitter->flow = flow;
     splitter->network = network;

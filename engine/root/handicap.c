@@ -1,6 +1,5 @@
 #include "engine/root/handicap.h"
 
-#include "engine/root/deepen.h"
 #include "engine/support/philox.h"
 
 #include <math.h>
@@ -116,7 +115,8 @@ static bool search_move(Player *player, Move move, int alpha, int beta, ScoredLi
     Frame frame;
     frame_open(&frame, -beta, -alpha, player->root->depth, 1, situation.position.checkers != 0);
     board_start(&s->board, &situation, &frame);
-    if (search_within_limits(player->searcher, player->root) != PHASE_RETURN) return false;
+    if (search_within_limits(player->searcher, player->root, NO_LIMIT) != PHASE_RETURN)
+        return false;
     found->score = -s->score;
     line_prepend(&found->line, move, &searcher_first_level(player->searcher)->line);
     return true;
@@ -164,9 +164,9 @@ static bool complete_iteration(Player *player, Iteration *iteration, const Score
     Root *root = player->root;
     const SearchParams *params = player->searcher->search.params;
     iteration_begin(iteration, root, params, root->depth + 1);
-    iteration->window = (Window){.alpha = -SCORE_INFINITE, .beta = SCORE_INFINITE};
+    iteration->deepening.window = (Window){.alpha = -SCORE_INFINITE, .beta = SCORE_INFINITE};
     if (!iteration_absorb(iteration, root, params, choice->score, &choice->line) &&
-        !search_lines(player->searcher, root, iteration))
+        !iteration_finish(iteration, root, player->searcher))
         return false;
     bring_to_front(iteration->lines, choice->line.moves[0]);
     root_complete(root, iteration->depth, iteration->lines);

@@ -1,6 +1,6 @@
 #include "engine/root/helpers.h"
 
-#include "engine/root/deepen.h"
+#include "engine/root/iteration.h"
 #include "engine/support/memory.h"
 
 #include <sched.h>
@@ -56,7 +56,7 @@ static void measure(void *owner, Report *report) {
 static void help(void *argument) {
     Helper *helper = argument;
     while (root_wants_more(&helper->root) &&
-           deepen_once(&helper->searcher, &helper->root, &helper->iteration)) {
+           iteration_run(&helper->iteration, &helper->root, &helper->searcher)) {
     }
 }
 

@@ -1,5 +1,7 @@
 #include "engine/root/iteration.h"
 
+enum { NODES_BETWEEN_CHECKS = 512 }; /* a quarter of a millisecond */
+
 /* The best line of the last iteration whose move is still to be had. */
 static const ScoredLine *expected_line(const Iteration *iteration, const Root *root) {
     int index = 0;
@@ -9,9 +11,9 @@ static const ScoredLine *expected_line(const Iteration *iteration, const Root *r
 
 static void begin_line(Iteration *iteration, const Root *root, const SearchParams *params) {
     const ScoredLine *expected = expected_line(iteration, root);
-    iteration->first_move = root->depth ? move_short(expected->line.moves[0]) : MOVE_NONE;
+    Move move = root->depth ? move_short(expected->line.moves[0]) : MOVE_NONE;
     iteration->expected_score = root->depth ? expected->score : SCORE_NONE;
-    iteration->window = window_around(params, expected->score, iteration->depth);
+    iteration->deepening = deepening_at(params, iteration->depth, move, expected->score);
 }
 
 void iteration_begin(Iteration *iteration, const Root *root, const SearchParams *params,
@@ -24,22 +26,19 @@ void iteration_begin(Iteration *iteration, const Root *root, const SearchParams 
 
 bool iteration_is_outdated(const Iteration *iteration, const Root *root) {
     return iteration->line_index == 0 &&
-           iteration->first_move != move_short(root->lines[0].line.moves[0]);
+           iteration->deepening.best_move != move_short(root->lines[0].line.moves[0]);
 }
 
 void iteration_start_board(const Iteration *iteration, const Root *root, Board *board) {
-    const Position *position = &root->game.position;
     Frame frame;
-    frame_open(&frame, iteration->window.alpha, iteration->window.beta, iteration->depth, 0,
-               position->checkers != 0);
-    frame.table_move = iteration->first_move;
+    deepening_open_root(&iteration->deepening, &frame, root->game.position.checkers != 0);
     board->root_moves = &iteration->moves;
     board_start(board, &root->situation, &frame);
 }
 
 void iteration_note_progress(const Iteration *iteration, Root *root, int score, const Line *line) {
-    if (move_short(line->moves[0]) == iteration->first_move) return;
-    Bound bound = score >= iteration->window.beta ? BOUND_LOWER : BOUND_EXACT;
+    if (move_short(line->moves[0]) == iteration->deepening.best_move) return;
+    Bound bound = score >= iteration->deepening.window.beta ? BOUND_LOWER : BOUND_EXACT;
     root_challenge(root, iteration->depth, score, bound, line);
 }
 
@@ -61,16 +60,52 @@ static void keep_line(Iteration *iteration, int score, const Line *line) {
 
 bool iteration_absorb(Iteration *iteration, Root *root, const SearchParams *params, int score,
                       const Line *line) {
-    if (score >= iteration->window.beta) {
-        iteration_note_progress(iteration, root, score, line);
-        iteration->first_move = move_short(line->moves[0]);
-    }
-    if (!window_holds(&iteration->window, score)) {
-        window_widen(&iteration->window, score);
-        return false;
-    }
+    Deepening *deepening = &iteration->deepening;
+    if (score >= deepening->window.beta) iteration_note_progress(iteration, root, score, line);
+    if (!deepening_absorb(deepening, score, move_short(line->moves[0]))) return false;
     keep_line(iteration, score, line);
     if (iteration->line_index == root->line_count) return true;
     begin_line(iteration, root, params);
     return false;
+}
+
+static int nodes_until_check(const Searcher *searcher, const Root *root, int64_t most_nodes) {
+    int64_t by_root = root_nodes_left(root), done = (int64_t)searcher_nodes(searcher);
+    int64_t own = most_nodes > done ? most_nodes - done : 0;
+    int64_t left = own < by_root ? own : by_root;
+    return left < NODES_BETWEEN_CHECKS ? (int)left : NODES_BETWEEN_CHECKS;
+}
+
+Phase search_within_limits(Searcher *searcher, const Root *root, int64_t most_nodes) {
+    Phase phase = PHASE_ENTER;
+    for (int nodes;
+         phase == PHASE_ENTER && (nodes = nodes_until_check(searcher, root, most_nodes)) > 0;)
+        phase = searcher_run(searcher, phase, nodes);
+    return phase;
+}
+
+/* False if the limits cut the search short. */
+static bool search_root(Searcher *searcher, Root *root, const Iteration *iteration) {
+    iteration_start_board(iteration, root, &searcher->search.board);
+    if (search_within_limits(searcher, root, NO_LIMIT) == PHASE_RETURN) return true;
+    const Level *level = searcher_first_level(searcher);
+    if (level->frame.raised_alpha)
+        iteration_note_progress(iteration, root, level->frame.best, &level->line);
+    return false;
+}
+
+bool iteration_finish(Iteration *iteration, Root *root, Searcher *searcher) {
+    const Search *s = &searcher->search;
+    do {
+        if (!search_root(searcher, root, iteration)) return false;
+    } while (!iteration_absorb(iteration, root, s->params, s->score,
+                               &searcher_first_level(searcher)->line));
+    return true;
+}
+
+bool iteration_run(Iteration *iteration, Root *root, Searcher *searcher) {
+    iteration_begin(iteration, root, searcher->search.params, root->depth + 1);
+    if (!iteration_finish(iteration, root, searcher)) return false;
+    root_complete(root, iteration->depth, iteration->lines);
+    return true;
 }

@@ -1,17 +1,18 @@
-/* One depth of iterative deepening: a series of root searches, through the aspiration windows of
- * each line in turn. It says what to search and takes the results; it does not search. */
+/* One depth at the root of a search for play or analysis: a Deepening for each line in turn. The
+ * iteration says what to search and takes the results, so that a device can do the searching. The
+ * functions at the end do it on the calling thread. The root says when to stop. */
 #pragma once
 
 #include "engine/root/root.h"
-#include "engine/search/aspiration.h"
+#include "engine/search/cpu/searcher.h"
+#include "engine/search/deepening.h"
 
 typedef struct Iteration {
     int depth;
     int line_index;
-    Window window;
-    int expected_score; /* SCORE_NONE in the first iteration */
-    Move first_move;
-    MoveList moves; /* the root's, less those of the lines already found */
+    Deepening deepening; /* of that line */
+    int expected_score;  /* SCORE_NONE in the first iteration */
+    MoveList moves;      /* the root's, less those of the lines already found */
     ScoredLine lines[MAX_MULTIPV];
 } Iteration;
 
@@ -32,3 +33,14 @@ void iteration_note_progress(const Iteration *iteration, Root *root, int score, 
 /* Takes the result of the due search. True when the iteration is complete. */
 bool iteration_absorb(Iteration *iteration, Root *root, const SearchParams *params, int score,
                       const Line *line);
+
+/* Carries on with the node on the searcher's stack until `search_run` has something other than a
+ * pause to say. Returns PHASE_ENTER if the root's limits end the search first, or once the searcher
+ * has had `most_nodes` in all, which may be NO_LIMIT. */
+Phase search_within_limits(Searcher *searcher, const Root *root, int64_t most_nodes);
+
+/* Finds the lines that the iteration still lacks. False if the limits cut it short. */
+bool iteration_finish(Iteration *iteration, Root *root, Searcher *searcher);
+
+/* Runs the root's next iteration. False if the limits cut it short. */
+bool iteration_run(Iteration *iteration, Root *root, Searcher *searcher);

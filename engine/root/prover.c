@@ -1,6 +1,5 @@
 #include "engine/root/prover.h"
 
-#include "engine/root/deepen.h"
 #include "engine/search/params.h"
 
 enum {
@@ -30,7 +29,8 @@ void prover_begin(Prover *prover, const Network *network) {
 static void start_root_search(Prover *prover, const Root *root) {
     Iteration *iteration = &prover->iteration;
     iteration_begin(iteration, root, &prover->params, prover->plies);
-    iteration->window = (Window){.alpha = mate_in(prover->plies) - 1, .beta = SCORE_INFINITE};
+    iteration->deepening.window =
+        (Window){.alpha = mate_in(prover->plies) - 1, .beta = SCORE_INFINITE};
     for (int i = 0; i < root->proved_count; i++)
         iteration_exclude(iteration, root->lines[i].line.moves[0]);
     iteration_start_board(iteration, root, &prover->searcher.search.board);
@@ -45,7 +45,7 @@ void prover_run(Prover *prover, Root *root, int most_plies, int64_t most_nodes) 
     Searcher *searcher = &prover->searcher;
     while (prover->plies <= most_plies && could_improve_a_line(prover, root)) {
         if (!prover->under_way) start_root_search(prover, root);
-        if (search_up_to(searcher, root, most_nodes) != PHASE_RETURN) return;
+        if (search_within_limits(searcher, root, most_nodes) != PHASE_RETURN) return;
         prover->under_way = false;
         int score = searcher->search.score;
         if (score >= mate_in(prover->plies))

@@ -34,7 +34,7 @@ static bool is_opening(const Position *position) {
 
 static bool gives_up(const Searched *searched, Philox *random) {
     const Position *position = &searched->game->position;
-    int lead = abs_int(searched->answer->score);
+    int lead = abs_int(searched->result->score);
     int pieces = count_bits(position_occupied(position));
     if (pieces <= SMALL_ENDING_PIECES) return by_chance(random, SMALL_ENDING_CHANCE);
     if (is_opening(position) && lead > UNSOUND_OPENING_SCORE)

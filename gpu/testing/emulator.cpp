@@ -3,7 +3,7 @@
 #include "engine/scheduler/flow.h"
 #include "engine/search/params.h"
 #include "gpu/testing/survey.cuh"
-#include "gpu/warp_study.cuh"
+#include "gpu/warp_batch.cuh"
 
 #include <cstdio>
 #include <cstdlib>
@@ -106,13 +106,13 @@ bool emulator_clear(Backend *self, Error *) {
     return true;
 }
 
-bool emulator_run_batch(Backend *self, const SearchParams *params, const Job *jobs, int count,
-                        JobOutcome *outcomes, double *seconds, Error *) {
+bool emulator_run_jobs(Backend *self, const SearchParams *params, const Job *jobs, int count,
+                       JobOutcome *outcomes, double *seconds, Error *) {
     auto *e = static_cast<Emulator *>(self);
     uint32_t next = 0;
-    Batch batch = {jobs, outcomes, &next, (uint32_t)count};
+    JobList list = {jobs, outcomes, &next, (uint32_t)count};
     e->setup.params = *params;
-    run_workers(e, [&](Worker *w) { warp_run_batch(&w->search, &batch); });
+    run_workers(e, [&](Worker *w) { warp_run_jobs(&w->search, &list); });
     *seconds = 0;
     return true;
 }
@@ -121,27 +121,31 @@ void emulator_destroy(Backend *self) {
     delete static_cast<Emulator *>(self);
 }
 
-struct EmulatedWarps : Warps {
-    static constexpr int SEATS = 3;
-    std::unique_ptr<Emulator> emulator;
-    std::vector<Study> own_studies;
-    std::vector<StudiedLine> own_lines;
+struct EmulatedBatch : BatchDevice {
+    WarpGeometry geometry;
+    WarpMemory shared;
+    BatchMemory memory;
+    SearchParams params;
+    std::vector<WarpNetwork> networks;
+    std::vector<BatchRequest> own_requests;
+    std::vector<BatchResult> own_results;
     std::vector<Bucket> buckets;
-    Histories histories[SEATS];
-    uint32_t taken[SEATS];
+    std::vector<Histories> histories;
+    std::vector<uint32_t> claimed;
     uint64_t cancel_word;
-    Notebook notebook;
-    StudySetup setup;
+    BatchSetup setup;
 };
 
-bool emulated_warps_run(Warps *self, int launch, int count, Error *) {
-    auto *w = static_cast<EmulatedWarps *>(self);
-    auto study = self->config.lines > 1 ? warp_study<true> : warp_study<false>;
+bool emulated_submit(BatchDevice *self, int batch, int count, Error *) {
+    auto *e = static_cast<EmulatedBatch *>(self);
+    auto serve = e->config.kind == BATCH_MULTIPV    ? warp_serve_request<BATCH_MULTIPV>
+                 : e->config.kind == BATCH_ANALYSIS ? warp_serve_request<BATCH_ANALYSIS>
+                                                    : warp_serve_request<BATCH_GAMES>;
+    BatchArrays arrays = {e->requests[batch], e->results[batch], nullptr};
     for (int i = 0; i < count; i++)
         run_warp([&] {
             LaneMemory own = {};
-            study(&w->setup, i, w->studies[launch], w->lines[launch], &w->notebook,
-                  &w->emulator->shared, &own);
+            serve(&e->setup, arrays, i, &e->memory, &e->params, &e->shared, &own);
         });
     return true;
 }
@@ -169,26 +173,33 @@ Backend *emulator_open(const BackendConfig *config, Error *) {
     e->begin = emulator_begin;
     e->poll = emulator_poll;
     e->clear = emulator_clear;
-    e->run_batch = emulator_run_batch;
+    e->run_jobs = emulator_run_jobs;
     e->destroy = emulator_destroy;
     return e;
 }
 
-Warps *emulator_warps_open(const WarpsConfig *config, Error *) {
-    auto *w = new EmulatedWarps();
-    w->config = *config;
-    w->emulator = make_emulator(config->network);
-    w->own_studies.resize(config->width);
-    w->own_lines.resize((size_t)config->width * config->lines);
-    w->buckets.resize((size_t)EmulatedWarps::SEATS * config->buckets);
-    w->studies[0] = w->own_studies.data();
-    w->lines[0] = w->own_lines.data();
-    w->cancelled = &w->cancel_word;
-    Seats seats = {w->buckets.data(), w->histories, config->buckets, &w->emulator->geometry,
-                   &w->emulator->network};
-    w->setup = {config->params, config->limits,       config->lines, seats,
-                w->taken,       EmulatedWarps::SEATS, w->cancelled};
-    w->run = emulated_warps_run;
-    w->destroy = [](Warps *self) { delete static_cast<EmulatedWarps *>(self); };
-    return w;
+BatchDevice *emulator_batch_open(const BatchConfig *config, Error *) {
+    constexpr size_t SEARCHERS = 3;
+    auto *e = new EmulatedBatch();
+    size_t sets = batch_table_sets(config, SEARCHERS);
+    e->config = *config;
+    warp_geometry_build(&e->geometry);
+    e->networks.resize(config->network_count);
+    for (int i = 0; i < config->network_count; i++)
+        warp_network_build(config->networks[i], &e->networks[i]);
+    e->own_requests.resize(config->width);
+    e->own_results.resize((size_t)config->width * config->lines);
+    e->buckets.resize(sets * config->buckets);
+    e->histories.resize(sets);
+    e->claimed.resize(sets);
+    e->requests[0] = e->own_requests.data();
+    e->results[0] = e->own_results.data();
+    e->cancelled = &e->cancel_word;
+    e->setup = {config->params,     config->stop,      config->lines,       &e->geometry,
+                e->networks.data(), e->buckets.data(), e->histories.data(), config->buckets,
+                (uint32_t)sets,     e->claimed.data(), e->cancelled};
+    e->submit = emulated_submit;
+    e->wait = [](BatchDevice *, int, Error *) { return true; };
+    e->destroy = [](BatchDevice *self) { delete static_cast<EmulatedBatch *>(self); };
+    return e;
 }

@@ -1,8 +1,8 @@
 /* Ways for tests to reach the warp's code: on the GPU, or on the host under an emulator. */
 #pragma once
 
+#include "engine/batch/batch.h"
 #include "engine/board/record.h"
-#include "engine/bulk/warps.h"
 #include "engine/hybrid/backend.h"
 
 C_LINKAGE_BEGIN
@@ -49,7 +49,7 @@ bool gpu_cause_sticky_error(Error *error);
 /* A device of emulated warps, which work inside `poll` in an order drawn from a fixed seed. */
 BackendOpen emulator_open;
 
-/* One emulated warp, which has only the first launch. */
-WarpsOpen emulator_warps_open;
+/* One emulated warp, which has only the first batch and takes no samples. */
+BatchOpen emulator_batch_open;
 
 C_LINKAGE_END

@@ -12,7 +12,7 @@ function(add_unit_test name)
     endif()
 endfunction()
 
-add_unit_test(bulk GPU)
+add_unit_test(batch GPU)
 add_unit_test(engine GPU)
 add_unit_test(merging GPU)
 add_unit_test(sampling GPU)

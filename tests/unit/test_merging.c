@@ -3,7 +3,7 @@
 #include "engine/hybrid/hybrid.h"
 #include "engine/hybrid/sim.h"
 #include "engine/hybrid/splitter.h"
-#include "engine/root/deepen.h"
+#include "engine/root/iteration.h"
 #include "engine/search/cpu/host_table.h"
 #include "engine/search/params.h"
 #include "engine/support/memory.h"
@@ -75,7 +75,7 @@ static void publish(void *owner, Report *report) {
 static void deepen(Rig *rig) {
     if (!rig->hybrid) {
         while (root_wants_more(&rig->root))
-            deepen_once(&rig->searcher, &rig->root, &rig->iteration);
+            iteration_run(&rig->iteration, &rig->root, &rig->searcher);
         return;
     }
     Error error = {""};

@@ -1,5 +1,6 @@
-/* The samples of a farm's searches, the games that they come from, and their labels. */
+/* The samples of a device's searches, the games that they come from, and their labels. */
 #include "engine/board/fen.h"
+#include "engine/games/arena.h"
 #include "engine/search/cpu/searcher.h"
 #include "engine/search/params.h"
 #include "engine/support/memory.h"
@@ -68,47 +69,46 @@ static int check_samples(const Record *samples, const Teacher *teacher, Board *b
     return count;
 }
 
-static void check_farm(FarmOpen *open, int searches) {
+static void check_device(BatchOpen *open, int searches) {
     Teacher *teacher = random_teacher();
     const Network *network = default_network();
-    FarmConfig config = {.networks = &network,
-                         .network_count = 1,
-                         .nodes = 300,
-                         .seats_per_place = ONE_SEAT,
-                         .most_questions = (int64_t)FARM_GROUPS * searches,
-                         .teacher = teacher,
-                         .threads = searches};
+    BatchConfig config = {.networks = {network},
+                          .network_count = 1,
+                          .threads = searches,
+                          .table_sets_per_game = SHARED_TABLES,
+                          .teacher = teacher};
+    arena_configure(&config, 300, (int64_t)GAME_BATCHES * searches);
     Error error = {""};
-    Farm *farm = open(&config, &error);
-    ck_assert_msg(farm && farm->width == searches, "%s", error.text);
+    BatchDevice *device = open(&config, &error);
+    ck_assert_msg(device && device->config.width == searches, "%s", error.text);
     Philox random = philox_start(7, 0);
     SearchParams params = params_default();
     for (int i = 0; i < searches; i++) {
-        Question *question = &farm->questions[0][i];
-        *question = (Question){.params = params, .age = 1, .nodes = config.nodes};
+        BatchRequest *request = &device->requests[0][i];
+        *request = (BatchRequest){.lines = 1, .age = 1, .params = params};
         Game game = random_game(&random);
-        job_of_game(&game, 1, &question->job);
+        job_of_game(&game, 1, &request->job);
     }
-    ck_assert_msg(farm->submit(farm, 0, searches, &error) && farm->wait(farm, 0, &error), "%s",
-                  error.text);
+    ck_assert_msg(device->submit(device, 0, searches, &error) && device->wait(device, 0, &error),
+                  "%s", error.text);
     Searcher *searcher = searcher_create();
     searcher_begin(searcher, network, &params, NULL);
     int samples = 0;
     for (ptrdiff_t i = 0; i < searches; i++)
-        samples += check_samples(farm->samples[0] + i * SAMPLES_PER_SEARCH, teacher,
+        samples += check_samples(device->samples[0] + i * SAMPLES_PER_SEARCH, teacher,
                                  &searcher->search.board);
     ck_assert_int_gt(samples, 4 * searches);
-    farm->destroy(farm);
+    device->destroy(device);
     free(searcher);
     free(teacher);
 }
 
 START_TEST(threads_leave_quiet_samples_with_the_teachers_score) {
-    check_farm(cpu_farm_open, 12);
+    check_device(thread_batch_open, 12);
 }
 
 START_TEST(warps_leave_quiet_samples_with_the_teachers_score) {
-    check_farm(gpu_farm_open, 500);
+    check_device(gpu_batch_open, 500);
 }
 
 START_TEST(starts_are_legal_and_of_every_kind) {

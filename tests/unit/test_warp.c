@@ -131,7 +131,7 @@ static void check_ending(Search *s, const Survey *survey) {
     ck_assert_int_eq(survey->ending_scores[1], ending_score(&s->board, -SURVEY_LEAD));
 }
 
-static void check_batch(BackendOpen *open, int count, int depth) {
+static void check_jobs(BackendOpen *open, int count, int depth) {
     Philox random = philox_start(12, 0);
     Error error = {""};
     Backend *backend = open(&(BackendConfig){default_network(), 0, 16, 4096}, &error);
@@ -146,8 +146,8 @@ static void check_batch(BackendOpen *open, int count, int depth) {
     }
     SearchParams exact = params_exact();
     double seconds = 0;
-    ck_assert_msg(backend->run_batch(backend, &exact, jobs, count, outcomes, &seconds, &error),
-                  "%s", error.text);
+    ck_assert_msg(backend->run_jobs(backend, &exact, jobs, count, outcomes, &seconds, &error), "%s",
+                  error.text);
     for (int i = 0; i < count; i++) {
         int expected = reference_score(default_network(), &games[i], depth);
         ck_assert_msg(outcomes[i].score == expected, "%s: %d, not %d", fen_of(&games[i].position),
@@ -176,7 +176,7 @@ START_TEST(warp_knows_the_same_endings) {
 }
 
 START_TEST(emulated_warp_searches_to_the_reference_score) {
-    check_batch(emulator_open, 100, 3);
+    check_jobs(emulator_open, 100, 3);
 }
 
 START_TEST(warp_finds_the_same_moves_keys_and_evaluations) {
@@ -188,7 +188,7 @@ START_TEST(warp_keeps_the_same_checks_when_quiet_moves_are_futile) {
 }
 
 START_TEST(warp_searches_to_the_reference_score) {
-    check_batch(gpu_open, 300, 3);
+    check_jobs(gpu_open, 300, 3);
 }
 
 void add_tests(TCase *tests, bool on_gpu) {

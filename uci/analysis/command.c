@@ -140,9 +140,9 @@ static void check_usage(const CommandLine *line, const Arguments *arguments) {
         usage_error(line, "%s: use another format with --multipv", refusal);
     Device device = arguments->setup.config.device;
     if (arguments->parallel == PARALLEL_POSITIONS &&
-        (device == DEVICE_GPU || device == DEVICE_SIM) && !limits_suit_warps(&arguments->limits))
+        (device == DEVICE_GPU || device == DEVICE_SIM) && !limits_suit_batches(&arguments->limits))
         usage_error(line, "a warp to each position allows no --movetime, and --multipv up to %d",
-                    MAX_STUDY_LINES);
+                    MAX_BATCH_LINES);
 }
 
 static void fill_defaults(Arguments *arguments) {

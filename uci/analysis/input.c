@@ -24,7 +24,7 @@ struct Input {
     int64_t size, rows;
     int64_t unread; /* bytes */
     Shard shard;
-    RequestQueue *queue;
+    PositionQueue *queue;
     pthread_t thread;
     Reader reader;
     Bytes bytes;
@@ -113,9 +113,9 @@ static bool refill(Input *input) {
         return true;
     }
     if (!is_readable(input, 0)) {
-        requests_flush(input->queue);
+        positions_flush(input->queue);
         while (!is_readable(input, STOP_CHECK_MS))
-            if (requests_stopped(input->queue)) return false;
+            if (positions_stopped(input->queue)) return false;
     }
     input->bytes.next = input->bytes.end = input->buffer;
     read_more(input);
@@ -129,20 +129,20 @@ static bool is_in_shard(Input *input) {
 
 static void *feed_queue(void *argument) {
     Input *input = argument;
-    for (Request *request; (request = requests_vacancy(input->queue));) {
-        Row *row = request->note;
+    for (QueuedPosition *entry; (entry = positions_reserve(input->queue));) {
+        Row *row = entry->note;
         if (!reader_next(&input->reader, &input->bytes, row)) {
             if (!refill(input)) break;
         } else if (is_in_shard(input)) {
-            request->game = row->rejected ? NULL : &row->game;
-            requests_put(input->queue);
+            entry->game = row->rejected ? NULL : &row->game;
+            positions_put(input->queue);
         }
     }
-    requests_end(input->queue);
+    positions_end(input->queue);
     return NULL;
 }
 
-bool input_start(Input *input, RequestQueue *queue, Error *error) {
+bool input_start(Input *input, PositionQueue *queue, Error *error) {
     input->queue = queue;
     int failure = pthread_create(&input->thread, NULL, feed_queue, input);
     return !failure || fail(error, "cannot start a thread: %s", strerror(failure));

@@ -1,7 +1,7 @@
-/* A file or a pipe, read into a RequestQueue by a thread of its own. */
+/* A file or a pipe, read into a PositionQueue by a thread of its own. */
 #pragma once
 
-#include "engine/bulk/queue.h"
+#include "engine/batch/queue.h"
 #include "uci/analysis/reader.h"
 #include "uci/support/text.h"
 
@@ -23,5 +23,5 @@ int64_t input_size(const Input *input);
  * input ends or pauses? */
 bool input_is_short(Input *input, int lines);
 
-/* Each request's note is its Row. */
-bool input_start(Input *input, RequestQueue *queue, Error *error);
+/* Each position's note is its Row. */
+bool input_start(Input *input, PositionQueue *queue, Error *error);

@@ -91,20 +91,21 @@ static void progress_show(Progress *progress, int64_t rows, int64_t offset) {
 enum { INTERRUPTION_CHECK_MS = 50 };
 
 typedef struct Streaming {
-    Bulk *bulk;
+    Analyser *analyser;
     Output *output;
     Progress progress;
     const atomic_bool *interrupted;
     int64_t last_line, offset; /* of the last row written */
 } Streaming;
 
-static void write_rows(Streaming *streaming, RequestRange ready) {
+static void write_rows(Streaming *streaming, QueueRange ready) {
     if (progress_is_showing() && isatty(STDOUT_FILENO)) progress_erase();
     for (int i = 0; i < ready.count; i++) {
-        const Request *request = request_at(bulk_queue(streaming->bulk), ready.first + i);
-        const Row *row = request->note;
+        const QueuedPosition *entry =
+            position_at(analyser_queue(streaming->analyser), ready.first + i);
+        const Row *row = entry->note;
         if (output_begin_row(streaming->output, row))
-            output_finish_row(streaming->output, &request->report);
+            output_finish_row(streaming->output, &entry->report);
         streaming->last_line = row->line;
         streaming->offset = row->offset;
     }
@@ -112,11 +113,11 @@ static void write_rows(Streaming *streaming, RequestRange ready) {
 }
 
 static void write_all_rows(Streaming *streaming) {
-    RequestQueue *queue = bulk_queue(streaming->bulk);
-    for (RequestRange ready; requests_collect(queue, INTERRUPTION_CHECK_MS, &ready);) {
+    PositionQueue *queue = analyser_queue(streaming->analyser);
+    for (QueueRange ready; positions_collect(queue, INTERRUPTION_CHECK_MS, &ready);) {
         if (ready.count) write_rows(streaming, ready);
-        requests_release(queue, ready);
-        if (*streaming->interrupted || ferror(stdout)) bulk_stop(streaming->bulk);
+        positions_release(queue, ready);
+        if (*streaming->interrupted || ferror(stdout)) analyser_stop(streaming->analyser);
         if (ferror(stdout)) break;
         progress_show(&streaming->progress, streaming->output->rows, streaming->offset);
     }
@@ -138,19 +139,19 @@ static void show_totals(const Streaming *streaming, const char *description) {
 }
 
 static void show_where_it_stopped(const Streaming *streaming) {
-    const Request *dropped = requests_first_dropped(bulk_queue(streaming->bulk));
+    const QueuedPosition *dropped = positions_first_dropped(analyser_queue(streaming->analyser));
     int64_t line = dropped ? ((const Row *)dropped->note)->line : streaming->last_line + 1;
     complain("%s: stopped; everything before line %" PRId64 " is answered", streaming->output->file,
              line);
 }
 
 static ExitStatus run(Streaming *streaming, Input *input, const char *description) {
-    RequestQueue *queue = bulk_queue(streaming->bulk);
+    PositionQueue *queue = analyser_queue(streaming->analyser);
     Output *output = streaming->output;
     Error error;
     if (!input_start(input, queue, &error)) {
         complain("%s", error.text);
-        bulk_stop(streaming->bulk);
+        analyser_stop(streaming->analyser);
         return STATUS_REJECTED;
     }
     output_start(output);
@@ -159,25 +160,25 @@ static ExitStatus run(Streaming *streaming, Input *input, const char *descriptio
     if (!read) complain("%s: %s", output->file, error.text);
     if (ferror(stdout)) return STATUS_REJECTED;
     show_totals(streaming, description);
-    if (requests_stopped(queue)) show_where_it_stopped(streaming);
+    if (positions_stopped(queue)) show_where_it_stopped(streaming);
     if (*streaming->interrupted) return STATUS_INTERRUPTED;
     return read && !output->rejected ? STATUS_DONE : STATUS_REJECTED;
 }
 
 ExitStatus stream_analysis(Input *input, const Workers *workers, Output *output) {
     Error error;
-    Streaming streaming = {.bulk = bulk_start(&workers->bulk, &error),
+    Streaming streaming = {.analyser = analyser_start(&workers->analyser, &error),
                            .output = output,
                            .progress = progress_start(input_size(input)),
                            .interrupted = catch_interruptions()};
-    if (!streaming.bulk) {
+    if (!streaming.analyser) {
         complain("%s", error.text);
         return STATUS_REJECTED;
     }
     ExitStatus status = run(&streaming, input, workers->description);
     /* All is written, and a warp may need long to end its iteration. */
-    if (status == STATUS_INTERRUPTED && workers->bulk.warps) _exit(status);
-    if (bulk_finish(streaming.bulk, &error)) return status;
+    if (status == STATUS_INTERRUPTED && workers->analyser.device) _exit(status);
+    if (analyser_finish(streaming.analyser, &error)) return status;
     complain("%s", error.text);
     return STATUS_NO_DEVICE;
 }

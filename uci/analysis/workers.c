@@ -15,9 +15,11 @@ enum {
 };
 
 static ExitStatus open_engines(Workers *workers, const EngineSetup *setup, int count) {
-    BulkConfig *bulk = &workers->bulk;
-    for (bulk->engines = workers->engines; bulk->engine_count < count; bulk->engine_count++) {
-        ExitStatus status = start_engine(setup, (Listener){0}, &bulk->engines[bulk->engine_count]);
+    AnalyserConfig *analyser = &workers->analyser;
+    for (analyser->engines = workers->engines; analyser->engine_count < count;
+         analyser->engine_count++) {
+        ExitStatus status =
+            start_engine(setup, (Listener){0}, &analyser->engines[analyser->engine_count]);
         if (status != STATUS_DONE) return status;
     }
     return STATUS_DONE;
@@ -48,10 +50,10 @@ static bool gpu_is_required(Device device, const Error *reason) {
     return device != DEVICE_AUTO;
 }
 
-static const BulkConfig *call_reserve(void *context, const Error *cause) {
+static const AnalyserConfig *open_fallback(void *context, const Error *cause) {
     Workers *workers = context;
     complain("searching on the CPU: %s", cause->text);
-    return open_threads(workers, workers->reserve) == STATUS_DONE ? &workers->bulk : NULL;
+    return open_threads(workers, workers->fallback) == STATUS_DONE ? &workers->analyser : NULL;
 }
 
 static ExitStatus open_warps(Workers *workers, EngineSetup setup) {
@@ -62,14 +64,16 @@ static ExitStatus open_warps(Workers *workers, EngineSetup setup) {
         complain("%s", error.text);
         return STATUS_REJECTED;
     }
-    WarpsConfig config = warps_config(workers->network, &setup.config, &workers->bulk.limits);
-    workers->bulk.warps = (device == DEVICE_SIM ? sim_warps_open : gpu_warps_open)(&config, &error);
-    if (!workers->bulk.warps)
+    BatchConfig config =
+        analysis_batch_config(workers->network, &setup.config, &workers->analyser.limits);
+    workers->analyser.device =
+        (device == DEVICE_SIM ? thread_batch_open : gpu_batch_open)(&config, &error);
+    if (!workers->analyser.device)
         return gpu_is_required(device, &error) ? STATUS_NO_DEVICE : open_threads(workers, setup);
     if (device == DEVICE_AUTO) {
-        workers->reserve = setup;
-        workers->bulk.call_reserve = call_reserve;
-        workers->bulk.context = workers;
+        workers->fallback = setup;
+        workers->analyser.open_fallback = open_fallback;
+        workers->analyser.context = workers;
     }
     snprintf(workers->description, sizeof workers->description, "%s, a warp to each",
              DEVICE_NAMES[device == DEVICE_SIM ? DEVICE_SIM : DEVICE_GPU]);
@@ -77,14 +81,14 @@ static ExitStatus open_warps(Workers *workers, EngineSetup setup) {
 }
 
 static bool suits_warps(const Limits *limits, Input *input) {
-    return limits_suit_warps(limits) &&
+    return limits_suit_batches(limits) &&
            (expected_nodes(limits) <= DEEP_NODES || !input_is_short(input, FEW_POSITIONS));
 }
 
 ExitStatus workers_open(Workers *workers, EngineSetup setup, const Limits *limits,
                         Parallel parallel, Input *input) {
     EngineConfig *config = &setup.config;
-    workers->bulk = (BulkConfig){.limits = *limits, .note_size = sizeof(Row)};
+    workers->analyser = (AnalyserConfig){.limits = *limits, .note_size = sizeof(Row)};
     Error error;
     if ((config->device == DEVICE_AUTO || config->device == DEVICE_GPU) &&
         !gpu_select(config->gpu_index, &error)) {
@@ -96,12 +100,12 @@ ExitStatus workers_open(Workers *workers, EngineSetup setup, const Limits *limit
     if (parallel == PARALLEL_AUTO)
         return suits_warps(limits, input) ? open_warps(workers, setup)
                                           : open_one_engine(workers, setup);
-    return limits_suit_warps(limits) ? open_warps(workers, setup) : open_threads(workers, setup);
+    return limits_suit_batches(limits) ? open_warps(workers, setup) : open_threads(workers, setup);
 }
 
 void workers_close(Workers *workers) {
-    BulkConfig *bulk = &workers->bulk;
-    if (bulk->warps) bulk->warps->destroy(bulk->warps);
-    for (int i = 0; i < bulk->engine_count; i++) engine_destroy(bulk->engines[i]);
+    AnalyserConfig *analyser = &workers->analyser;
+    if (analyser->device) analyser->device->destroy(analyser->device);
+    for (int i = 0; i < analyser->engine_count; i++) engine_destroy(analyser->engines[i]);
     free(workers->network);
 }

@@ -1,7 +1,7 @@
 /* Choosing and opening what searches the positions of a file. */
 #pragma once
 
-#include "engine/bulk/bulk.h"
+#include "engine/batch/analysis.h"
 #include "uci/analysis/input.h"
 #include "uci/support/engine_setup.h"
 
@@ -9,9 +9,9 @@
 typedef enum Parallel { PARALLEL_AUTO, PARALLEL_POSITIONS, PARALLEL_SEARCH } Parallel;
 
 typedef struct Workers {
-    BulkConfig bulk;
-    Network *network;    /* of the warps */
-    EngineSetup reserve; /* for the threads that take over if the warps fail */
+    AnalyserConfig analyser;
+    Network *network;     /* of the warps */
+    EngineSetup fallback; /* for the threads that take over if the warps fail */
     Engine *engines[MAX_THREADS];
     char description[64];
 } Workers;

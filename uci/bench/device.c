@@ -57,7 +57,7 @@ static bool time_jobs(Engine *engine, Job *jobs, JobOutcome *outcomes, int count
     /* The first run loads the kernel and brings the clocks up; the second is the one reported. */
     for (int run = 0; run < 2; run++) {
         engine_clear(engine);
-        if (!engine_run_batch(engine, jobs, count, outcomes, &seconds, error)) return false;
+        if (!engine_run_jobs(engine, jobs, count, outcomes, &seconds, error)) return false;
     }
     uint64_t nodes = 0;
     for (int i = 0; i < count; i++) nodes += outcomes[i].nodes;

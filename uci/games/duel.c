@@ -8,7 +8,7 @@
 #include <jansson.h>
 #include <math.h>
 
-enum { DEFAULT_GAMES = 10000, DEFAULT_NODES = 20000, SEATS_PER_PLACE = 2 };
+enum { DEFAULT_GAMES = 10000, DEFAULT_NODES = 20000, TABLE_SETS_PER_GAME = 2 };
 
 typedef struct DuelRun {
     GamesSetup setup;
@@ -95,16 +95,15 @@ static bool read_players(const CommandLine *line, Operands operands, DuelRun *ru
 
 static ExitStatus fight(DuelRun *run, Format format) {
     Duel *duel = &run->duel;
-    Farm *farm = NULL;
+    BatchDevice *device = NULL;
     if (!duel_begin(duel, &run->setup.openings, (uint64_t)run->setup.seed, run->setup.games)) {
         complain("there is no memory for so many games");
         return STATUS_REJECTED;
     }
-    run->setup.farm.most_questions = 2 * duel->pairs.count;
-    ExitStatus status = open_farm(&run->setup, &farm);
+    ExitStatus status = open_device(&run->setup, 2 * duel->pairs.count, &device);
     if (status != STATUS_DONE) return status;
     status = play_games(
-        &run->setup, farm,
+        &run->setup, device,
         &(ArenaHost){.context = run, .next_game = next_game, .game_over = game_over, .tick = tick});
     duel_count_stragglers(duel);
     for (int i = 0; i < duel->challenger_count; i++)
@@ -113,7 +112,7 @@ static ExitStatus fight(DuelRun *run, Format format) {
 }
 
 ExitStatus command_duel(int argc, char **argv) {
-    DuelRun run = {.setup = games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, SEATS_PER_PLACE)};
+    DuelRun run = {.setup = games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, TABLE_SETS_PER_GAME)};
     const char *sprt = NULL;
     Format format = FORMAT_TEXT;
     CommandLine line = {

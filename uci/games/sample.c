@@ -35,8 +35,8 @@ static Verdict searched(void *context, const Searched *search, Move *move, Error
     if (!writer_add(&sampling->writer, search->samples, &kept, error)) return ARENA_FAILED;
     sampling->setup.positions += (uint64_t)kept;
     sampling->setup.moves++;
-    sampling->setup.nodes += search->answer->nodes;
-    starts_offer(&sampling->starts, &search->game->position, search->answer->score);
+    sampling->setup.nodes += search->result->nodes;
+    starts_offer(&sampling->starts, &search->game->position, search->result->score);
     *move = explore(search, *move, &sampling->random);
     return ARENA_GO_ON;
 }
@@ -63,7 +63,7 @@ static ExitStatus sample_into(Sampling *sampling, const char *teacher_path, cons
         sampling->writer.tablebases = tablebases_open(syzygy, (Notices){NULL, complain_of}, &error);
     ExitStatus status = STATUS_REJECTED;
     if (teacher && (sampling->writer.tablebases || !syzygy)) {
-        sampling->setup.farm.teacher = teacher;
+        sampling->setup.batch.teacher = teacher;
         sampling->random = philox_start((uint64_t)sampling->setup.seed, 0);
         ArenaHost host = {sampling, next_game, game_over, tick, searched, write_rest};
         status = record_games(&sampling->setup, &host, strcmp(output, "-") == 0 ? NULL : output,
@@ -78,7 +78,7 @@ static ExitStatus sample_into(Sampling *sampling, const char *teacher_path, cons
 
 ExitStatus command_sample(int argc, char **argv) {
     static Sampling sampling; /* too large for the stack */
-    sampling.setup = games_setup_default(MAX_GAMES, DEFAULT_NODES, ONE_SEAT);
+    sampling.setup = games_setup_default(MAX_GAMES, DEFAULT_NODES, SHARED_TABLES);
     const char *output = NULL, *teacher = NULL, *syzygy = NULL, *player = "default";
     CommandLine line = {
         .name = "sample",

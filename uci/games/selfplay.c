@@ -2,7 +2,7 @@
 #include "uci/commands.h"
 #include "uci/games/setup.h"
 
-enum { DEFAULT_NODES = 5000, SEATS_PER_PLACE = 1 };
+enum { DEFAULT_NODES = 5000, TABLE_SETS_PER_GAME = 1 };
 
 typedef struct Selfplay {
     GamesSetup setup;
@@ -32,7 +32,8 @@ static bool tick(void *context) {
 }
 
 ExitStatus command_selfplay(int argc, char **argv) {
-    Selfplay selfplay = {.setup = games_setup_default(MAX_GAMES, DEFAULT_NODES, SEATS_PER_PLACE)};
+    Selfplay selfplay = {.setup =
+                             games_setup_default(MAX_GAMES, DEFAULT_NODES, TABLE_SETS_PER_GAME)};
     const char *output = NULL, *player = "default";
     CommandLine line = {.name = "selfplay",
                         .about =

@@ -13,12 +13,13 @@
 
 enum { MIN_NODES = 100, MAX_OPENING_PLIES = 40, PROGRESS_SIZE = 256 };
 
-GamesSetup games_setup_default(int64_t games, int nodes, int seats_per_place) {
+GamesSetup games_setup_default(int64_t games, int nodes, int table_sets_per_game) {
     return (GamesSetup){
         .games = games,
         .seed = 1,
         .opening_plies = 8,
-        .farm = {.nodes = nodes, .seats_per_place = seats_per_place, .threads = 1},
+        .nodes_per_move = nodes,
+        .batch = {.table_sets_per_game = table_sets_per_game, .threads = 1},
     };
 }
 
@@ -26,20 +27,21 @@ void flags_games(CommandLine *line, GamesSetup *setup) {
     flag_int64(line, "games", "N", "how many to play", &setup->games, 1, MAX_GAMES);
     flag_int(line, "seconds", "S", "stop after this long, dropping unfinished games",
              &setup->seconds, 1, INT32_MAX);
-    flag_int(line, "nodes", "N", "a move, on average", &setup->farm.nodes, MIN_NODES,
-             MAX_FARM_NODES);
+    flag_int(line, "nodes", "N", "a move, on average", &setup->nodes_per_move, MIN_NODES,
+             MAX_GAME_NODES);
     flag_int64(line, "seed", "S", "for the openings", &setup->seed, 0, INT64_MAX);
-    if (setup->farm.seats_per_place != ONE_SEAT) /* sampled games have starts of their own */
+    if (setup->batch.table_sets_per_game !=
+        SHARED_TABLES) /* sampled games have starts of their own */
         flag_int(line, "opening-plies", "N", "random moves that a game starts with",
                  &setup->opening_plies, 0, MAX_OPENING_PLIES);
     flag_device(line, &setup->device);
-    flag_gpu(line, &setup->farm.gpu_index);
-    flag_threads(line, &setup->farm.threads);
+    flag_gpu(line, &setup->batch.gpu_index);
+    flag_threads(line, &setup->batch.threads);
 }
 
 void games_setup_release(GamesSetup *setup) {
     openings_end(&setup->openings);
-    for (int i = 0; i < setup->farm.network_count; i++) {
+    for (int i = 0; i < setup->batch.network_count; i++) {
         free(setup->networks[i]);
         free(setup->network_paths[i]);
     }
@@ -50,14 +52,15 @@ static bool same_path(const char *a, const char *b) {
 }
 
 static bool find_network(GamesSetup *setup, const char *path, int *index, Error *error) {
-    int count = setup->farm.network_count;
+    int count = setup->batch.network_count;
     for (*index = 0; *index < count; ++*index)
         if (same_path(setup->network_paths[*index], path)) return true;
-    if (count == MAX_FARM_NETWORKS) return fail(error, "more than %d networks", MAX_FARM_NETWORKS);
-    setup->networks[count] = network_load(path, error);
+    if (count == MAX_BATCH_NETWORKS)
+        return fail(error, "more than %d networks", MAX_BATCH_NETWORKS);
+    setup->batch.networks[count] = setup->networks[count] = network_load(path, error);
     if (!setup->networks[count]) return false;
     setup->network_paths[count] = path ? strdup(path) : NULL;
-    setup->farm.network_count++;
+    setup->batch.network_count++;
     return true;
 }
 
@@ -92,24 +95,23 @@ bool read_player(const CommandLine *line, GamesSetup *setup, const char *text, P
     return found;
 }
 
-ExitStatus open_farm(GamesSetup *setup, Farm **farm) {
+ExitStatus open_device(GamesSetup *setup, int64_t games, BatchDevice **device) {
     Error error;
-    setup->farm.networks = (const Network *const *)setup->networks;
-    if (!setup->farm.most_questions) setup->farm.most_questions = setup->games;
+    arena_configure(&setup->batch, setup->nodes_per_move, games);
     if (!openings_begin(&setup->openings, setup->networks[0], (uint64_t)setup->seed,
                         setup->opening_plies)) {
         complain("there is no memory for the openings");
         return STATUS_REJECTED;
     }
     if (setup->device == DEVICE_AUTO || setup->device == DEVICE_GPU) {
-        *farm = gpu_farm_open(&setup->farm, &error);
-        if (*farm) return STATUS_DONE;
+        *device = gpu_batch_open(&setup->batch, &error);
+        if (*device) return STATUS_DONE;
         complain("%s%s", setup->device == DEVICE_GPU ? "" : "playing on the CPU: ", error.text);
         if (setup->device == DEVICE_GPU) return STATUS_NO_DEVICE;
     }
-    *farm = cpu_farm_open(&setup->farm, &error);
-    if (!*farm) complain("%s", error.text);
-    return *farm ? STATUS_DONE : STATUS_REJECTED;
+    *device = thread_batch_open(&setup->batch, &error);
+    if (!*device) complain("%s", error.text);
+    return *device ? STATUS_DONE : STATUS_REJECTED;
 }
 
 void count_game(GamesSetup *setup, const FinishedGame *game) {
@@ -138,15 +140,15 @@ bool games_tick(GamesSetup *setup) {
            (!setup->seconds || seconds_since(setup->start_microseconds) < setup->seconds);
 }
 
-ExitStatus play_games(GamesSetup *setup, Farm *farm, const ArenaHost *host) {
+ExitStatus play_games(GamesSetup *setup, BatchDevice *device, const ArenaHost *host) {
     setup->interrupted = catch_interruptions();
     Error error;
     setup->start_microseconds = setup->last_progress_microseconds = clock_microseconds();
-    bool played = arena_run(farm, &setup->farm, host, &error);
+    bool played = arena_run(device, host, &error);
     char text[PROGRESS_SIZE];
     progress_erase();
     fprintf(stderr, "%s\n", describe_progress(setup, text));
-    farm->destroy(farm);
+    device->destroy(device);
     if (!played) {
         complain("%s", error.text);
         return STATUS_REJECTED;
@@ -157,16 +159,16 @@ ExitStatus play_games(GamesSetup *setup, Farm *farm, const ArenaHost *host) {
 
 ExitStatus record_games(GamesSetup *setup, const ArenaHost *host, const char *path, FILE **file) {
     Error error;
-    Farm *farm = NULL;
-    ExitStatus status = open_farm(setup, &farm);
+    BatchDevice *device = NULL;
+    ExitStatus status = open_device(setup, setup->games, &device);
     if (status != STATUS_DONE) return status;
     *file = records_create(path, &error);
     if (!*file) {
         complain("%s", error.text);
-        farm->destroy(farm);
+        device->destroy(device);
         return STATUS_REJECTED;
     }
-    status = play_games(setup, farm, host);
+    status = play_games(setup, device, host);
     if (fclose(*file) == 0 || status == STATUS_REJECTED) return status;
     complain("cannot write the positions: %s", strerror(errno));
     return STATUS_REJECTED;

@@ -12,11 +12,11 @@ typedef struct GamesSetup {
     Device device;
     int64_t games, seed;
     int seconds; /* zero for no limit */
-    int opening_plies;
-    FarmConfig farm;
+    int nodes_per_move, opening_plies;
+    BatchConfig batch;
 
-    Network *networks[MAX_FARM_NETWORKS];
-    char *network_paths[MAX_FARM_NETWORKS]; /* NULL for the embedded one */
+    Network *networks[MAX_BATCH_NETWORKS];
+    char *network_paths[MAX_BATCH_NETWORKS]; /* NULL for the embedded one */
     Openings openings;
 
     const atomic_bool *interrupted;
@@ -24,7 +24,7 @@ typedef struct GamesSetup {
     uint64_t finished_games, moves, positions, nodes;
 } GamesSetup;
 
-GamesSetup games_setup_default(int64_t games, int nodes, int seats_per_place);
+GamesSetup games_setup_default(int64_t games, int nodes, int table_sets_per_game);
 void flags_games(CommandLine *line, GamesSetup *setup);
 void games_setup_release(GamesSetup *setup);
 
@@ -32,11 +32,12 @@ void games_setup_release(GamesSetup *setup);
  * wrong usage, and complains of a network that cannot be loaded. */
 bool read_player(const CommandLine *line, GamesSetup *setup, const char *text, Player *player);
 
-/* Opens the device, or says why not. The first player's network judges the openings. */
-ExitStatus open_farm(GamesSetup *setup, Farm **farm);
+/* Opens the device for so many games, or says why not. The first player's network judges the
+ * openings. */
+ExitStatus open_device(GamesSetup *setup, int64_t games, BatchDevice **device);
 
-/* Plays until the host is done, the time is up or the user interrupts. Destroys the farm. */
-ExitStatus play_games(GamesSetup *setup, Farm *farm, const ArenaHost *host);
+/* Plays until the host is done, the time is up or the user interrupts. Destroys the device. */
+ExitStatus play_games(GamesSetup *setup, BatchDevice *device, const ArenaHost *host);
 
 /* Opens the device and a new file of records, as records_create does, and plays. The host writes
  * to `*file`. */

@@ -4,7 +4,7 @@
 #include "uci/games/setup.h"
 #include "uci/support/messages.h"
 
-enum { DEFAULT_GAMES = 100000, DEFAULT_NODES = 20000, SEATS_PER_PLACE = 2 };
+enum { DEFAULT_GAMES = 100000, DEFAULT_NODES = 20000, TABLE_SETS_PER_GAME = 2 };
 
 typedef struct TuningRun {
     GamesSetup setup;
@@ -64,18 +64,19 @@ static ExitStatus tune(const CommandLine *line, Operands names, TuningRun *run) 
         complain("there is no memory for so many games");
         return STATUS_REJECTED;
     }
-    Farm *farm = NULL;
-    ExitStatus status = open_farm(&run->setup, &farm);
+    BatchDevice *device = NULL;
+    ExitStatus status = open_device(&run->setup, run->setup.games, &device);
     if (status != STATUS_DONE) return status;
     status = play_games(
-        &run->setup, farm,
+        &run->setup, device,
         &(ArenaHost){.context = run, .next_game = next_game, .game_over = game_over, .tick = tick});
     print_estimate(&tuning->spsa);
     return status;
 }
 
 ExitStatus command_tune(int argc, char **argv) {
-    TuningRun run = {.setup = games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, SEATS_PER_PLACE)};
+    TuningRun run = {.setup =
+                         games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, TABLE_SETS_PER_GAME)};
     const char *start = "default";
     bool list = false;
     CommandLine line = {.name = "tune",

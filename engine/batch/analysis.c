@@ -1,0 +1,199 @@
+#include "engine/batch/analysis.h"
+
+#include "engine/batch/reports.h"
+#include "engine/search/params.h"
+#include "engine/search/team.h"
+#include "engine/support/clock.h"
+#include "engine/support/pool.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* A position may take this many times the usual before other threads have to wait for it. */
+    POSITIONS_PER_ENGINE = 64,
+    /* A warp's table. The greatest, 4 MB, lets a full card fit in its memory. */
+    MIN_WARP_BUCKETS = 1 << 10,
+    MAX_WARP_BUCKETS = 1 << 18,
+};
+
+typedef struct AnalyserThread {
+    Analyser *analyser;
+    bool failed;
+    Error error;
+} AnalyserThread;
+
+struct Analyser {
+    AnalyserConfig config;
+    PositionQueue *queue;
+    Signals signals;
+    atomic_bool device_lost;
+    pthread_mutex_t fallback_lock; /* held by the worker whose batch the fallback works on */
+    const AnalyserConfig *fallback;
+    Pool fallback_pool;
+    Pool pool;
+    int worker_count;
+    AnalyserThread workers[];
+};
+
+static void search_position(Analyser *analyser, Engine *engine, QueuedPosition *entry) {
+    if (!entry->game) return;
+    engine_clear(engine);
+    Limits limits = analyser->config.limits;
+    limits.start_microseconds = clock_microseconds();
+    Report *report = &entry->report;
+    *report = engine_search(engine, entry->game, &limits, &analyser->signals);
+    report->lines =
+        memcpy(entry->lines, report->lines, (size_t)report->line_count * sizeof(ScoredLine));
+}
+
+/* A failed device's batch, which the fallback's engines share out. */
+typedef struct Rescue {
+    Analyser *analyser;
+    QueueRange batch;
+    atomic_int next_engine, next_position;
+} Rescue;
+
+static void rescue_positions(void *argument) {
+    Rescue *rescue = argument;
+    Analyser *analyser = rescue->analyser;
+    Engine *engine = analyser->fallback->engines[rescue->next_engine++];
+    for (int i; (i = rescue->next_position++) < rescue->batch.count;) {
+        if (positions_stopped(analyser->queue)) break;
+        QueueRange one = {rescue->batch.first + i, 1};
+        search_position(analyser, engine, position_at(analyser->queue, one.first));
+        positions_searched(analyser->queue, one);
+    }
+}
+
+/* A thread that cannot be started only makes it slower. */
+static void rescue_batch(Analyser *analyser, QueueRange batch) {
+    Rescue rescue = {.analyser = analyser, .batch = batch};
+    int threads = min_int(analyser->fallback->engine_count, batch.count);
+    for (int i = 1; i < threads; i++)
+        if (pool_start(&analyser->fallback_pool, rescue_positions, &rescue) != 0) break;
+    rescue_positions(&rescue);
+    pool_wait(&analyser->fallback_pool);
+}
+
+/* Only the first worker to come here has a cause that is worth telling. */
+static void search_without_device(AnalyserThread *worker, QueueRange batch) {
+    Analyser *analyser = worker->analyser;
+    const AnalyserConfig *config = &analyser->config;
+    pthread_mutex_lock(&analyser->fallback_lock);
+    if (!analyser->device_lost && !positions_stopped(analyser->queue)) {
+        analyser->device_lost = true;
+        if (config->open_fallback)
+            analyser->fallback = config->open_fallback(config->context, &worker->error);
+        worker->failed = !analyser->fallback;
+    }
+    if (analyser->fallback)
+        rescue_batch(analyser, batch);
+    else
+        analyser_stop(analyser);
+    pthread_mutex_unlock(&analyser->fallback_lock);
+}
+
+static void work(void *argument) {
+    AnalyserThread *worker = argument;
+    Analyser *analyser = worker->analyser;
+    int index = (int)(worker - analyser->workers);
+    for (QueueRange batch; (batch = positions_take(analyser->queue)).count;) {
+        if (!analyser->config.device) {
+            search_position(analyser, analyser->config.engines[index],
+                            position_at(analyser->queue, batch.first));
+        } else if (analyser->device_lost || !search_batch(analyser->config.device, index,
+                                                          analyser->queue, batch, &worker->error)) {
+            search_without_device(worker, batch);
+            continue;
+        }
+        positions_searched(analyser->queue, batch);
+    }
+}
+
+static bool start_workers(Analyser *analyser, int count) {
+    for (; analyser->worker_count < count; analyser->worker_count++) {
+        AnalyserThread *worker = &analyser->workers[analyser->worker_count];
+        worker->analyser = analyser;
+        if (pool_start(&analyser->pool, work, worker) != 0) return false;
+    }
+    return true;
+}
+
+Analyser *analyser_start(const AnalyserConfig *config, Error *error) {
+    int count = config->device ? ANALYSIS_BATCHES : config->engine_count;
+    int batch = config->device ? config->device->config.width : 1;
+    int capacity = config->device ? (count + 1) * batch : count * POSITIONS_PER_ENGINE;
+    Analyser *analyser = calloc(1, sizeof *analyser + (size_t)count * sizeof(AnalyserThread));
+    if (analyser) {
+        analyser->config = *config;
+        analyser->fallback_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        analyser->queue =
+            positions_create(capacity, batch, config->limits.multipv, config->note_size);
+        if (analyser->queue && start_workers(analyser, count)) return analyser;
+        if (analyser->queue) analyser_stop(analyser);
+        analyser_finish(analyser, error);
+    }
+    fail(error, "there is no memory for analysis on %d threads", count);
+    return NULL;
+}
+
+PositionQueue *analyser_queue(Analyser *analyser) {
+    return analyser->queue;
+}
+
+/* The queue comes first, so that a search that is cut short never counts as a result. */
+void analyser_stop(Analyser *analyser) {
+    positions_stop(analyser->queue);
+    atomic_store(&analyser->signals.stop, true);
+    if (analyser->config.device) mail_store(analyser->config.device->cancelled, 1);
+}
+
+bool analyser_finish(Analyser *analyser, Error *error) {
+    pool_release(&analyser->pool);
+    pool_release(&analyser->fallback_pool);
+    bool failed = false;
+    for (AnalyserThread *worker = analyser->workers;
+         worker < analyser->workers + analyser->worker_count; worker++) {
+        if (worker->failed) *error = worker->error;
+        failed = failed || worker->failed;
+    }
+    positions_destroy(analyser->queue);
+    free(analyser);
+    return !failed;
+}
+
+int64_t expected_nodes(const Limits *limits) {
+    const double NODES_AT_ROOT = 64, GROWTH_PER_PLY = 1.75;
+    double by_depth = NODES_AT_ROOT * limits->multipv * pow(GROWTH_PER_PLY, (double)limits->depth);
+    return (int64_t)fmin(fmin(by_depth, (double)limits->nodes), INT32_MAX);
+}
+
+int fitting_hash_mb(const Limits *limits) {
+    int64_t megabytes = 1 + (expected_nodes(limits) * (int64_t)sizeof(Bucket) >> 20);
+    return min_int((int)megabytes, engine_default_config().hash_mb);
+}
+
+bool limits_suit_batches(const Limits *limits) {
+    return limits->movetime_ms == NO_LIMIT && limits->multipv <= MAX_BATCH_LINES;
+}
+
+BatchConfig analysis_batch_config(const Network *network, const EngineConfig *engine,
+                                  const Limits *limits) {
+    int buckets = clamp_int((int)expected_nodes(limits), MIN_WARP_BUCKETS, MAX_WARP_BUCKETS);
+    return (BatchConfig){
+        .kind = limits->multipv > 1 ? BATCH_MULTIPV : BATCH_ANALYSIS,
+        .networks = {network},
+        .network_count = 1,
+        .stop = {.depth = limits->depth < MAX_DEPTH ? (int)limits->depth : MAX_DEPTH,
+                 .soft_nodes = INT32_MAX,
+                 .hard_nodes = limits->nodes < INT32_MAX ? (int)limits->nodes : INT32_MAX},
+        .lines = limits->multipv,
+        .buckets = (uint32_t)buckets,
+        .width = engine->batch_size,
+        .gpu_index = engine->gpu_index,
+        .threads = ANALYSIS_BATCHES,
+        .params = params_default()};
+}

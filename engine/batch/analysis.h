@@ -1,0 +1,48 @@
+/* Analyses a stream of positions, each from clear tables. A batch device searches them, fed by a
+ * thread for each batch. Or else whole engines do, each on its own thread: they have the clock,
+ * tablebases and the mate prover. */
+#pragma once
+
+#include "engine/batch/batch.h"
+#include "engine/batch/queue.h"
+#include "engine/engine.h"
+
+/* The engines or the device outlive the run. */
+typedef struct AnalyserConfig AnalyserConfig;
+struct AnalyserConfig {
+    BatchDevice *device; /* NULL to use the engines */
+    Engine **engines;
+    int engine_count;
+    Limits limits; /* of an engine's search */
+    size_t note_size;
+
+    /* Called once, on one of the run's threads, if the device fails. The engines of its result
+     * search what is left. With no function or no result, the run stops. */
+    const AnalyserConfig *(*open_fallback)(void *context, const Error *cause);
+    void *context;
+};
+
+typedef struct Analyser Analyser;
+
+Analyser *analyser_start(const AnalyserConfig *config, Error *error);
+
+/* Where positions go in and reports come out. A device that fails with no fallback stops it. */
+PositionQueue *analyser_queue(Analyser *analyser);
+
+/* Stops the queue, and gives up the searches that are under way. Does not wait for them. */
+void analyser_stop(Analyser *analyser);
+
+/* Waits for the threads and frees the run. False if a failed device stopped it. */
+bool analyser_finish(Analyser *analyser, Error *error);
+
+/* Roughly the nodes of one search, to size tables by. Very many when only time limits it. */
+int64_t expected_nodes(const Limits *limits);
+
+/* Clearing a table should cost little beside the search that follows. */
+int fitting_hash_mb(const Limits *limits);
+
+/* A batch device counts nodes and plies, not time, and finds only a few lines. */
+bool limits_suit_batches(const Limits *limits);
+
+BatchConfig analysis_batch_config(const Network *network, const EngineConfig *engine,
+                                  const Limits *limits);
