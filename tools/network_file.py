@@ -24,7 +24,7 @@ FLIP_FILES = 7
 KING_INPUTS = (PIECE_TYPES - 1) * SQUARES
 FILE_E = 4
 
-# These mirror engine/eval/network_shape.h and score.h.
+# These mirror engine/eval/network.h and score.h.
 KING_BUCKETS = 8
 KING_BUCKET_OF = np.array([[0, 0, 1, 2], [3, 3, 4, 4]] + [[5, 5, 6, 6]] * 2 + [[7] * 4] * 4)
 INPUTS = KING_BUCKETS * BUCKET_INPUTS

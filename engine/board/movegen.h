@@ -1,4 +1,5 @@
-/* The legal moves of a position. */
+/* The legal moves of a position. The CPU's search takes its moves from here too, a kind at a time:
+ * engine/search/cpu/moves.h only ranks them. */
 #pragma once
 
 #include "engine/board/position.h"

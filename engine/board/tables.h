@@ -31,7 +31,9 @@ extern Tables tables;
 /* Call once, before anything else in the engine. `fill` draws the Zobrist keys. */
 void tables_init(RandomFill *fill);
 
-/* Sliders multiply a line's six inner squares into the top six bits, to index a small table. */
+/* Sliders use kindergarten bitboards: a multiplication gathers a line's six inner squares into the
+ * top six bits, which index 8 KB of tables. With the 2.3 MB of perft's magic bitboards instead,
+ * `rookery bench --depth 9` takes about 8% more CPU time (median of 31 alternating runs, Zen 3). */
 static inline unsigned inner_files(Bitboard line_occupancy) {
     return (unsigned)(line_occupancy * (FILE_A_SQUARES << 1) >> 58);
 }

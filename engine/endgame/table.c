@@ -212,8 +212,7 @@ DtzResult table_dtz(const Table *table, const Position *position, Wdl wdl, int *
     TablePlace place = table_place(&table->header, position);
     Lookup lookup = start_lookup(table, place);
     const TableCoding *coding = lookup.coding;
-    if (place.side != (coding->flags & BLACK_TO_MOVE ? BLACK : WHITE) &&
-        !table->header.equal_armies)
+    if (place.side != (coding->flags & BLACK_TO_MOVE ? BLACK : WHITE) && !table->header.symmetric)
         return DTZ_OTHER_SIDE;
     if (!(coding->flags & TABLE_IS_CONSTANT) && !decompress(&lookup)) return DTZ_DAMAGED;
     if (coding->flags & IS_MAPPED && !apply_map(&lookup, wdl)) return DTZ_DAMAGED;

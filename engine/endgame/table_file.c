@@ -42,7 +42,7 @@ enum {
 
 static_assert(PAWN == 1 && KNIGHT == 2 && QUEEN == 5 && KING == 6, "the files number types so");
 
-static const char *read_army(const char *name, int colour, TableKind *kind) {
+static const char *read_material(const char *name, int colour, TableKind *kind) {
     static const char LETTERS[] = "PNBRQK";
     for (const char *letter; *name && (letter = strchr(LETTERS, *name));
          name++, kind->piece_count++)
@@ -52,9 +52,9 @@ static const char *read_army(const char *name, int colour, TableKind *kind) {
 
 bool table_kind_of_name(const char *name, TableKind *kind) {
     *kind = (TableKind){0};
-    name = read_army(name, WHITE, kind);
+    name = read_material(name, WHITE, kind);
     if (*name != 'v') return false;
-    name = read_army(name + 1, BLACK, kind);
+    name = read_material(name + 1, BLACK, kind);
     kind->has_distances = strcmp(name, ".rtbz") == 0;
     return (kind->has_distances || strcmp(name, ".rtbw") == 0) &&
            kind->piece_count <= MAX_TABLE_PIECES && kind->counts[WHITE][KING] == 1 &&
@@ -182,14 +182,14 @@ static bool read_header(Reader *reader, const TableKind *kind, TableHeader *head
         return fail(error, "it does not begin as a Syzygy table does");
     header->piece_count = kind->piece_count;
     header->has_pawns = kind->counts[WHITE][PAWN] || kind->counts[BLACK][PAWN];
-    header->equal_armies =
+    header->symmetric =
         memcmp(kind->counts[WHITE], kind->counts[BLACK], sizeof kind->counts[WHITE]) == 0;
     header->sides = read_number(reader, 1) & HAS_BOTH_SIDES && !kind->has_distances ? 2 : 1;
     header->part_count = header->sides * (header->has_pawns ? PAWN_FILES : 1);
     for (int i = 0; i < header->part_count; i += header->sides)
         read_pieces(reader, kind, header->sides, &header->parts[i]);
     if (!has_pieces_of_name(header, kind)) return fail(error, "its men are not those of its name");
-    bool needs_both_sides = !kind->has_distances && !header->equal_armies;
+    bool needs_both_sides = !kind->has_distances && !header->symmetric;
     if (needs_both_sides != (header->sides == 2) || !read_codings(reader, header))
         return fail(error, "its header is damaged, or it is cut short");
     return reader->at + reader->bulk <= reader->size || fail(error, "it is cut short");

@@ -65,7 +65,7 @@ typedef struct TablePart {
 
 typedef struct TableHeader {
     int piece_count, part_count;
-    bool has_pawns, equal_armies;
+    bool has_pawns, symmetric;
     int sides;                        /* to move, each with its own parts */
     TablePart parts[MAX_TABLE_PARTS]; /* by the leading pawn's file, and within that by side */
     uint64_t end;

@@ -214,7 +214,7 @@ static Bitboard pieces_of(const Position *position, int piece, int white) {
     return position_pieces(position, piece_colour(piece) ^ white, piece_type(piece));
 }
 
-/* The colour that plays the table's White. With equal armies, that is the side to move. */
+/* The colour that plays the table's White. With symmetric material, that is the side to move. */
 static int tables_white(const TableHeader *header, const Position *position) {
     const int *pieces = header->parts[0].pieces;
     for (int i = 0; i < header->piece_count; i++) {

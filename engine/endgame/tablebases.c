@@ -24,16 +24,17 @@ typedef struct TableList {
     int count;
 } TableList;
 
-enum { PATH_SIZE = PATH_MAX + NAME_MAX + 1, COUNT_BITS = 4, ARMY_BITS = COUNT_BITS * KING };
+enum { PATH_SIZE = PATH_MAX + NAME_MAX + 1, COUNT_BITS = 4, MATERIAL_BITS = COUNT_BITS * KING };
 
 /* The same whichever side is White, as one file serves both. */
 static uint64_t key_of(const TableKind *kind) {
-    uint64_t armies[2] = {0};
+    uint64_t material[2] = {0};
     for (int colour = WHITE; colour <= BLACK; colour++)
         for (int type = PAWN; type <= KING; type++)
-            armies[colour] = armies[colour] << COUNT_BITS | (uint64_t)kind->counts[colour][type];
-    int greater = armies[BLACK] > armies[WHITE];
-    return (armies[greater] << ARMY_BITS | armies[!greater]) << 1 | kind->has_distances;
+            material[colour] =
+                material[colour] << COUNT_BITS | (uint64_t)kind->counts[colour][type];
+    int greater = material[BLACK] > material[WHITE];
+    return (material[greater] << MATERIAL_BITS | material[!greater]) << 1 | kind->has_distances;
 }
 
 static int compare_keys(const void *first, const void *second) {

@@ -27,7 +27,7 @@ typedef struct NetworkKernels {
     int (*evaluate)(const OutputLayers *layers, const Accumulator *ours, const Accumulator *theirs);
 } NetworkKernels;
 
-/* The forms that this CPU can run, fastest first; NULL past the last. */
+/* The kernels that this CPU can run, fastest first; NULL past the last. */
 const NetworkKernels *network_kernels(int rank);
 
 const char *vector_level_name(void);

@@ -1,5 +1,5 @@
-/* The kernels, written once for vectors of any size. A form defines VECTOR_BYTES, includes this,
- * and then defines the five primitives that are declared here. */
+/* The kernels, written once for vectors of any size. The file for each instruction set defines
+ * VECTOR_BYTES, includes this one, and then defines the five primitives that are declared here. */
 #pragma once
 
 #include "engine/eval/kernels.h"

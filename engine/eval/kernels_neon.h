@@ -1,4 +1,4 @@
-/* The primitives that NEON's two forms share: all but `add_dots`. */
+/* The primitives that both NEON kernels share: all but `add_dots`. */
 #pragma once
 
 #define VECTOR_BYTES 16

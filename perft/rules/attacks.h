@@ -1,4 +1,10 @@
-/* Attack sets for counting: by table for one piece, by shifts for many at once. */
+/* Attack sets for counting: by table for one piece, by shifts for many at once.
+ *
+ * Sliders use magic bitboards here, and not the smaller tables of engine/board/tables.h. With
+ * those, perft takes 14% longer for Kiwipete to depth 5, and 7% longer for the starting position to
+ * depth 6, although playouts take 15% less time. These are medians of 41 alternating runs on one
+ * thread of a Zen 3. The other tables here are filled from the engine's, in a form that a GPU can
+ * copy. */
 #pragma once
 
 #include "engine/board/chess.h"

@@ -1,4 +1,10 @@
-/* Finds where each piece may legally go, and from that counts, lists or classifies the moves. */
+/* Finds where each piece may legally go, and from that counts, lists or classifies the moves.
+ *
+ * This is a second generator beside engine/board/movegen.c, because that one lists every move with
+ * what the search needs to know of it, and this one can count moves without listing them. With
+ * two_plies.h it is 14 times as fast as a perft on that generator which counts the last ply's
+ * lists. That is the median ratio of CPU times in alternating runs of Kiwipete to depth 5, and of
+ * the starting position to depth 6, on one thread of a Zen 3 with GCC 12. */
 #pragma once
 
 #include "perft/rules/board.h"
