@@ -13,15 +13,14 @@ add_library(rookery_engine STATIC
     batch/analysis.c batch/queue.c batch/reports.c batch/threads.c
     eval/accumulator.c eval/kernels.c eval/kernels_portable.c eval/network.c
     eval/teacher.c eval/win_rate.c
-    games/arena.c games/duel.c games/elo.c games/openings.c games/pairs.c
-    games/spsa.c games/tuning.c
-    hybrid/backend.c hybrid/host_flow.c hybrid/hybrid.c hybrid/link.c hybrid/pv_stack.c
-    hybrid/race.c hybrid/sim.c hybrid/splitter.c
-    root/handicap.c root/helpers.c root/iteration.c root/job_worker.c
-    root/prover.c root/ranking.c root/root.c root/time_plan.c
+    games/arena.c games/duel.c games/elo.c games/openings.c games/pairs.c games/tuning.c
+    hybrid/channel.c hybrid/host_jobs.c hybrid/host_scheduler.c hybrid/hybrid.c
+    hybrid/pv_stack.c hybrid/sim.c hybrid/splitter.c
+    root/helpers.c root/iteration.c root/prover.c root/ranking.c root/root.c
+    root/strength_limit.c root/time_plan.c
     search/cpu/board.c search/cpu/host_table.c search/cpu/searcher.c search/params.c
     support/memory.c support/pool.c
-    training/exploration.c training/label.c training/starts.c training/writer.c)
+    training/exploration.c training/writer.c)
 target_link_libraries(rookery_engine PUBLIC rookery_board Threads::Threads m)
 
 # Only a form's own file may use its instructions: eval/kernels.c asks the processor first.

@@ -1,7 +1,6 @@
 /* Setting the engine up. */
 #include "engine/state.h"
 
-#include "engine/hybrid/sim.h"
 #include "engine/hybrid/splitter.h"
 #include "engine/search/cpu/host_table.h"
 #include "engine/search/params.h"
@@ -19,13 +18,13 @@ EngineConfig engine_default_config(void) {
                           .batch_size = 4096};
 }
 
-Engine *engine_create(BackendOpen *open_gpu, Listener listener, Error *error) {
+Engine *engine_create(BackendOpen *open_backend, Listener listener, Error *error) {
     Engine *engine = allocate_zeroed(sizeof *engine);
     if (!engine) {
         fail(error, "there is no memory for the engine");
         return NULL;
     }
-    engine->open_gpu = open_gpu;
+    engine->open_backend = open_backend;
     engine->listener = listener;
     engine->params = params_default();
     EngineConfig config = engine_default_config();
@@ -75,11 +74,11 @@ void engine_note_silence(Engine *engine) {
 }
 
 /* The device's back end, once that is idle. NULL if there is none, or it fails or stays silent. */
-static Backend *idle_backend(Engine *engine, int64_t patience) {
+static Backend *idle_backend(Engine *engine, int64_t timeout) {
     if (!engine->hybrid) return NULL;
     Error error;
     Backend *backend = hybrid_backend(engine->hybrid);
-    if (!backend_settle(backend, patience, &error))
+    if (!backend_settle(backend, timeout, &error))
         engine_lose_device(engine, &error);
     else if (backend->active)
         engine_note_silence(engine);
@@ -96,7 +95,7 @@ static uint64_t gpu_bit(const EngineConfig *config) {
 /* The next `engine_prepare` opens it anew. A GPU that was not to be had is tried again only when
  * the user asks for another, so that the reason is given once. */
 static void reset_device(Engine *engine, bool another_device) {
-    bool answered = idle_backend(engine, CLOSING_PATIENCE) != NULL;
+    bool answered = idle_backend(engine, CLOSING_TIMEOUT) != NULL;
     if (engine->hybrid && !answered) engine->silent_gpus |= gpu_bit(&engine->config);
     if (answered || another_device) engine->device_tried = false;
     close_device(engine);
@@ -167,23 +166,23 @@ static Hybrid *open_device(Engine *engine, Error *error) {
         fail(error, SILENT_DEVICE);
         return NULL;
     }
-    BackendConfig wanted = {.network = engine->network,
+    BackendConfig wanted = {.device = config->device,
+                            .network = engine->network,
                             .gpu_index = config->gpu_index,
+                            .threads = config->threads - helper_count(config),
                             .hash_mb = config->gpu_hash_mb,
                             .slots = config->batch_size};
-    SimConfig sim = sim_default_config(config->threads - helper_count(config));
     LaunchListener listener = {engine->listener.on_launch, engine->listener.context};
-    Backend *backend = config->device == DEVICE_SIM ? sim_open(&wanted, &sim, error)
-                                                    : engine->open_gpu(&wanted, error);
+    Backend *backend = engine->open_backend(&wanted, error);
     bool splits_on_host = config->gpu_plies < MAX_GPU_PLIES;
     if (backend && splits_on_host)
         backend = splitter_open(backend, config->gpu_plies, engine->network, &engine->table,
                                 listener, error);
     if (!backend) return NULL;
-    if (backend->remark.text[0]) notify(engine, backend->remark.text);
+    if (backend->notice.text[0]) notify(engine, backend->notice.text);
     /* A splitter takes all the time that the host has. */
     HostShare share = {.leaf_depth = DEFAULT_LEAF_DEPTH,
-                       .races = !splits_on_host,
+                       .takes_jobs = !splits_on_host,
                        .early_depths =
                            splits_on_host ? FEWEST_DEPTHS_IN_FLIGHT : MOST_DEPTHS_IN_FLIGHT,
                        .tie_margin = DEFAULT_TIE_MARGIN};
@@ -214,13 +213,13 @@ bool engine_prepare(Engine *engine, Error *error) {
 
 Device engine_device(const Engine *engine) {
     if (!engine->hybrid) return DEVICE_CPU;
-    return engine->config.device == DEVICE_SIM ? DEVICE_SIM : DEVICE_GPU;
+    return engine->config.device == DEVICE_AUTO ? DEVICE_GPU : engine->config.device;
 }
 
 void engine_clear(Engine *engine) {
     Error error;
     /* A silent device keeps its table, which is still true. */
-    Backend *backend = idle_backend(engine, LEAST_PATIENCE);
+    Backend *backend = idle_backend(engine, MIN_TIMEOUT);
     if (backend && !backend->clear(backend, &error)) engine_lose_device(engine, &error);
     table_clear(&engine->table);
     memset(&engine->searcher.histories, 0, sizeof(Histories));

@@ -4,11 +4,8 @@
 #include "engine/board/game.h"
 #include "engine/endgame/tablebases.h"
 #include "engine/hybrid/backend.h"
-#include "engine/hybrid/launch.h"
 #include "engine/search/request.h"
 #include "engine/support/error.h"
-
-typedef enum Device { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU, DEVICE_SIM } Device;
 
 enum {
     MAX_HASH_MB = 32768,
@@ -37,8 +34,8 @@ typedef struct Engine Engine;
 
 EngineConfig engine_default_config(void);
 
-/* Cheap: no device is touched before `engine_prepare`. */
-Engine *engine_create(BackendOpen *open_gpu, Listener listener, Error *error);
+/* Cheap: `open_backend` is not called before `engine_prepare`, and never for DEVICE_CPU. */
+Engine *engine_create(BackendOpen *open_backend, Listener listener, Error *error);
 void engine_destroy(Engine *engine);
 
 const EngineConfig *engine_config(const Engine *engine);

@@ -25,7 +25,7 @@ struct Engine {
     Table table;
     Tablebases *tablebases; /* NULL for none */
 
-    BackendOpen *open_gpu;
+    BackendOpen *open_backend;
     Hybrid *hybrid; /* NULL when the CPU searches alone */
     bool device_tried;
     bool device_refused;  /* it was demanded, and could not be opened */
@@ -34,7 +34,7 @@ struct Engine {
     Error device_failure; /* why there is no device, or empty */
     bool told_of_silence;
     bool device_searching;
-    uint64_t earlier_device_nodes; /* of this search, before the device's present stint */
+    uint64_t earlier_device_nodes; /* of this search, before the device's present run */
 };
 
 /* Closes the tablebases, with a warning, if they have turned out to be damaged. */

@@ -1,8 +1,8 @@
 /* One search, from the request to the last report. */
 #include "engine/state.h"
 
-#include "engine/root/handicap.h"
 #include "engine/root/iteration.h"
+#include "engine/root/strength_limit.h"
 #include "engine/search/cpu/host_table.h"
 
 enum {
@@ -65,7 +65,7 @@ static bool device_is_ready(Engine *engine) {
         drop_device(engine, &error);
         return false;
     }
-    if (backend->active && backend->silence >= LEAST_PATIENCE) engine_note_silence(engine);
+    if (backend->active && backend->silence >= MIN_TIMEOUT) engine_note_silence(engine);
     return !backend->active;
 }
 
@@ -154,7 +154,7 @@ Report engine_search(Engine *engine, const Game *game, const Limits *limits, Sig
     if (limits->elo == FULL_STRENGTH)
         search_at_full_strength(engine);
     else
-        handicap_deepen(&engine->searcher, root, &engine->iteration);
+        strength_limit_deepen(&engine->searcher, root, &engine->iteration);
     engine_check_tablebases(engine);
     return root_end(root);
 }

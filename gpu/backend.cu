@@ -3,7 +3,7 @@
 #include "engine/support/clock.h"
 #include "gpu/gpu.h"
 #include "gpu/resources.cuh"
-#include "gpu/warp_flow.cuh"
+#include "gpu/warp_scheduler.cuh"
 
 #include <algorithm>
 #include <cstdlib>
@@ -24,7 +24,7 @@ constexpr int SERIAL_DEPTH = 2;
 constexpr int MIRROR_MB = 16;
 
 /* At 32 warps a multiprocessor, an H100 holds a whole launch of 4096 at once. */
-WARP_KERNEL(32) void flow_kernel(const __grid_constant__ Launch launch) {
+WARP_KERNEL(32) void scheduler_kernel(const __grid_constant__ Launch launch) {
     __shared__ WarpMemory shared;
     LaneMemory own;
     warp_serve(&launch, &shared, &own);
@@ -69,7 +69,7 @@ bool is_stopping(const Gpu *gpu) {
 bool queue_launch(Gpu *gpu, Error *error) {
     Stopwatch *stopwatch = &gpu->stopwatches[gpu->queued++ % LAUNCHES_QUEUED];
     if (!stopwatch->start(error)) return false;
-    flow_kernel<<<gpu->slots + 1, TEAM_SIZE>>>(gpu->launch);
+    scheduler_kernel<<<gpu->slots + 1, TEAM_SIZE>>>(gpu->launch);
     gpu->launch.number++;
     return cuda_ok(cudaGetLastError(), "launching a kernel", error) &&
            cuda_ok(cudaMemcpyAsync(gpu->histories, gpu->device_histories.get(), sizeof(Histories),
@@ -87,7 +87,8 @@ bool gpu_begin(Backend *self, const SearchParams *params, uint32_t age, Error *e
     gpu->silence = 0;
     gpu->active = true;
     return adopt(gpu, error) &&
-           cuda_ok(cudaMemsetAsync(gpu->scratch.get(), 0, flow_scratch_size(&gpu->launch.flow)),
+           cuda_ok(cudaMemsetAsync(gpu->scratch.get(), 0,
+                                   scheduler_scratch_size(&gpu->launch.scheduler)),
                    "emptying the queues", error) &&
            queue_launch(gpu, error);
 }
@@ -115,8 +116,8 @@ bool gpu_poll(Backend *self, Error *error) {
     return stopping || gpu->queued - gpu->launches == LAUNCHES_QUEUED || queue_launch(gpu, error);
 }
 
-bool wait_until_idle(Gpu *gpu, int64_t patience, Error *error) {
-    return backend_settle(gpu, patience, error) && (!gpu->active || fail(error, SILENT_DEVICE)) &&
+bool wait_until_idle(Gpu *gpu, int64_t timeout, Error *error) {
+    return backend_settle(gpu, timeout, error) && (!gpu->active || fail(error, SILENT_DEVICE)) &&
            adopt(gpu, error);
 }
 
@@ -140,7 +141,7 @@ bool gpu_run_jobs(Backend *self, const SearchParams *params, const Job *jobs, in
     DeviceArray<JobOutcome> device_outcomes;
     DeviceArray<uint32_t> next;
     Stopwatch stopwatch;
-    if (!wait_until_idle(gpu, MOST_PATIENCE, error) ||
+    if (!wait_until_idle(gpu, MAX_TIMEOUT, error) ||
         !device_upload(&device_jobs, jobs, count, error) ||
         !device_allocate(&device_outcomes, count, error) || !device_allocate(&next, 1, error) ||
         !stopwatch.start(error))
@@ -156,21 +157,21 @@ bool gpu_run_jobs(Backend *self, const SearchParams *params, const Job *jobs, in
 void gpu_destroy(Backend *self) {
     Gpu *gpu = static_cast<Gpu *>(self);
     Error ignored;
-    if (!gpu->mailbox || wait_until_idle(gpu, CLOSING_PATIENCE, &ignored)) delete gpu;
+    if (!gpu->mailbox || wait_until_idle(gpu, CLOSING_TIMEOUT, &ignored)) delete gpu;
 }
 
 /* No more workers than fit beside the dispatcher: others would only wait for the launch to end. */
-bool size_flow(Gpu *gpu, int slots, Error *error) {
+bool size_scheduler(Gpu *gpu, int slots, Error *error) {
     int resident = 0;
-    if (!resident_warps(flow_kernel, &resident, error)) return false;
+    if (!resident_warps(scheduler_kernel, &resident, error)) return false;
     gpu->slots = std::max<int>(std::min(slots, resident - 1), QUEUE_COUNT);
-    Flow *flow = &gpu->launch.flow;
-    flow->worker_count = gpu->slots;
-    flow->split_point_count =
+    Scheduler *scheduler = &gpu->launch.scheduler;
+    scheduler->worker_count = gpu->slots;
+    scheduler->split_point_count =
         max_int(gpu->slots * SPLIT_POINTS_PER_WORKER, MIN_SPLIT_POINTS) / TEAM_WORDS * TEAM_WORDS;
-    flow->ring_bits =
+    scheduler->ring_bits =
         max_int(highest_bit32(gpu->slots * TASKS_PER_WORKER / QUEUE_COUNT - 1) + 1, MIN_RING_BITS);
-    flow->serial_depth = SERIAL_DEPTH;
+    scheduler->serial_depth = SERIAL_DEPTH;
     return true;
 }
 
@@ -180,27 +181,27 @@ bool allocate_table(Gpu *gpu, int megabytes, Error *error) {
     while (!device_allocate(&gpu->buckets, buckets_in_megabytes(granted), error))
         if ((granted /= 2) == 0) return false;
     if (granted < megabytes)
-        fail(&gpu->remark, "the GPU is short of memory: its table has %d MB, not %d", granted,
+        fail(&gpu->notice, "the GPU is short of memory: its table has %d MB, not %d", granted,
              megabytes);
     gpu->launch.setup.table = Table{gpu->buckets.get(), buckets_in_megabytes(granted), 0};
     return true;
 }
 
 bool allocate_workspace(Gpu *gpu, const Network *network, Error *error) {
-    Flow *flow = &gpu->launch.flow;
+    Scheduler *scheduler = &gpu->launch.scheduler;
     if (!upload_geometry(&gpu->geometry, error) ||
         !upload_networks(&gpu->network, &network, 1, error) ||
         !device_allocate(&gpu->device_histories, 1, error) ||
-        !device_allocate(&gpu->split_points, flow->split_point_count, error) ||
-        !device_allocate(&gpu->scratch, flow_scratch_size(flow), error) ||
+        !device_allocate(&gpu->split_points, scheduler->split_point_count, error) ||
+        !device_allocate(&gpu->scratch, scheduler_scratch_size(scheduler), error) ||
         !pinned_allocate(&gpu->pinned_mirror, buckets_in_megabytes(MIRROR_MB), error) ||
         !pinned_allocate(&gpu->pinned_histories, 1, error) ||
         !pinned_allocate(&gpu->pinned_mailbox, 1, error))
         return false;
-    flow_place_scratch(flow, gpu->scratch.get());
-    flow->split_points = gpu->split_points.get();
-    flow->mailbox = gpu->mailbox = gpu->pinned_mailbox.get();
-    flow->mirror = gpu->mirror =
+    scheduler_place_scratch(scheduler, gpu->scratch.get());
+    scheduler->split_points = gpu->split_points.get();
+    scheduler->mailbox = gpu->mailbox = gpu->pinned_mailbox.get();
+    scheduler->mirror = gpu->mirror =
         Table{gpu->pinned_mirror.get(), buckets_in_megabytes(MIRROR_MB), 0};
     gpu->launch.setup.geometry = gpu->geometry.get();
     gpu->launch.setup.network = gpu->network.get();
@@ -215,7 +216,7 @@ bool allocate_workspace(Gpu *gpu, const Network *network, Error *error) {
 bool warm_up(Gpu *gpu, Error *error) {
     SearchParams unused = {};
     gpu->mailbox->posted = MAIL_STOP;
-    return gpu_begin(gpu, &unused, 0, error) && wait_until_idle(gpu, MOST_PATIENCE, error);
+    return gpu_begin(gpu, &unused, 0, error) && wait_until_idle(gpu, MAX_TIMEOUT, error);
 }
 
 } // namespace
@@ -229,8 +230,9 @@ Backend *gpu_open(const BackendConfig *config, Error *error) {
     gpu->clear = gpu_clear;
     gpu->run_jobs = gpu_run_jobs;
     gpu->destroy = gpu_destroy;
-    if (size_flow(gpu, config->slots, error) && allocate_workspace(gpu, config->network, error) &&
-        warm_up(gpu, error) && allocate_table(gpu, config->hash_mb, error))
+    if (size_scheduler(gpu, config->slots, error) &&
+        allocate_workspace(gpu, config->network, error) && warm_up(gpu, error) &&
+        allocate_table(gpu, config->hash_mb, error))
         return gpu;
     gpu_destroy(gpu);
     return nullptr;

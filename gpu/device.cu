@@ -1,6 +1,6 @@
 /* Finding and describing GPUs. */
-#include "gpu/check.cuh"
 #include "gpu/gpu.h"
+#include "gpu/runtime.cuh"
 
 #include <cstdio>
 

@@ -1,7 +1,7 @@
 /* What every kernel that searches needs from the host. */
 #pragma once
 
-#include "gpu/memory.cuh"
+#include "gpu/runtime.cuh"
 #include "gpu/warp_tables.h"
 
 /* A kernel of one-warp blocks, with few enough registers for `warps` of them on a multiprocessor.

@@ -2,9 +2,10 @@
  * keeps the first sample's accumulators, and reaches each other one by the pieces that differ. */
 #include "gpu/teacher.cuh"
 
+#include "gpu/lanes.cuh"
+
 namespace {
 
-constexpr unsigned WHOLE_WARP = ~0U;
 constexpr int PAIRS_PER_THREAD = 8, VIEW_THREADS = TEACHER_PAIRS / PAIRS_PER_THREAD;
 constexpr int BLOCK_THREADS = 2 * VIEW_THREADS, BLOCKS_PER_MULTIPROCESSOR = 2;
 constexpr int MOST_ROWS = 2 * MAX_PIECES_PER_SIDE;
@@ -88,16 +89,6 @@ __device__ int two_products(uint32_t a, uint32_t b) {
            teacher_product((int16_t)(a >> 16), (int16_t)(b >> 16)) << 8;
 }
 
-__device__ int warp_total(int value) {
-#if __CUDA_ARCH__ >= 800
-    return __reduce_add_sync(WHOLE_WARP, value);
-#else
-    for (int distance = 16; distance; distance /= 2)
-        value += __shfl_xor_sync(WHOLE_WARP, value, distance);
-    return value;
-#endif
-}
-
 /* Adds the warp's share of the first dense layer to `sums`. */
 __device__ void weigh_slice(const Teacher *teacher, const Record *sample, int colour, Slice slice,
                             int32_t *sums) {
@@ -110,7 +101,7 @@ __device__ void weigh_slice(const Teacher *teacher, const Record *sample, int co
 #pragma unroll
     for (int out = 0; out < TEACHER_FIRST_OUTPUTS; out++) {
         int2 weights = __ldg((const int2 *)layers->first[out] + place);
-        int total = warp_total(__dp4a(low, weights.x, __dp4a(high, weights.y, 0)));
+        int total = (int)lanes_add(__dp4a(low, weights.x, __dp4a(high, weights.y, 0)));
         if (lane == out) own = total;
     }
     if (lane < TEACHER_FIRST_OUTPUTS) atomicAdd(&sums[lane], own);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/eval/teacher.h"
-#include "gpu/check.cuh"
+#include "gpu/runtime.cuh"
 
 /* Queues the scoring of `searches` runs of SAMPLES_PER_SEARCH records, which are copied to
  * `scored`. The more alike the positions of a run are, the faster it goes. */

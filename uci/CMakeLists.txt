@@ -9,10 +9,7 @@ add_library(rookery_commands OBJECT
     analysis/solution.c
     analysis/stream.c
     analysis/workers.c
-    bench/bench.c
-    bench/command.c
-    bench/device.c
-    bench/positions.c
+    bench.c
     devices.c
     games/duel.c
     games/sample.c
@@ -28,6 +25,7 @@ add_library(rookery_commands OBJECT
     protocol/input_queue.c
     protocol/options.c
     protocol/position.c
+    support/drivers.c
     support/engine_setup.c
     support/flags.c
     support/freeform.c

@@ -71,7 +71,7 @@ typedef struct BatchConfig {
     const Teacher *teacher;  /* for BATCH_SAMPLING */
 } BatchConfig;
 
-/* To add a kind of device, implement this as threads.c and gpu/batch.cu do. Different threads may
+/* threads.c and gpu/batch.cu implement this. Different threads may
  * submit and wait for different batches at the same time. */
 typedef struct BatchDevice BatchDevice;
 struct BatchDevice {

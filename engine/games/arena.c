@@ -33,7 +33,7 @@ typedef struct LiveGame {
 
 typedef struct Arena {
     BatchDevice *device;
-    const ArenaHost *host;
+    const ArenaCallbacks *callbacks;
     LiveGame *games; /* by batch, then index */
     int submitted[GAME_BATCHES];
     bool games_left;
@@ -41,7 +41,7 @@ typedef struct Arena {
 
 static void start_game(Arena *arena, LiveGame *live) {
     arena->games_left =
-        arena->games_left && arena->host->next_game(arena->host->context, &live->pairing);
+        arena->games_left && arena->callbacks->next_game(arena->callbacks->context, &live->pairing);
     live->under_way = arena->games_left;
     live->game = live->pairing.opening;
     live->nodes = 0;
@@ -110,20 +110,21 @@ static Verdict end_game(const Arena *arena, LiveGame *live, GameResult white_res
     live->under_way = false;
     FinishedGame game = {live->pairing.label, white_result, live->records, live->plies,
                          live->nodes};
-    return arena->host->game_over(arena->host->context, &game, error);
+    return arena->callbacks->game_over(arena->callbacks->context, &game, error);
 }
 
 static Verdict take_result(const Arena *arena, LiveGame *live, const BatchResult *result,
                            const Record *samples, Error *error) {
-    const ArenaHost *host = arena->host;
+    const ArenaCallbacks *callbacks = arena->callbacks;
     Move move = find_legal_move(&live->game.position, result->move);
     if (!move) {
         fail(error, "the device answered with a move that is not legal");
         return ARENA_FAILED;
     }
     Searched searched = {&live->game, result, samples};
-    Verdict verdict =
-        host->searched ? host->searched(host->context, &searched, &move, error) : ARENA_GO_ON;
+    Verdict verdict = callbacks->searched
+                          ? callbacks->searched(callbacks->context, &searched, &move, error)
+                          : ARENA_GO_ON;
     if (verdict != ARENA_GO_ON) return verdict;
     if (!move) return end_game(arena, live, RESULT_DRAW, error);
     play_move(live, result, move);
@@ -153,7 +154,7 @@ static Verdict play_all(Arena *arena, Error *error) {
          batch = (batch + 1) % GAME_BATCHES) {
         Verdict verdict = collect_batch(arena, batch, error);
         if (verdict != ARENA_GO_ON) return verdict;
-        if (!arena->host->tick(arena->host->context)) return ARENA_STOP;
+        if (!arena->callbacks->tick(arena->callbacks->context)) return ARENA_STOP;
         if (!submit_batch(arena, batch, error)) return ARENA_FAILED;
         idle_batches = arena->submitted[batch] ? 0 : idle_batches + 1;
     }
@@ -172,12 +173,12 @@ void arena_configure(BatchConfig *config, int nodes, int64_t games) {
     config->width = width < INT32_MAX ? (int)width : INT32_MAX;
 }
 
-bool arena_run(BatchDevice *device, const ArenaHost *host, Error *error) {
-    Arena arena = {.device = device, .host = host, .games_left = true};
+bool arena_run(BatchDevice *device, const ArenaCallbacks *callbacks, Error *error) {
+    Arena arena = {.device = device, .callbacks = callbacks, .games_left = true};
     arena.games = calloc((size_t)GAME_BATCHES * (size_t)device->config.width, sizeof(LiveGame));
     if (!arena.games) return fail(error, "there is no memory for the games");
     Verdict verdict = play_all(&arena, error);
     free(arena.games);
-    bool finished = !host->finish || host->finish(host->context, error);
+    bool finished = !callbacks->finish || callbacks->finish(callbacks->context, error);
     return finished && verdict != ARENA_FAILED;
 }

@@ -18,7 +18,7 @@ typedef struct Player {
 typedef struct Pairing {
     Game opening;
     Player players[2]; /* White and Black */
-    uint64_t label;    /* the host's own */
+    uint64_t label;    /* the caller's own */
 } Pairing;
 
 typedef struct FinishedGame {
@@ -39,7 +39,7 @@ typedef struct Searched {
 } Searched;
 
 /* Who sets up the games and takes their results. */
-typedef struct ArenaHost {
+typedef struct ArenaCallbacks {
     void *context;
     /* False when no more games are to start. */
     bool (*next_game)(void *context, Pairing *pairing);
@@ -50,11 +50,11 @@ typedef struct ArenaHost {
     Verdict (*searched)(void *context, const Searched *searched, Move *move, Error *error);
     /* May be NULL. Called last, whatever the verdict was. */
     bool (*finish)(void *context, Error *error);
-} ArenaHost;
+} ArenaCallbacks;
 
 /* Completes the configuration of a device for so many games, at a mean of `nodes` a move. The
  * networks, the sets of tables, any teacher and the hardware are the caller's to fill in first. */
 void arena_configure(BatchConfig *config, int nodes, int64_t games);
 
 /* With one set of tables to a game, its two sides share them. */
-bool arena_run(BatchDevice *device, const ArenaHost *host, Error *error);
+bool arena_run(BatchDevice *device, const ArenaCallbacks *callbacks, Error *error);

@@ -31,7 +31,7 @@ typedef struct Duel {
 bool duel_begin(Duel *duel, Openings *openings, uint64_t seed, int64_t games);
 void duel_end(Duel *duel);
 
-/* These two serve an ArenaHost. The duel stops once every challenger's test is decided. */
+/* These two are for ArenaCallbacks. The duel stops once every challenger's test is decided. */
 bool duel_next_game(Duel *duel, Pairing *pairing);
 Verdict duel_game_over(Duel *duel, const FinishedGame *game);
 

@@ -18,6 +18,5 @@ bool openings_begin(Openings *openings, const Network *network, uint64_t seed, i
 void openings_end(Openings *openings);
 
 /* Drawn from subsequence `index` of the seed's Philox generator, whose numbers are cuRAND's. Half
- * of them have one ply more than was asked for, so that either side may be the first to think.
- */
+ * of them have one ply more than was asked for, so that either side may think first. */
 Game opening_at(Openings *openings, uint64_t index);

@@ -10,16 +10,32 @@ C_LINKAGE_BEGIN
 
 /* How long a device may be silent, in microseconds, before the host goes on without it. */
 enum {
-    LEAST_PATIENCE = 200000, /* where a clock may be running */
-    CLOSING_PATIENCE = 1000000,
-    MOST_PATIENCE = 10000000,
+    MIN_TIMEOUT = 200000, /* where a clock may be running */
+    CLOSING_TIMEOUT = 1000000,
+    MAX_TIMEOUT = 10000000,
 };
 
 #define SILENT_DEVICE "the GPU has stopped answering"
 
+/* What one launch did. */
+typedef struct LaunchReport {
+    uint64_t jobs;  /* results merged by the host */
+    uint64_t tasks; /* pieces that the jobs split into */
+    uint64_t nodes;
+    double device_seconds;
+    double busy_fraction;   /* of the slots' time */
+    double latency_seconds; /* mean, from posting a job to merging its result */
+    double longest_job_seconds;
+} LaunchReport;
+
+/* Each has a row in uci/support/drivers.c. */
+typedef enum Device { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU, DEVICE_SIM } Device;
+
 typedef struct BackendConfig {
+    Device device;
     const Network *network; /* outlives the back end */
     int gpu_index;
+    int threads; /* of a simulated device */
     int hash_mb;
     int slots; /* of a launch: the workers that take jobs and their pieces */
 } BackendConfig;
@@ -32,7 +48,7 @@ struct Backend {
     /* The device's own, or a copy that it refreshes now and then. The host searches with them. */
     Histories *histories;
     int slots;
-    Error remark; /* how it differs from what was asked for, or empty */
+    Error notice; /* how it differs from what was asked for, or empty */
 
     /* Kept up to date by `poll`. */
     bool active;       /* it may still touch the mailbox */
@@ -48,12 +64,19 @@ struct Backend {
     /* Waits, while each job is searched by one worker alone. `seconds` is the device's time. */
     bool (*run_jobs)(Backend *self, const SearchParams *params, const Job *jobs, int count,
                      JobOutcome *outcomes, double *seconds, Error *error);
-    /* Waits no longer than CLOSING_PATIENCE. */
+    /* Waits no longer than CLOSING_TIMEOUT. */
     void (*destroy)(Backend *self);
 };
 
-/* Ends the search, and waits for the device. It is still active if it was silent for `patience`. */
-bool backend_settle(Backend *backend, int64_t patience, Error *error);
+/* Ends the search, and waits for the device. It is still active if it was silent for `timeout`. */
+static inline bool backend_settle(Backend *backend, int64_t timeout, Error *error) {
+    if (!backend->active) return true;
+    __atomic_store_n(&backend->mailbox->posted, MAIL_STOP, __ATOMIC_RELEASE);
+    do {
+        if (!backend->poll(backend, error)) return false;
+    } while (backend->active && backend->silence < timeout);
+    return true;
+}
 
 /* NULL when there is no such device. */
 typedef Backend *BackendOpen(const BackendConfig *config, Error *error);

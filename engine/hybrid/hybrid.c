@@ -12,16 +12,16 @@ enum {
     RESULTS_PER_POLL = 32,
     SENDERS_PER_POLL = 16,
     WIND_DOWN_MICROSECONDS = 2000,
-    PATIENCES_IN_A_MOVE = 4,
+    TIMEOUTS_IN_A_MOVE = 4,
 };
 
 struct Hybrid {
-    Link link;
+    Channel channel;
     PvContext context;
-    Race race;
+    HostJobs host_jobs;
     Prover *prover; /* may be NULL */
     int early_depths;
-    int sender; /* the last to be heard, of the helpers that do not race */
+    int sender; /* the last to be heard, of the helpers that are not job workers */
     PvStack stacks[MOST_DEPTHS_IN_FLIGHT]; /* depth d is in [d % MOST_DEPTHS_IN_FLIGHT] */
 };
 
@@ -32,35 +32,35 @@ Hybrid *hybrid_create(Backend *backend, HostShare share, LaunchListener listener
         fail(error, "there is no memory for the hybrid search");
         return NULL;
     }
-    hybrid->link.backend = backend;
-    hybrid->link.listener = listener;
-    hybrid->context.link = &hybrid->link;
-    hybrid->context.race = &hybrid->race;
+    hybrid->channel.backend = backend;
+    hybrid->channel.listener = listener;
+    hybrid->context.channel = &hybrid->channel;
+    hybrid->context.host_jobs = &hybrid->host_jobs;
     hybrid->context.leaf_depth = share.leaf_depth;
     hybrid->context.tie_margin = share.tie_margin;
     hybrid->early_depths = share.early_depths;
-    hybrid->race.link = &hybrid->link;
-    hybrid->race.host_races = share.races;
+    hybrid->host_jobs.channel = &hybrid->channel;
+    hybrid->host_jobs.host_takes_jobs = share.takes_jobs;
     return hybrid;
 }
 
 void hybrid_destroy(Hybrid *hybrid) {
     if (!hybrid) return;
-    link_stop(&hybrid->link);
-    hybrid->link.backend->destroy(hybrid->link.backend);
+    channel_stop(&hybrid->channel);
+    hybrid->channel.backend->destroy(hybrid->channel.backend);
     free(hybrid);
 }
 
 Backend *hybrid_backend(const Hybrid *hybrid) {
-    return hybrid->link.backend;
+    return hybrid->channel.backend;
 }
 
 uint64_t hybrid_nodes(const Hybrid *hybrid) {
-    return link_nodes(&hybrid->link);
+    return channel_nodes(&hybrid->channel);
 }
 
 void hybrid_add_to(const Hybrid *hybrid, Effort *effort) {
-    searcher_add_to(&hybrid->race.host_searcher, effort);
+    searcher_add_to(&hybrid->host_jobs.host_searcher, effort);
 }
 
 static const SearchParams *params_of(const Hybrid *hybrid) {
@@ -68,7 +68,7 @@ static const SearchParams *params_of(const Hybrid *hybrid) {
 }
 
 static int depths_in_flight(const Hybrid *hybrid) {
-    uint64_t early_nodes = (uint64_t)hybrid->link.backend->slots * EARLY_NODES_PER_SLOT;
+    uint64_t early_nodes = (uint64_t)hybrid->channel.backend->slots * EARLY_NODES_PER_SLOT;
     return hybrid_nodes(hybrid) < early_nodes ? hybrid->early_depths : FEWEST_DEPTHS_IN_FLIGHT;
 }
 
@@ -118,40 +118,40 @@ static bool advance_iteration(Hybrid *hybrid, PvStack *stack) {
 static void merge_results(Hybrid *hybrid) {
     PvContext *context = &hybrid->context;
     int slot = 0, score = 0;
-    for (int i = 0; i < RESULTS_PER_POLL && link_collect(&hybrid->link, &slot, &score); i++)
+    for (int i = 0; i < RESULTS_PER_POLL && channel_collect(&hybrid->channel, &slot, &score); i++)
         pv_stack_merge(context, slot, score);
-    link_flush(&hybrid->link);
-    if (race_advance(&hybrid->race, &slot, &score)) pv_stack_merge(context, slot, score);
-    if (!context->starved || !hybrid->link.free_count) return;
+    channel_flush(&hybrid->channel);
+    if (host_jobs_advance(&hybrid->host_jobs, &slot, &score)) pv_stack_merge(context, slot, score);
+    if (!context->starved || !hybrid->channel.free_count) return;
     context->starved = false;
     for (int i = 0; i < MOST_DEPTHS_IN_FLIGHT; i++) pv_stack_feed(&hybrid->stacks[i], context);
 }
 
 /* Leaves the CPU most of the move's time, should the device fall silent at the start. */
-static int64_t patience_for(const TimePlan *plan) {
-    int64_t share = time_plan_expected(plan) / PATIENCES_IN_A_MOVE;
-    return share > MOST_PATIENCE ? MOST_PATIENCE : max_int((int)share, LEAST_PATIENCE);
+static int64_t timeout_for(const TimePlan *plan) {
+    int64_t share = time_plan_expected(plan) / TIMEOUTS_IN_A_MOVE;
+    return share > MAX_TIMEOUT ? MAX_TIMEOUT : max_int((int)share, MIN_TIMEOUT);
 }
 
-/* The race sees to those of its own threads. */
+/* The job workers' are sent by `host_jobs_advance`. */
 static void pass_on_updates(Hybrid *hybrid) {
-    link_send_updates(&hybrid->link, searcher_table_sync(hybrid->context.searcher));
-    const Helpers *helpers = hybrid->race.helpers;
-    int senders = helpers->running - helpers->racing;
+    channel_send_updates(&hybrid->channel, searcher_table_sync(hybrid->context.searcher));
+    const Helpers *helpers = hybrid->host_jobs.helpers;
+    int senders = helpers->running - helpers->job_workers;
     for (int i = min_int(senders, SENDERS_PER_POLL); i > 0; i--) {
         hybrid->sender = (hybrid->sender + 1) % senders;
-        link_send_updates(&hybrid->link,
-                          helpers_table_sync(helpers, helpers->racing + hybrid->sender));
+        channel_send_updates(&hybrid->channel,
+                             helpers_table_sync(helpers, helpers->job_workers + hybrid->sender));
     }
 }
 
 static bool run(Hybrid *hybrid, Error *error) {
-    int64_t patience = patience_for(&hybrid->context.root->plan);
+    int64_t timeout = timeout_for(&hybrid->context.root->plan);
     start_iterations(hybrid);
     while (!hybrid->context.cut_short && root_nodes_left(hybrid->context.root)) {
         pass_on_updates(hybrid);
-        if (!link_poll(&hybrid->link, error)) return false;
-        if (hybrid->link.backend->silence >= patience || link_has_overflowed(&hybrid->link))
+        if (!channel_poll(&hybrid->channel, error)) return false;
+        if (hybrid->channel.backend->silence >= timeout || channel_has_overflowed(&hybrid->channel))
             return true;
         merge_results(hybrid);
         for (int i = 0; i < MOST_DEPTHS_IN_FLIGHT; i++)
@@ -162,18 +162,18 @@ static bool run(Hybrid *hybrid, Error *error) {
 }
 
 /* Waits a moment for the last counts, but never so long that a slow device costs the game. */
-static bool wind_down(Link *link, Error *error) {
-    link_stop(link);
+static bool wind_down(Channel *channel, Error *error) {
+    channel_stop(channel);
     int64_t deadline = clock_microseconds() + WIND_DOWN_MICROSECONDS;
-    while (link->backend->active && clock_microseconds() < deadline)
-        if (!link_poll(link, error)) return false;
+    while (channel->backend->active && clock_microseconds() < deadline)
+        if (!channel_poll(channel, error)) return false;
     return true;
 }
 
 bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Prover *prover, const Helpers *helpers,
                    Root *root, Error *error) {
     hybrid->prover = prover;
-    race_begin(&hybrid->race, searcher, helpers);
+    host_jobs_begin(&hybrid->host_jobs, searcher, helpers);
     PvContext *context = &hybrid->context;
     context->searcher = searcher;
     context->root = root;
@@ -183,6 +183,6 @@ bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Prover *prover, const Hel
         stack->height = stack->iteration.depth = 0;
         stack->finished = false;
     }
-    return link_begin(&hybrid->link, params_of(hybrid), searcher->search.table->age, error) &&
-           run(hybrid, error) && wind_down(&hybrid->link, error);
+    return channel_begin(&hybrid->channel, params_of(hybrid), searcher->search.table->age, error) &&
+           run(hybrid, error) && wind_down(&hybrid->channel, error);
 }

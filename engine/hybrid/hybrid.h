@@ -1,7 +1,7 @@
 /* Iterative deepening with a device. */
 #pragma once
 
-#include "engine/hybrid/link.h"
+#include "engine/hybrid/channel.h"
 #include "engine/root/helpers.h"
 #include "engine/root/prover.h"
 
@@ -20,8 +20,8 @@ typedef struct Hybrid Hybrid;
 
 /* How much of the searching the thread that talks to the device does itself. */
 typedef struct HostShare {
-    int leaf_depth; /* PV nodes no deeper are searched in one go */
-    bool races;
+    int leaf_depth;   /* PV nodes no deeper are searched in one go */
+    bool takes_jobs;  /* it is a job worker between looks at the mailbox */
     int early_depths; /* in flight while the search is young */
     int tie_margin;   /* zero for the exact value */
 } HostShare;
@@ -41,5 +41,5 @@ bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Prover *prover, const Hel
 /* The device's nodes since `hybrid_deepen` last began. */
 uint64_t hybrid_nodes(const Hybrid *hybrid);
 
-/* Adds what the host did in races over the same time. */
+/* Adds what the host did as a job worker over the same time. */
 void hybrid_add_to(const Hybrid *hybrid, Effort *effort);

@@ -23,7 +23,7 @@ static void post(PvStack *stack, PvContext *context, int height, int index) {
     Frame child;
     branch_child(context, node, branch, &situation, &child);
     bool urgent = branch->state == BRANCH_SCOUTED;
-    branch->slot = link_post(context->link, &situation, &child);
+    branch->slot = channel_post(context->channel, &situation, &child);
     branch->state = branch->slot == NO_SLOT ? BRANCH_WAITING : BRANCH_SCOUTING;
     if (branch->slot == NO_SLOT) {
         context->starved = true;
@@ -31,9 +31,10 @@ static void post(PvStack *stack, PvContext *context, int height, int index) {
     }
     context->owners[branch->slot] = (JobOwner){stack, (uint16_t)height, (uint16_t)index};
     if (child.is_singular_test) return; /* nothing waits for it */
-    race_offer(context->race,
-               (Heat){link_job_in(context->link, branch->slot), (int16_t)stack->iteration.depth,
-                      (int16_t)child.depth, (int16_t)height, urgent});
+    host_jobs_offer(context->host_jobs,
+                    (PendingJob){channel_job_in(context->channel, branch->slot),
+                                 (int16_t)stack->iteration.depth, (int16_t)child.depth,
+                                 (int16_t)height, urgent});
 }
 
 static void plan_branch(PvContext *context, PvNode *node, int index, int alpha) {
@@ -85,7 +86,7 @@ static void merge_bounds(PvNode *node, Bounds of_move) {
 /* A result counts only if its bound decides the present window; otherwise the move goes again. */
 static void review_branch(PvContext *context, PvNode *node, Branch *branch) {
     if (branch->state == BRANCH_SCOUTING && is_aimed_too_high(node, branch->plan.alpha)) {
-        link_cancel(context->link, branch->slot);
+        channel_cancel(context->channel, branch->slot);
         branch->state = BRANCH_WAITING;
     }
     if (branch->state != BRANCH_SCOUTED) return;
@@ -108,7 +109,7 @@ static void scout_siblings(PvStack *stack, PvContext *context, int height) {
         plan_branch(context, node, i, sibling_bar(node));
         post(stack, context, height, i);
     }
-    link_flush(context->link);
+    channel_flush(context->channel);
 }
 
 /* A new best score is the best guess for every node above as well. Re-aiming all their siblings
@@ -133,9 +134,9 @@ static void take_score(PvStack *stack, PvContext *context, int height, int score
     if (height == 0) iteration_note_progress(&stack->iteration, context->root, score, &node->line);
 }
 
-/* Hands the score of the node at `height` to its parent. Returns the height to attend to next. */
-static int hand_up(PvStack *stack, PvContext *context, int height, int score, Bounds bounds,
-                   const Line *line) {
+/* Hands the score of the node at `height` to its parent. Returns the height to advance next. */
+static int return_to_parent(PvStack *stack, PvContext *context, int height, int score,
+                            Bounds bounds, const Line *line) {
     if (height > 0) {
         merge_bounds(&stack->nodes[height - 1], (Bounds){-bounds.upper, -bounds.lower});
         take_score(stack, context, height - 1, -score, line);
@@ -186,8 +187,8 @@ static Bounds bounds_of_score(Window window, int score) {
                     score < window.beta ? score : SCORE_INFINITE};
 }
 
-/* Enters the node on the searcher's board, as the next of the stack. Returns the height to attend
- * to next. */
+/* Enters the node on the searcher's board, as the next of the stack. Returns the height to advance
+ * next. */
 static int enter_node(PvStack *stack, PvContext *context, int guess) {
     Search *s = &context->searcher->search;
     Window window = {.alpha = board_frame(&s->board)->alpha, .beta = board_frame(&s->board)->beta};
@@ -195,8 +196,9 @@ static int enter_node(PvStack *stack, PvContext *context, int guess) {
     Phase phase = search_within_limits(context->searcher, context->root, NO_LIMIT);
     s->serial_depth = NEVER_SPLIT;
     if (phase == PHASE_RETURN)
-        return hand_up(stack, context, stack->height, s->score, bounds_of_score(window, s->score),
-                       &searcher_first_level(context->searcher)->line);
+        return return_to_parent(stack, context, stack->height, s->score,
+                                bounds_of_score(window, s->score),
+                                &searcher_first_level(context->searcher)->line);
     if (phase == PHASE_ENTER) {
         context->cut_short = true;
         return NO_HEIGHT;
@@ -224,7 +226,7 @@ static int open_child(PvStack *stack, PvContext *context, int index) {
     return enter_node(stack, context, guess == SCORE_NONE ? guess : -guess);
 }
 
-static Singularity *verdict_on(PvContext *context, const PvNode *node) {
+static SingularVerdict *verdict_on(PvContext *context, const PvNode *node) {
     return &context->verdicts[node->situation.position.key % VERDICTS];
 }
 
@@ -241,7 +243,7 @@ static int start_first_move(PvStack *stack, PvContext *context, int height) {
     if (first->plan.child_is_singular_test) {
         *test = *first;
         post(stack, context, height, node->branch_count);
-        const Singularity *verdict = verdict_on(context, node);
+        const SingularVerdict *verdict = verdict_on(context, node);
         plan_after_singular_test(&first->plan,
                                  verdict->key == verdict_key(node) ? verdict->extension : 0);
     }
@@ -253,7 +255,7 @@ static void pop_nodes(PvStack *stack, PvContext *context, int new_height) {
         const PvNode *node = &stack->nodes[--stack->height];
         for (int i = 0; i <= node->branch_count; i++)
             if (node->branches[i].state == BRANCH_SCOUTING)
-                link_cancel(context->link, node->branches[i].slot);
+                channel_cancel(context->channel, node->branches[i].slot);
     }
 }
 
@@ -282,7 +284,7 @@ static int close_node(PvStack *stack, PvContext *context, int height) {
     else if (f->best >= f->beta)
         node->bounds.upper = SCORE_INFINITE;
     store_bounds(s, f, node->bounds);
-    return hand_up(stack, context, height, f->best, node->bounds, &node->line);
+    return return_to_parent(stack, context, height, f->best, node->bounds, &node->line);
 }
 
 /* The scouted move with the best claim to beat alpha, or zero. */
@@ -311,8 +313,8 @@ static int cut_off_by_scout(PvStack *stack, PvContext *context, int height, int 
     return close_node(stack, context, height);
 }
 
-/* Does whatever the node can do now. Returns the height to attend to next. */
-static int attend(PvStack *stack, PvContext *context, int height) {
+/* Does whatever the node can do now. Returns the height to advance next. */
+static int advance_node(PvStack *stack, PvContext *context, int height) {
     PvNode *node = &stack->nodes[height];
     if (node->frame.best >= node->frame.beta || !node->branch_count)
         return close_node(stack, context, height);
@@ -327,8 +329,8 @@ static int attend(PvStack *stack, PvContext *context, int height) {
     return all_settled(node) ? close_node(stack, context, height) : NO_HEIGHT;
 }
 
-static void attend_from(PvStack *stack, PvContext *context, int height) {
-    while (height != NO_HEIGHT) height = attend(stack, context, height);
+static void advance_from(PvStack *stack, PvContext *context, int height) {
+    while (height != NO_HEIGHT) height = advance_node(stack, context, height);
 }
 
 void pv_stack_start(PvStack *stack, PvContext *context) {
@@ -336,7 +338,7 @@ void pv_stack_start(PvStack *stack, PvContext *context) {
     stack->height = 0;
     stack->finished = false;
     iteration_start_board(&stack->iteration, root, &context->searcher->search.board);
-    attend_from(stack, context, enter_node(stack, context, stack->iteration.expected_score));
+    advance_from(stack, context, enter_node(stack, context, stack->iteration.expected_score));
 }
 
 void pv_stack_merge(PvContext *context, int slot, int score) {
@@ -348,7 +350,7 @@ void pv_stack_merge(PvContext *context, int slot, int score) {
     if (owner.branch == node->branch_count) {
         const SearchParams *params = context->searcher->search.params;
         *verdict_on(context, node) =
-            (Singularity){verdict_key(node), singular_extension(params, &branch->plan, score)};
+            (SingularVerdict){verdict_key(node), singular_extension(params, &branch->plan, score)};
         return;
     }
     if (branch->score > branch->plan.alpha && plan_full_depth(&branch->plan)) {
@@ -360,7 +362,7 @@ void pv_stack_merge(PvContext *context, int slot, int score) {
         else
             post(owner.stack, context, owner.height, owner.branch);
     }
-    attend_from(owner.stack, context, owner.height);
+    advance_from(owner.stack, context, owner.height);
 }
 
 void pv_stack_feed(PvStack *stack, PvContext *context) {

@@ -3,7 +3,7 @@
  * as it arrives. */
 #pragma once
 
-#include "engine/hybrid/race.h"
+#include "engine/hybrid/host_jobs.h"
 #include "engine/root/iteration.h"
 #include "engine/search/cpu/searcher.h"
 
@@ -48,10 +48,10 @@ typedef struct JobOwner {
 } JobOwner;
 
 /* The outcome of a singular test. */
-typedef struct Singularity {
+typedef struct SingularVerdict {
     Key key; /* of the position and the move */
     int extension;
-} Singularity;
+} SingularVerdict;
 
 enum { VERDICTS = 4096 };
 
@@ -59,14 +59,14 @@ enum { VERDICTS = 4096 };
 typedef struct PvContext {
     Searcher *searcher;
     Root *root;
-    Link *link;
-    Race *race;
+    Channel *channel;
+    HostJobs *host_jobs;
     int leaf_depth; /* PV nodes no deeper are searched on the CPU alone, all in one go */
     int tie_margin; /* at depth 1; it falls in proportion to depth */
     bool starved;   /* a job could not be posted for want of a slot */
     bool cut_short; /* the limits ended the search */
     JobOwner owners[JOB_SLOTS];
-    Singularity verdicts[VERDICTS];
+    SingularVerdict verdicts[VERDICTS];
 } PvContext;
 
 struct PvStack {

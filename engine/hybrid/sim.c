@@ -1,6 +1,6 @@
 #include "engine/hybrid/sim.h"
 
-#include "engine/hybrid/host_flow.h"
+#include "engine/hybrid/host_scheduler.h"
 #include "engine/search/cpu/host_table.h"
 #include "engine/search/cpu/searcher.h"
 #include "engine/support/clock.h"
@@ -34,7 +34,7 @@ struct Sim {
     SimConfig config;
     const Network *network;
     SearchParams params;
-    Flow flow;
+    Scheduler scheduler;
     Table table;
     Histories histories;
     SimThread *threads;
@@ -58,13 +58,13 @@ SimConfig sim_default_config(int threads) {
 static void play_dispatcher(Sim *sim, Philox *random) {
     if (++sim->turns == sim->config.turns_per_launch) {
         sim->turns = 0;
-        dispatcher_end_launch(&sim->flow, sim->launch);
+        dispatcher_end_launch(&sim->scheduler, sim->launch);
         word_add(&sim->launch, 1);
     }
     if (philox_below(random, TURNS_PER_DISPATCHER_VISIT) != 0) return;
-    dispatcher_report(&sim->flow);
-    if (dispatcher_deliver(&sim->flow, &sim->table)) return;
-    dispatcher_end_launch(&sim->flow, sim->launch);
+    dispatcher_report(&sim->scheduler);
+    if (dispatcher_deliver(&sim->scheduler, &sim->table)) return;
+    dispatcher_end_launch(&sim->scheduler, sim->launch);
     word_store(&sim->stopped, true);
 }
 
@@ -76,15 +76,15 @@ static bool play_turn(SimThread *thread) {
     w->launch = word_load(&sim->launch);
     if (thread->index == 0) play_dispatcher(sim, &thread->random);
 
-    int share = (sim->flow.worker_count - thread->index - 1) / sim->thread_count + 1;
+    int share = (sim->scheduler.worker_count - thread->index - 1) / sim->thread_count + 1;
     w->id = (uint32_t)thread->index +
             philox_below(&thread->random, (uint32_t)share) * (uint32_t)sim->thread_count;
-    w->ticket = sim->flow.tickets[w->id];
+    w->ticket = sim->scheduler.tickets[w->id];
     bool taken = worker_take_task(w, &w->task);
-    sim->flow.tickets[w->id] = w->ticket;
+    sim->scheduler.tickets[w->id] = w->ticket;
     if (!taken) return false;
     int64_t start = clock_microseconds();
-    host_flow_run(w, course(FLOW_TAKE_UP));
+    host_worker_run(w, next_step(STEP_START_TASK));
     worker_account(w, (uint32_t)(clock_microseconds() - start) * 1000);
     return true;
 }
@@ -110,10 +110,10 @@ static bool sim_begin(Backend *self, const SearchParams *params, uint32_t age, E
     sim->stopped = sim->launch = sim->polled_launch = 0;
     sim->launch_start = clock_microseconds();
     self->active = true;
-    host_flow_reset(&sim->flow);
+    host_scheduler_reset(&sim->scheduler);
     for (int i = 0; i < sim->thread_count; i++) {
         SimThread *thread = &sim->threads[i];
-        host_worker_begin(&thread->worker, &sim->flow, sim->network, &sim->params, &sim->table,
+        host_worker_begin(&thread->worker, &sim->scheduler, sim->network, &sim->params, &sim->table,
                           &sim->histories);
         if (sim->config.threads && pool_start(&sim->pool, play, thread) != 0)
             return fail(error, "cannot start a thread for the simulated device");
@@ -146,7 +146,7 @@ static bool sim_poll(Backend *self, Error *error) {
     bool stopped = word_load(&sim->stopped);
     if (stopped) {
         stop_threads(sim);
-        dispatcher_report(&sim->flow);
+        dispatcher_report(&sim->scheduler);
     }
     count_launch(sim, stopped);
     return true;
@@ -178,7 +178,7 @@ static void sim_destroy(Backend *self) {
     Sim *sim = (Sim *)self;
     stop_threads(sim);
     pool_release(&sim->pool);
-    host_flow_release(&sim->flow);
+    host_scheduler_release(&sim->scheduler);
     table_release(&sim->table);
     table_release(&self->mirror);
     free(sim->threads);
@@ -187,7 +187,7 @@ static void sim_destroy(Backend *self) {
 
 static bool allocate_sim(Sim *sim, const BackendConfig *config, Error *error) {
     sim->threads = allocate_zeroed(sizeof(SimThread) * (size_t)sim->thread_count);
-    if (!sim->threads || !host_flow_allocate(&sim->flow))
+    if (!sim->threads || !host_scheduler_allocate(&sim->scheduler))
         return fail(error, "there is no memory for the simulated device");
     for (int i = 0; i < sim->thread_count; i++) {
         sim->threads[i].sim = sim;
@@ -214,16 +214,21 @@ Backend *sim_open(const BackendConfig *config, const SimConfig *sim_config, Erro
     sim->config = *sim_config;
     sim->network = config->network;
     sim->thread_count = clamp_int(sim_config->threads, 1, workers);
-    sim->flow = (Flow){.ring_bits = sim_config->ring_bits,
-                       .split_point_count = sim_config->split_point_count,
-                       .worker_count = workers,
-                       .serial_depth = sim_config->serial_depth};
+    sim->scheduler = (Scheduler){.ring_bits = sim_config->ring_bits,
+                                 .split_point_count = sim_config->split_point_count,
+                                 .worker_count = workers,
+                                 .serial_depth = sim_config->serial_depth};
     if (!allocate_sim(sim, config, error)) {
         sim_destroy(&sim->backend);
         return NULL;
     }
-    sim->flow.mirror = sim->backend.mirror;
+    sim->scheduler.mirror = sim->backend.mirror;
     sim->backend.histories = &sim->histories;
-    sim->backend.mailbox = sim->flow.mailbox;
+    sim->backend.mailbox = sim->scheduler.mailbox;
     return &sim->backend;
+}
+
+Backend *sim_default_open(const BackendConfig *config, Error *error) {
+    SimConfig sim_config = sim_default_config(config->threads);
+    return sim_open(config, &sim_config, error);
 }

@@ -16,3 +16,6 @@ typedef struct SimConfig {
 SimConfig sim_default_config(int threads);
 
 Backend *sim_open(const BackendConfig *config, const SimConfig *sim_config, Error *error);
+
+/* With the default configuration. */
+BackendOpen sim_default_open;

@@ -1,6 +1,6 @@
 #include "engine/hybrid/splitter.h"
 
-#include "engine/hybrid/host_flow.h"
+#include "engine/hybrid/host_scheduler.h"
 #include "engine/support/memory.h"
 
 #include <stdlib.h>
@@ -24,11 +24,11 @@ typedef struct PostedNode {
 typedef struct Splitter {
     Backend backend;
     Worker worker;
-    Flow flow;
+    Scheduler scheduler;
     SearchParams params;
     const Network *network;
     const Table *table;
-    Link link;
+    Channel channel;
     PostedNode posted_nodes[JOB_SLOTS];
     int next_to_check;
     /* The newest task is done first. Oldest first, one thread would open the whole tree. */
@@ -39,10 +39,10 @@ typedef struct Splitter {
 /* The splitter is the queues' only reader, so it needs no tickets. */
 static void pile_up_tasks(Splitter *splitter) {
     for (uint32_t q = 0; q < QUEUE_COUNT; q++) {
-        Queue *queue = &splitter->flow.control->queues[q];
+        Queue *queue = &splitter->scheduler.control->queues[q];
         int count = min_int((int)(queue->tail - queue->head), PILE_SIZE - splitter->piled);
         for (int i = count - 1; i >= 0; i--)
-            if (queue_peek(&splitter->flow, q, queue->head + (uint32_t)i,
+            if (queue_peek(&splitter->scheduler, q, queue->head + (uint32_t)i,
                            &splitter->pile[splitter->piled]))
                 splitter->piled++;
         queue->head += (uint32_t)count;
@@ -54,21 +54,21 @@ static void delegate(Splitter *splitter) {
     Board *board = &splitter->worker.search.board;
     Situation situation;
     board_situation(board, &situation);
-    int slot = link_post(&splitter->link, &situation, board_frame(board));
+    int slot = channel_post(&splitter->channel, &situation, board_frame(board));
     splitter->posted_nodes[slot] =
         (PostedNode){true, task_node(splitter->worker.task), board->levels[SHARED_HEIGHT].frame};
 }
 
-static void work(Splitter *splitter, Course next) {
+static void work(Splitter *splitter, NextStep next) {
     splitter->worker.id++; /* which takes it round the whole pool of split points */
     splitter->worker.search.until_pause = 0; /* a pause is where nodes are delegated */
-    if (host_flow_run(&splitter->worker, next) == FLOW_DELEGATE) delegate(splitter);
+    if (host_worker_run(&splitter->worker, next) == STEP_DELEGATE) delegate(splitter);
     worker_account(&splitter->worker, 0);
 }
 
 static void merge_results(Splitter *splitter) {
     Worker *w = &splitter->worker;
-    for (int slot, score; link_collect(&splitter->link, &slot, &score);) {
+    for (int slot, score; channel_collect(&splitter->channel, &slot, &score);) {
         PostedNode posted = splitter->posted_nodes[slot];
         splitter->posted_nodes[slot].away = false;
         w->search.score = score;
@@ -89,10 +89,10 @@ static void recall_needless_nodes(Splitter *splitter) {
         checks++;
         load_ancestors(w, posted->node);
         if (!task_is_cancelled(w)) continue;
-        link_cancel(&splitter->link, slot);
+        channel_cancel(&splitter->channel, slot);
         posted->away = false;
         w->task = make_task(posted->node, MOVE_NONE, 0);
-        work(splitter, course(FLOW_ABANDON));
+        work(splitter, next_step(STEP_ABANDON));
     }
     splitter->next_to_check %= JOB_SLOTS;
 }
@@ -108,31 +108,31 @@ static Task take_from_pile(Splitter *splitter) {
 }
 
 static void start_tasks(Splitter *splitter) {
-    int capacity = min_int(splitter->backend.slots, JOB_SLOTS - splitter->link.retired_count);
-    for (int i = 0; i < TASKS_PER_POLL && link_jobs_out(&splitter->link) < capacity; i++) {
+    int capacity = min_int(splitter->backend.slots, JOB_SLOTS - splitter->channel.retired_count);
+    for (int i = 0; i < TASKS_PER_POLL && channel_jobs_out(&splitter->channel) < capacity; i++) {
         pile_up_tasks(splitter);
         if (!splitter->piled) return;
         splitter->worker.task = take_from_pile(splitter);
-        work(splitter, course(FLOW_TAKE_UP));
+        work(splitter, next_step(STEP_START_TASK));
     }
 }
 
 static bool splitter_poll(Backend *self, Error *error) {
     Splitter *splitter = (Splitter *)self;
     if (!self->active) return true;
-    if (dispatcher_deliver(&splitter->flow, splitter->table)) {
+    if (dispatcher_deliver(&splitter->scheduler, splitter->table)) {
         merge_results(splitter);
         recall_needless_nodes(splitter);
         start_tasks(splitter);
     } else {
-        link_stop(&splitter->link);
+        channel_stop(&splitter->channel);
     }
-    bool polled = link_poll(&splitter->link, error);
-    dispatcher_report(&splitter->flow);
-    self->mailbox->counters[COUNT_NODES] += link_nodes(&splitter->link);
-    self->mailbox->overflowed |= link_has_overflowed(&splitter->link);
-    self->active = splitter->link.backend->active;
-    self->silence = splitter->link.backend->silence;
+    bool polled = channel_poll(&splitter->channel, error);
+    dispatcher_report(&splitter->scheduler);
+    self->mailbox->counters[COUNT_NODES] += channel_nodes(&splitter->channel);
+    self->mailbox->overflowed |= channel_has_overflowed(&splitter->channel);
+    self->active = splitter->channel.backend->active;
+    self->silence = splitter->channel.backend->silence;
     return polled;
 }
 
@@ -141,60 +141,61 @@ static bool splitter_begin(Backend *self, const SearchParams *params, uint32_t a
     splitter->params = *params;
     splitter->piled = 0;
     memset(splitter->posted_nodes, 0, sizeof splitter->posted_nodes);
-    host_flow_reset(&splitter->flow);
-    host_worker_begin(&splitter->worker, &splitter->flow, splitter->network, &splitter->params,
+    host_scheduler_reset(&splitter->scheduler);
+    host_worker_begin(&splitter->worker, &splitter->scheduler, splitter->network, &splitter->params,
                       splitter->table, self->histories);
-    splitter->worker.delegate_depth = splitter->flow.serial_depth;
+    splitter->worker.delegate_depth = splitter->scheduler.serial_depth;
     self->active = true;
-    return link_begin(&splitter->link, params, age, error);
+    return channel_begin(&splitter->channel, params, age, error);
 }
 
 static bool splitter_clear(Backend *self, Error *error) {
-    Backend *device = ((Splitter *)self)->link.backend;
+    Backend *device = ((Splitter *)self)->channel.backend;
     return device->clear(device, error);
 }
 
 static bool splitter_run_jobs(Backend *self, const SearchParams *params, const Job *jobs, int count,
                               JobOutcome *outcomes, double *seconds, Error *error) {
-    Backend *device = ((Splitter *)self)->link.backend;
+    Backend *device = ((Splitter *)self)->channel.backend;
     return device->run_jobs(device, params, jobs, count, outcomes, seconds, error);
 }
 
 static void splitter_destroy(Backend *self) {
     Splitter *splitter = (Splitter *)self;
-    link_stop(&splitter->link);
-    splitter->link.backend->destroy(splitter->link.backend);
-    host_flow_release(&splitter->flow);
+    channel_stop(&splitter->channel);
+    splitter->channel.backend->destroy(splitter->channel.backend);
+    host_scheduler_release(&splitter->scheduler);
     free(splitter);
 }
 
 Backend *splitter_open(Backend *device, int max_job_depth, const Network *network,
                        const Table *table, LaunchListener listener, Error *error) {
-    Flow flow = {.ring_bits = RING_BITS,
-                 .split_point_count = SPLIT_POINT_COUNT,
-                 .worker_count = 1,
-                 .serial_depth = max_job_depth};
-    Splitter *splitter = host_flow_allocate(&flow) ? allocate_zeroed(sizeof *splitter) : NULL;
+    Scheduler scheduler = {.ring_bits = RING_BITS,
+                           .split_point_count = SPLIT_POINT_COUNT,
+                           .worker_count = 1,
+                           .serial_depth = max_job_depth};
+    Splitter *splitter =
+        host_scheduler_allocate(&scheduler) ? allocate_zeroed(sizeof *splitter) : NULL;
     if (!splitter) {
-        host_flow_release(&flow);
+        host_scheduler_release(&scheduler);
         device->destroy(device);
         fail(error, "there is no memory for splitting jobs on the CPU");
         return NULL;
     }
-    splitter->backend = (Backend){.mailbox = flow.mailbox,
+    splitter->backend = (Backend){.mailbox = scheduler.mailbox,
                                   .mirror = device->mirror,
                                   .histories = device->histories,
                                   .slots = device->slots,
-                                  .remark = device->remark,
+                                  .notice = device->notice,
                                   .begin = splitter_begin,
                                   .poll = splitter_poll,
                                   .clear = splitter_clear,
                                   .run_jobs = splitter_run_jobs,
                                   .destroy = splitter_destroy};
-    splitter->flow = flow;
+    splitter->scheduler = scheduler;
     splitter->network = network;
     splitter->table = table;
-    splitter->link.backend = device;
-    splitter->link.listener = listener;
+    splitter->channel.backend = device;
+    splitter->channel.listener = listener;
     return &splitter->backend;
 }

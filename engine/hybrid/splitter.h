@@ -2,7 +2,7 @@
  * `poll`, and passes on only the nodes at or below a depth. */
 #pragma once
 
-#include "engine/hybrid/link.h"
+#include "engine/hybrid/channel.h"
 
 /* Takes over `device`, even on failure. Its launches are reported to `listener`. The splitter's own
  * nodes use `table`, which outlives it. */

@@ -6,6 +6,51 @@
 #include <sched.h>
 #include <stdlib.h>
 
+enum { NODES_PER_STEP = 24 }; /* about as long as a warp takes for one task */
+
+static bool is_to_search(uint32_t command) {
+    return command % 2;
+}
+
+void job_worker_begin(JobWorker *worker, Searcher *searcher) {
+    worker->command = worker->seen = worker->finished = 0;
+    worker->searcher = searcher;
+}
+
+bool job_worker_step(JobWorker *worker) {
+    Search *s = &worker->searcher->search;
+    uint32_t command = word_load(&worker->command);
+    if (command != worker->seen) {
+        if (is_to_search(command)) board_start_job(&s->board, &worker->job);
+        word_store(&worker->seen, command);
+    }
+    if (!is_to_search(command) || worker->finished == command) return false;
+    if (searcher_run(worker->searcher, PHASE_ENTER, NODES_PER_STEP) == PHASE_RETURN) {
+        worker->score = s->score;
+        word_store(&worker->finished, command);
+    }
+    return true;
+}
+
+bool job_worker_is_free(const JobWorker *worker) {
+    return !is_to_search(worker->command) && word_load(&worker->seen) == worker->command;
+}
+
+void job_worker_start(JobWorker *worker, const Job *job) {
+    worker->job = *job;
+    word_store(&worker->command, worker->command + 1);
+}
+
+bool job_worker_has_finished(const JobWorker *worker, int *score) {
+    if (word_load(&worker->finished) != worker->command) return false;
+    *score = worker->score;
+    return true;
+}
+
+void job_worker_stop(JobWorker *worker) {
+    word_store(&worker->command, worker->command + 1);
+}
+
 /* The device seldom has more jobs that hold the search up. */
 enum { HELPERS_PER_JOB_WORKER = 4 };
 
@@ -53,14 +98,14 @@ static void measure(void *owner, Report *report) {
     report->nodes = searcher_nodes(owner);
 }
 
-static void help(void *argument) {
+static void search_root(void *argument) {
     Helper *helper = argument;
     while (root_wants_more(&helper->root) &&
            iteration_run(&helper->iteration, &helper->root, &helper->searcher)) {
     }
 }
 
-static void race(void *argument) {
+static void work_on_jobs(void *argument) {
     Helper *helper = argument;
     while (!atomic_load(&helper->signals->stop))
         if (!job_worker_step(&helper->job_worker)) sched_yield();
@@ -93,7 +138,7 @@ static void start_on_root(Helpers *helpers, const Searcher *leader, const Root *
         helper->root.measure = measure;
         helper->root.owner = &helper->searcher;
         root_begin(&helper->root, &root->game, &helpers->limits, helper->signals, SCORE_DRAW);
-        if (!launch(helpers, helper, help)) return;
+        if (!launch(helpers, helper, search_root)) return;
     }
 }
 
@@ -102,16 +147,16 @@ void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
     if (!helpers->running) start_on_root(helpers, leader, root, (Table){0});
 }
 
-static void start_racing(Helpers *helpers, const Searcher *leader) {
-    for (; helpers->racing * HELPERS_PER_JOB_WORKER < helpers->count; helpers->racing++) {
+static void start_job_workers(Helpers *helpers, const Searcher *leader) {
+    for (; helpers->job_workers * HELPERS_PER_JOB_WORKER < helpers->count; helpers->job_workers++) {
         Helper *helper = next_helper(helpers, leader);
         job_worker_begin(&helper->job_worker, &helper->searcher);
-        if (!launch(helpers, helper, race)) return;
+        if (!launch(helpers, helper, work_on_jobs)) return;
     }
 }
 
 void helpers_start_beside_device(Helpers *helpers, const Searcher *leader, const Root *root) {
-    start_racing(helpers, leader);
+    start_job_workers(helpers, leader);
     start_on_root(helpers, leader, root, leader->search.board.table_sync.mirror);
 }
 
@@ -134,7 +179,7 @@ static bool outranks(const Root *root, const Root *other) {
 
 static const Root *deepest_root(const Helpers *helpers) {
     const Root *deepest = NULL;
-    for (int i = helpers->racing; i < helpers->running; i++)
+    for (int i = helpers->job_workers; i < helpers->running; i++)
         if (!deepest || outranks(&helpers->each[i]->root, deepest))
             deepest = &helpers->each[i]->root;
     return deepest;
@@ -145,7 +190,7 @@ const Root *helpers_stop(Helpers *helpers, Effort *effort) {
     pool_wait(&helpers->pool);
     helpers_add_to(helpers, effort);
     const Root *deepest = deepest_root(helpers);
-    helpers->running = helpers->racing = 0;
+    helpers->running = helpers->job_workers = 0;
     atomic_store(&helpers->signals.stop, false);
     return deepest;
 }

@@ -153,7 +153,7 @@ bool root_is_rushed(const Root *root, int64_t microseconds) {
 
 int64_t root_nodes_left(const Root *root) {
     bool ended = atomic_load(&root->signals->stop) ||
-                 (!is_pondering(root) && elapsed(root) >= root->plan.most);
+                 (!is_pondering(root) && elapsed(root) >= root->plan.hard);
     int64_t limit = ended ? 0 : root->limits->nodes;
     if (root->depth == 0 && limit < FIRST_ITERATION_NODES) limit = FIRST_ITERATION_NODES;
     if (limit == NO_LIMIT) return limit;
@@ -174,7 +174,7 @@ static bool found_wanted_mate(const Root *root) {
 }
 
 static bool clock_says_move(const Root *root) {
-    if (root->plan.usual == NO_LIMIT || is_pondering(root)) return false;
+    if (root->plan.soft == NO_LIMIT || is_pondering(root)) return false;
     if (root->moves.count == 1 && root->depth >= ONLY_MOVE_DEPTH) return true;
     return elapsed(root) >=
            time_plan_adjusted(&root->plan, root->stable_iterations, root->score_drop);

@@ -5,8 +5,8 @@
 #define LONGEST_MS 1e12 /* keeps absurd clocks clear of overflow */
 #define EXPECTED_MOVES_TO_GO 24.0
 #define INCREMENT_SHARE 0.8
-#define USUAL_SHARE 0.7  /* of a move's fair time: the last iteration runs on past it */
-#define MOST_FACTOR 4.0  /* times a move's fair time */
+#define SOFT_SHARE 0.7   /* of a move's fair time: the last iteration runs on past it */
+#define HARD_FACTOR 4.0  /* times a move's fair time */
 #define CLOCK_SHARE 0.75 /* the most of the clock that one move takes */
 #define MOVETIME_OVERHEAD_SHARE 0.1
 #define UNSTABLE_FACTOR 1.6
@@ -29,8 +29,8 @@ static TimePlan plan_for_clock(const Limits *limits) {
     double moves = EXPECTED_MOVES_TO_GO;
     if (limits->moves_to_go > 0) moves = fmin(moves, (double)limits->moves_to_go);
     double fair = clock / moves + INCREMENT_SHARE * increment;
-    double most = fmin(MOST_FACTOR * fair, CLOCK_SHARE * clock);
-    return (TimePlan){microseconds(fmin(USUAL_SHARE * fair, most)), microseconds(most)};
+    double hard = fmin(HARD_FACTOR * fair, CLOCK_SHARE * clock);
+    return (TimePlan){microseconds(fmin(SOFT_SHARE * fair, hard)), microseconds(hard)};
 }
 
 TimePlan time_plan(const Limits *limits) {
@@ -39,14 +39,14 @@ TimePlan time_plan(const Limits *limits) {
     if (limits->movetime_ms == NO_LIMIT) return plan;
     double movetime = bounded(limits->movetime_ms);
     movetime -= fmin(bounded(limits->move_overhead_ms), MOVETIME_OVERHEAD_SHARE * movetime);
-    if (microseconds(movetime) < plan.most) plan.most = microseconds(movetime);
+    if (microseconds(movetime) < plan.hard) plan.hard = microseconds(movetime);
     return plan;
 }
 
 int64_t time_plan_adjusted(const TimePlan *plan, int stable_iterations, int score_drop) {
-    if (plan->usual == NO_LIMIT) return NO_LIMIT;
+    if (plan->soft == NO_LIMIT) return NO_LIMIT;
     double stability =
         STABLE_FACTOR + (UNSTABLE_FACTOR - STABLE_FACTOR) * pow(STABILITY_DECAY, stable_iterations);
     double worry = fmin(fmax(1 + score_drop / DROP_THAT_DOUBLES, 1), 2);
-    return (int64_t)((double)plan->usual * stability * worry);
+    return (int64_t)((double)plan->soft * stability * worry);
 }

@@ -5,17 +5,17 @@
 
 /* In microseconds from the start of the search; NO_LIMIT when there is none. */
 typedef struct TimePlan {
-    int64_t usual; /* no new iteration starts after about this long */
-    int64_t most;  /* the search ends here, wherever it is */
+    int64_t soft; /* no new iteration starts after about this long */
+    int64_t hard; /* the search ends here, wherever it is */
 } TimePlan;
 
 TimePlan time_plan(const Limits *limits);
 
 /* About how long the search will take. */
 static inline int64_t time_plan_expected(const TimePlan *plan) {
-    return plan->usual < plan->most ? plan->usual : plan->most;
+    return plan->soft < plan->hard ? plan->soft : plan->hard;
 }
 
-/* The usual time, less when the best move has stood for many iterations, and more when it has just
+/* The soft limit, less when the best move has stood for many iterations, and more when it has just
  * changed or the score has dropped. */
 int64_t time_plan_adjusted(const TimePlan *plan, int stable_iterations, int score_drop);

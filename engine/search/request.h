@@ -1,4 +1,4 @@
-/* What a search is asked, and what it answers. */
+/* The limits of a search, and its reports. */
 #pragma once
 
 #include "engine/board/movegen.h"

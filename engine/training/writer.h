@@ -1,9 +1,14 @@
 /* Labels samples and writes them, on a second thread: one could not keep up with a GPU. */
 #pragma once
 
+#include "engine/board/record.h"
 #include "engine/board/record_io.h"
 #include "engine/endgame/tablebases.h"
 #include "engine/support/pool.h"
+
+/* From the teacher's score, which `sample` has, to the one that a network should learn.
+ * `tablebases` may be NULL. */
+int label_of(const Record *sample, Tablebases *tablebases);
 
 enum { RECORDS_PER_WRITE = 1 << 15 };
 

@@ -2,8 +2,8 @@
 #include "gpu/perft/perft.h"
 
 #include "gpu/gpu.h"
-#include "gpu/memory.cuh"
 #include "gpu/perft/kernels.cuh"
+#include "gpu/runtime.cuh"
 
 #include <algorithm>
 #include <vector>

@@ -1,7 +1,7 @@
 /* One thread to a random game. */
 #include "gpu/gpu.h"
-#include "gpu/memory.cuh"
 #include "gpu/playout/playout.h"
+#include "gpu/runtime.cuh"
 
 #include <curand_kernel.h>
 

@@ -1,6 +1,6 @@
 /* The warp's own source, run on the host. */
 #include "engine/scheduler/dispatcher.h"
-#include "engine/scheduler/flow.h"
+#include "engine/scheduler/split.h"
 #include "engine/search/params.h"
 #include "gpu/testing/survey.cuh"
 #include "gpu/warp_batch.cuh"
@@ -27,7 +27,7 @@ struct Emulator : Backend {
     SplitPoint split_points[SPLIT_POINTS];
     std::vector<Queue> scratch; /* for its alignment */
     SearchSetup setup;
-    Flow flow;
+    Scheduler scheduler;
     Philox random;
 };
 
@@ -46,7 +46,7 @@ void run_workers(Emulator *e, const std::function<void(Worker *)> &work) {
         LaneMemory own = {};
         Worker w = {};
         warp_search_begin(&w.search, &e->setup, &e->shared, &own);
-        w.flow = &e->flow;
+        w.scheduler = &e->scheduler;
         w.delegate_depth = NO_DELEGATION;
         work(&w);
     });
@@ -56,8 +56,8 @@ bool emulator_begin(Backend *self, const SearchParams *params, uint32_t age, Err
     auto *e = static_cast<Emulator *>(self);
     e->setup.params = *params;
     e->setup.table.age = age;
-    e->scratch.assign(flow_scratch_size(&e->flow) / sizeof(Queue) + 1, Queue{});
-    flow_place_scratch(&e->flow, e->scratch.data());
+    e->scratch.assign(scheduler_scratch_size(&e->scheduler) / sizeof(Queue) + 1, Queue{});
+    scheduler_place_scratch(&e->scheduler, e->scratch.data());
     e->active = true;
     return true;
 }
@@ -79,18 +79,18 @@ void check_command_was_acquired(const Emulator *e, uint64_t number) {
 bool emulator_poll(Backend *self, Error *) {
     auto *e = static_cast<Emulator *>(self);
     uint32_t id = philox_below(&e->random, WORKERS);
-    uint64_t ticket = e->flow.tickets[id], next_command = e->mailbox->commands_read;
+    uint64_t ticket = e->scheduler.tickets[id], next_command = e->mailbox->commands_read;
     hold_back_command(e);
     run_workers(e, [&](Worker *w) {
-        dispatcher_report(&e->flow);
-        e->active = dispatcher_deliver(&e->flow, &e->setup.table);
+        dispatcher_report(&e->scheduler);
+        e->active = dispatcher_deliver(&e->scheduler, &e->setup.table);
         w->id = id;
         w->ticket = ticket;
         if (worker_take_task(w, &w->task)) {
-            flow_run(w, course(FLOW_TAKE_UP));
+            worker_run(w, next_step(STEP_START_TASK));
             worker_account(w, 0);
         }
-        e->flow.tickets[id] = w->ticket;
+        e->scheduler.tickets[id] = w->ticket;
     });
     check_command_was_acquired(e, next_command);
     std::exchange(on_acquiring_mail, nullptr)();
@@ -161,14 +161,14 @@ bool emulator_survey(const Network *network, const Job *jobs, int count, Survey 
 
 Backend *emulator_open(const BackendConfig *config, Error *) {
     Emulator *e = make_emulator(config->network).release();
-    e->flow.mailbox = e->mailbox = &e->own_mailbox;
-    e->flow.mirror = e->mirror = Table{e->mirror_buckets, MIRROR_BUCKETS, 0};
-    e->flow.worker_count = e->slots = WORKERS;
+    e->scheduler.mailbox = e->mailbox = &e->own_mailbox;
+    e->scheduler.mirror = e->mirror = Table{e->mirror_buckets, MIRROR_BUCKETS, 0};
+    e->scheduler.worker_count = e->slots = WORKERS;
     e->histories = &e->own_histories;
-    e->flow.split_points = e->split_points;
-    e->flow.split_point_count = SPLIT_POINTS;
-    e->flow.ring_bits = RING_BITS;
-    e->flow.serial_depth = 1;
+    e->scheduler.split_points = e->split_points;
+    e->scheduler.split_point_count = SPLIT_POINTS;
+    e->scheduler.ring_bits = RING_BITS;
+    e->scheduler.serial_depth = 1;
     e->random = philox_start(1, 0);
     e->begin = emulator_begin;
     e->poll = emulator_poll;

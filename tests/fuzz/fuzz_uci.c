@@ -2,7 +2,7 @@
  * could take hours, fill the memory or touch a file. One small engine serves every input. */
 #include "perft/perft.h"
 #include "tests/fuzz/support.h"
-#include "uci/bench/bench.h"
+#include "uci/bench.h"
 #include "uci/commands.h"
 #include "uci/protocol/console.h"
 
@@ -30,11 +30,11 @@ static void pass_on_report(void *context, const Report *report) {
     session_listener.on_report(session_listener.context, report);
 }
 
-Engine *__wrap_engine_create(BackendOpen *open_gpu, Listener listener, Error *error) {
+Engine *__wrap_engine_create(BackendOpen *open_backend, Listener listener, Error *error) {
     static Engine *engine;
     if (listener.on_report) session_listener = listener;
     if (engine) return engine;
-    engine = __real_engine_create(open_gpu, (Listener){.on_report = pass_on_report}, error);
+    engine = __real_engine_create(open_backend, (Listener){.on_report = pass_on_report}, error);
     EngineConfig config = bench_config();
     REQUIRE(engine && __real_engine_configure(engine, &config, error));
     return engine;

@@ -99,7 +99,7 @@ static Backend *fake_open(const BackendConfig *config, Error *error) {
     if (!backend) return NULL;
     fake.opened++;
     fake.real = *backend;
-    backend->remark.text[0] = '\0';
+    backend->notice.text[0] = '\0';
     backend->begin = fake_begin;
     backend->poll = fake_poll;
     backend->clear = fake_clear;
@@ -113,10 +113,10 @@ static void hear_notice(void *context, const char *text) {
     snprintf(fake.notice.text, sizeof fake.notice.text, "%s", text);
 }
 
-static Engine *start_engine_with(BackendOpen *open_gpu, Device device) {
+static Engine *start_engine_with(BackendOpen *open_backend, Device device) {
     memset(&fake, 0, sizeof fake);
     Error error;
-    Engine *engine = engine_create(open_gpu, (Listener){.on_notice = hear_notice}, &error);
+    Engine *engine = engine_create(open_backend, (Listener){.on_notice = hear_notice}, &error);
     ck_assert_msg(engine, "%s", error.text);
     EngineConfig config = engine_default_config();
     config.device = device;
@@ -365,7 +365,7 @@ START_TEST(the_cpu_takes_over_from_a_silent_device_early_in_the_move) {
 START_TEST(a_silent_device_that_answers_again_is_used_again) {
     Engine *engine = start_device(FALL_SILENT, CUTS[_i]);
     search(engine, MIDDLEGAME);
-    ck_assert_int_eq(fake.silence_at_stop, MOST_PATIENCE);
+    ck_assert_int_eq(fake.silence_at_stop, MAX_TIMEOUT);
     fake.failure = FAIL_NEVER;
     engine_clear(engine);
     ck_assert_uint_gt(search(engine, MIDDLEGAME).device_nodes, 0);
@@ -388,7 +388,7 @@ static Engine *stop_during_silence(int cut) {
 START_TEST(neither_stop_nor_a_new_game_waits_for_a_silent_device) {
     Engine *engine = stop_during_silence(CUTS[_i]);
     engine_clear(engine);
-    ck_assert_int_eq(fake.silence, LEAST_PATIENCE);
+    ck_assert_int_eq(fake.silence, MIN_TIMEOUT);
     ck_assert_int_eq(fake.notices, 1);
     search(engine, MIDDLEGAME);
     ck_assert_int_eq(fake.notices, 1);
@@ -397,7 +397,7 @@ START_TEST(neither_stop_nor_a_new_game_waits_for_a_silent_device) {
 
 START_TEST(quitting_does_not_wait_for_a_silent_device) {
     engine_destroy(stop_during_silence(CUTS[_i]));
-    ck_assert_int_le(fake.silence, CLOSING_PATIENCE);
+    ck_assert_int_le(fake.silence, CLOSING_TIMEOUT);
     ck_assert_int_eq(fake.destroyed, 1);
 }
 
@@ -407,7 +407,7 @@ START_TEST(a_silent_device_is_not_opened_again_for_a_new_option) {
     EngineConfig config = *engine_config(engine);
     config.gpu_hash_mb++;
     ck_assert(engine_configure(engine, &config, &error) && engine_prepare(engine, &error));
-    ck_assert_int_eq(fake.silence, CLOSING_PATIENCE);
+    ck_assert_int_eq(fake.silence, CLOSING_TIMEOUT);
     ck_assert_int_eq(fake.opened, 1);
     ck_assert_int_eq(engine_device(engine), DEVICE_CPU);
     search(engine, MIDDLEGAME);

@@ -2,7 +2,7 @@
 #include "engine/board/notation.h"
 #include "engine/games/elo.h"
 #include "engine/games/pairs.h"
-#include "engine/games/spsa.h"
+#include "engine/games/tuning.h"
 #include "tests/unit/support.h"
 
 #include <math.h>
@@ -54,7 +54,7 @@ START_TEST(the_sprt_errs_about_once_in_twenty) {
     ck_assert_int_lt(errors, 75);
 }
 
-static void finish(Pairs *pairs, const Pairing *pairing, GameResult white_result) {
+static void finish_game(Pairs *pairs, const Pairing *pairing, GameResult white_result) {
     pairs_note(pairs, &(FinishedGame){.label = pairing->label, .white_result = white_result});
 }
 
@@ -72,11 +72,11 @@ START_TEST(pairs_swap_colours_and_come_out_in_order) {
         ck_assert_int_eq(games[i].players[1 - i % 2].network, first.network);
     }
     ck_assert(!pairs_upcoming(&pairs, &pair));
-    finish(&pairs, &games[3], RESULT_LOSS);
-    finish(&pairs, &games[2], RESULT_DRAW);
-    finish(&pairs, &games[0], RESULT_WIN);
+    finish_game(&pairs, &games[3], RESULT_LOSS);
+    finish_game(&pairs, &games[2], RESULT_DRAW);
+    finish_game(&pairs, &games[0], RESULT_WIN);
     ck_assert(!pairs_take(&pairs, &pair, results));
-    finish(&pairs, &games[1], RESULT_WIN);
+    finish_game(&pairs, &games[1], RESULT_WIN);
     ck_assert(pairs_take(&pairs, &pair, results) && pair == 0);
     ck_assert(results[0] == RESULT_WIN && results[1] == RESULT_LOSS);
     ck_assert(pairs_take(&pairs, &pair, results) && pair == 1);

@@ -25,10 +25,10 @@ typedef struct Rig {
     Table table;
     Hybrid *hybrid;
     Helpers helpers;
-    bool host_races;
+    bool host_takes_jobs;
     int tie_margin;
     uint64_t device_nodes;
-    Effort raced;
+    Effort by_job_workers;
     int reported_depth;
 } Rig;
 
@@ -46,7 +46,7 @@ static void rig_attach(Rig *rig, Backend *backend, Error *error, int cut, int le
         backend =
             splitter_open(backend, cut, default_network(), &rig->table, (LaunchListener){0}, error);
     hybrid_destroy(rig->hybrid);
-    HostShare share = {leaf_depth, rig->host_races, MOST_DEPTHS_IN_FLIGHT, rig->tie_margin};
+    HostShare share = {leaf_depth, rig->host_takes_jobs, MOST_DEPTHS_IN_FLIGHT, rig->tie_margin};
     rig->hybrid = hybrid_create(backend, share, (LaunchListener){0}, error);
     ck_assert_msg(rig->hybrid, "%s", error->text);
 }
@@ -86,8 +86,8 @@ static void deepen(Rig *rig) {
     ck_assert_msg(
         hybrid_deepen(rig->hybrid, &rig->searcher, NULL, &rig->helpers, &rig->root, &error), "%s",
         error.text);
-    helpers_stop(&rig->helpers, &rig->raced);
-    hybrid_add_to(rig->hybrid, &rig->raced);
+    helpers_stop(&rig->helpers, &rig->by_job_workers);
+    hybrid_add_to(rig->hybrid, &rig->by_job_workers);
     while (backend->active)
         if (!backend->poll(backend, &error)) ck_abort_msg("%s", error.text);
     rig->device_nodes += hybrid_nodes(rig->hybrid);
@@ -193,7 +193,7 @@ START_TEST(a_device_of_several_threads_gives_the_reference_score) {
 static Rig *rig_with_job_workers(int kind) {
     static const int helpers[JOB_WORKER_KINDS] = {0, 1, 5};
     Rig *rig = rig_create();
-    rig->host_races = kind != 1;
+    rig->host_takes_jobs = kind != 1;
     ck_assert(helpers_resize(&rig->helpers, helpers[kind], &(Error){""}));
     return rig;
 }
@@ -206,7 +206,7 @@ START_TEST(job_workers_beside_a_device_give_the_reference_score) {
     BackendConfig config = backend_config(64);
     rig_attach(rig, sim_open(&config, &sim, &error), &error, NO_CUT, 1);
     for (int i = 0; i < rounds(30); i++) check_random_search(rig, &random, 4 + i % 2);
-    ck_assert_uint_gt(rig->raced.nodes, 0);
+    ck_assert_uint_gt(rig->by_job_workers.nodes, 0);
     rig_destroy(rig);
 }
 
@@ -279,23 +279,23 @@ START_TEST(histories_may_change_to_anything_under_the_searchers) {
 
 /* Only a mate in one would beat alpha, so only the checks are searched, and they lose the rook. */
 START_TEST(a_split_point_counts_the_moves_that_it_skips_in_its_bound) {
-    static Link link;
+    static Channel channel;
     Error error = {""};
     SearchParams params = params_exact();
     SimConfig sim = sim_default_config(0);
     BackendConfig config = backend_config(4);
-    link.backend = sim_open(&config, &sim, &error);
-    ck_assert_msg(link.backend && link_begin(&link, &params, 0, &error), "%s", error.text);
+    channel.backend = sim_open(&config, &sim, &error);
+    ck_assert_msg(channel.backend && channel_begin(&channel, &params, 0, &error), "%s", error.text);
     Situation situation = {.position = position_from("k7/1R6/8/8/8/8/8/7K w")};
     Frame frame;
     frame_open(&frame, mate_in(3), mate_in(3) + 1, sim.serial_depth + 1, 0, false);
-    link_post(&link, &situation, &frame);
+    channel_post(&channel, &situation, &frame);
     int slot = 0, score = 0;
-    while (!link_collect(&link, &slot, &score))
-        if (!link_poll(&link, &error)) ck_abort_msg("%s", error.text);
+    while (!channel_collect(&channel, &slot, &score))
+        if (!channel_poll(&channel, &error)) ck_abort_msg("%s", error.text);
     ck_assert_int_eq(score, mate_in(3));
-    link_stop(&link);
-    link.backend->destroy(link.backend);
+    channel_stop(&channel);
+    channel.backend->destroy(channel.backend);
 }
 
 START_TEST(emulated_warps_give_the_reference_score) {

@@ -4,8 +4,8 @@
 #include "engine/search/cpu/searcher.h"
 #include "engine/search/params.h"
 #include "engine/support/memory.h"
-#include "engine/training/label.h"
-#include "engine/training/starts.h"
+#include "engine/training/exploration.h"
+#include "engine/training/writer.h"
 #include "gpu/gpu.h"
 #include "tests/unit/support.h"
 

@@ -184,9 +184,9 @@ START_TEST(a_deep_entry_yields_to_a_near_equal_of_its_own_or_to_a_later_search) 
 static void check_plan(const Limits *limits) {
     TimePlan plan = time_plan(limits);
     double left_ms = (double)limits->clock_ms - (double)limits->move_overhead_ms;
-    bool in_time = left_ms > 0 ? (double)plan.most < left_ms * 1000 : plan.most == 0;
-    if (!in_time || plan.usual < 0 || plan.usual > plan.most || (left_ms >= 1 && plan.usual == 0))
-        ck_abort_msg("%g ms left: %g and %g us", left_ms, (double)plan.usual, (double)plan.most);
+    bool in_time = left_ms > 0 ? (double)plan.hard < left_ms * 1000 : plan.hard == 0;
+    if (!in_time || plan.soft < 0 || plan.soft > plan.hard || (left_ms >= 1 && plan.soft == 0))
+        ck_abort_msg("%g ms left: %g and %g us", left_ms, (double)plan.soft, (double)plan.hard);
 }
 
 START_TEST(a_deeper_mirror_overrules_all_but_a_known_result) {
@@ -250,16 +250,16 @@ START_TEST(the_plan_stays_within_the_clock) {
 START_TEST(a_move_time_is_used_but_not_passed) {
     Limits limits = limits_none();
     limits.move_overhead_ms = 0;
-    ck_assert_int_eq(time_plan(&limits).most, NO_LIMIT);
+    ck_assert_int_eq(time_plan(&limits).hard, NO_LIMIT);
     limits.movetime_ms = 0;
-    ck_assert_int_eq(time_plan(&limits).most, 0);
+    ck_assert_int_eq(time_plan(&limits).hard, 0);
     limits.movetime_ms = 1000;
-    ck_assert_int_eq(time_plan(&limits).usual, NO_LIMIT);
-    ck_assert_int_eq(time_plan(&limits).most, 1000000);
+    ck_assert_int_eq(time_plan(&limits).soft, NO_LIMIT);
+    ck_assert_int_eq(time_plan(&limits).hard, 1000000);
     limits.move_overhead_ms = 30;
-    ck_assert_int_eq(time_plan(&limits).most, 970000);
+    ck_assert_int_eq(time_plan(&limits).hard, 970000);
     limits.clock_ms = 100;
-    ck_assert_int_lt(time_plan(&limits).most, 70000);
+    ck_assert_int_lt(time_plan(&limits).hard, 70000);
 }
 
 START_TEST(doubt_earns_more_time) {

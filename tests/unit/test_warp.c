@@ -134,7 +134,8 @@ static void check_ending(Search *s, const Survey *survey) {
 static void check_jobs(BackendOpen *open, int count, int depth) {
     Philox random = philox_start(12, 0);
     Error error = {""};
-    Backend *backend = open(&(BackendConfig){default_network(), 0, 16, 4096}, &error);
+    Backend *backend =
+        open(&(BackendConfig){.network = default_network(), .hash_mb = 16, .slots = 4096}, &error);
     ck_assert_msg(backend, "%s", error.text);
     Job *jobs = aligned_alloc(alignof(Job), sizeof(Job) * (size_t)count);
     Game *games = calloc((size_t)count, sizeof *games);

@@ -66,8 +66,7 @@ static ExitStatus open_warps(Workers *workers, EngineSetup setup) {
     }
     BatchConfig config =
         analysis_batch_config(workers->network, &setup.config, &workers->analyser.limits);
-    workers->analyser.device =
-        (device == DEVICE_SIM ? thread_batch_open : gpu_batch_open)(&config, &error);
+    workers->analyser.device = driver_open_batch(device, &config, &error);
     if (!workers->analyser.device)
         return gpu_is_required(device, &error) ? STATUS_NO_DEVICE : open_threads(workers, setup);
     if (device == DEVICE_AUTO) {
@@ -76,7 +75,7 @@ static ExitStatus open_warps(Workers *workers, EngineSetup setup) {
         workers->analyser.context = workers;
     }
     snprintf(workers->description, sizeof workers->description, "%s, a warp to each",
-             DEVICE_NAMES[device == DEVICE_SIM ? DEVICE_SIM : DEVICE_GPU]);
+             DEVICE_NAMES[device == DEVICE_AUTO ? DEVICE_GPU : device]);
     return STATUS_DONE;
 }
 

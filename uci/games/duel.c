@@ -93,7 +93,7 @@ static bool read_players(const CommandLine *line, Operands operands, DuelRun *ru
     return read;
 }
 
-static ExitStatus fight(DuelRun *run, Format format) {
+static ExitStatus run_duel(DuelRun *run, Format format) {
     Duel *duel = &run->duel;
     BatchDevice *device = NULL;
     if (!duel_begin(duel, &run->setup.openings, (uint64_t)run->setup.seed, run->setup.games)) {
@@ -104,7 +104,8 @@ static ExitStatus fight(DuelRun *run, Format format) {
     if (status != STATUS_DONE) return status;
     status = play_games(
         &run->setup, device,
-        &(ArenaHost){.context = run, .next_game = next_game, .game_over = game_over, .tick = tick});
+        &(ArenaCallbacks){
+            .context = run, .next_game = next_game, .game_over = game_over, .tick = tick});
     duel_count_stragglers(duel);
     for (int i = 0; i < duel->challenger_count; i++)
         (format == FORMAT_JSONL ? print_json : print_text)(duel, &duel->challengers[i]);
@@ -130,7 +131,8 @@ ExitStatus command_duel(int argc, char **argv) {
     Operands operands = parse_command_line(&line, argc, argv);
     if (sprt) read_sprt(&line, sprt, &run.duel);
 
-    ExitStatus status = read_players(&line, operands, &run) ? fight(&run, format) : STATUS_REJECTED;
+    ExitStatus status =
+        read_players(&line, operands, &run) ? run_duel(&run, format) : STATUS_REJECTED;
     duel_end(&run.duel);
     games_setup_release(&run.setup);
     return status;

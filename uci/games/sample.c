@@ -1,6 +1,5 @@
 /* `rookery sample`: training data from inside the search's own trees, scored by a teacher. */
 #include "engine/training/exploration.h"
-#include "engine/training/starts.h"
 #include "engine/training/writer.h"
 #include "uci/commands.h"
 #include "uci/games/setup.h"
@@ -65,9 +64,9 @@ static ExitStatus sample_into(Sampling *sampling, const char *teacher_path, cons
     if (teacher && (sampling->writer.tablebases || !syzygy)) {
         sampling->setup.batch.teacher = teacher;
         sampling->random = philox_start((uint64_t)sampling->setup.seed, 0);
-        ArenaHost host = {sampling, next_game, game_over, tick, searched, write_rest};
-        status = record_games(&sampling->setup, &host, strcmp(output, "-") == 0 ? NULL : output,
-                              &sampling->writer.file);
+        ArenaCallbacks callbacks = {sampling, next_game, game_over, tick, searched, write_rest};
+        status = record_games(&sampling->setup, &callbacks,
+                              strcmp(output, "-") == 0 ? NULL : output, &sampling->writer.file);
     } else {
         complain("%s%s", teacher ? "cannot use the tablebases: " : "", error.text);
     }

@@ -45,10 +45,10 @@ ExitStatus command_selfplay(int argc, char **argv) {
     parse_command_line(&line, argc, argv);
     if (!output) usage_error(&line, "--output is needed");
 
-    ArenaHost host = {
+    ArenaCallbacks callbacks = {
         .context = &selfplay, .next_game = next_game, .game_over = game_over, .tick = tick};
     ExitStatus status = read_player(&line, &selfplay.setup, player, &selfplay.player)
-                            ? record_games(&selfplay.setup, &host, output, &selfplay.file)
+                            ? record_games(&selfplay.setup, &callbacks, output, &selfplay.file)
                             : STATUS_REJECTED;
     games_setup_release(&selfplay.setup);
     return status;

@@ -2,7 +2,6 @@
 
 #include "engine/search/params.h"
 #include "engine/support/clock.h"
-#include "gpu/gpu.h"
 #include "uci/support/messages.h"
 #include "uci/support/process.h"
 #include "uci/support/text.h"
@@ -103,15 +102,14 @@ ExitStatus open_device(GamesSetup *setup, int64_t games, BatchDevice **device) {
         complain("there is no memory for the openings");
         return STATUS_REJECTED;
     }
-    if (setup->device == DEVICE_AUTO || setup->device == DEVICE_GPU) {
-        *device = gpu_batch_open(&setup->batch, &error);
-        if (*device) return STATUS_DONE;
-        complain("%s%s", setup->device == DEVICE_GPU ? "" : "playing on the CPU: ", error.text);
-        if (setup->device == DEVICE_GPU) return STATUS_NO_DEVICE;
+    *device = driver_open_batch(setup->device, &setup->batch, &error);
+    if (!*device && setup->device == DEVICE_AUTO) {
+        complain("playing on the CPU: %s", error.text);
+        *device = driver_open_batch(DEVICE_CPU, &setup->batch, &error);
     }
-    *device = thread_batch_open(&setup->batch, &error);
-    if (!*device) complain("%s", error.text);
-    return *device ? STATUS_DONE : STATUS_REJECTED;
+    if (*device) return STATUS_DONE;
+    complain("%s", error.text);
+    return setup->device == DEVICE_GPU ? STATUS_NO_DEVICE : STATUS_REJECTED;
 }
 
 void count_game(GamesSetup *setup, const FinishedGame *game) {
@@ -140,11 +138,11 @@ bool games_tick(GamesSetup *setup) {
            (!setup->seconds || seconds_since(setup->start_microseconds) < setup->seconds);
 }
 
-ExitStatus play_games(GamesSetup *setup, BatchDevice *device, const ArenaHost *host) {
+ExitStatus play_games(GamesSetup *setup, BatchDevice *device, const ArenaCallbacks *callbacks) {
     setup->interrupted = catch_interruptions();
     Error error;
     setup->start_microseconds = setup->last_progress_microseconds = clock_microseconds();
-    bool played = arena_run(device, host, &error);
+    bool played = arena_run(device, callbacks, &error);
     char text[PROGRESS_SIZE];
     progress_erase();
     fprintf(stderr, "%s\n", describe_progress(setup, text));
@@ -157,7 +155,8 @@ ExitStatus play_games(GamesSetup *setup, BatchDevice *device, const ArenaHost *h
     return *setup->interrupted ? STATUS_INTERRUPTED : STATUS_DONE;
 }
 
-ExitStatus record_games(GamesSetup *setup, const ArenaHost *host, const char *path, FILE **file) {
+ExitStatus record_games(GamesSetup *setup, const ArenaCallbacks *callbacks, const char *path,
+                        FILE **file) {
     Error error;
     BatchDevice *device = NULL;
     ExitStatus status = open_device(setup, setup->games, &device);
@@ -168,7 +167,7 @@ ExitStatus record_games(GamesSetup *setup, const ArenaHost *host, const char *pa
         device->destroy(device);
         return STATUS_REJECTED;
     }
-    status = play_games(setup, device, host);
+    status = play_games(setup, device, callbacks);
     if (fclose(*file) == 0 || status == STATUS_REJECTED) return status;
     complain("cannot write the positions: %s", strerror(errno));
     return STATUS_REJECTED;

@@ -36,15 +36,17 @@ bool read_player(const CommandLine *line, GamesSetup *setup, const char *text, P
  * openings. */
 ExitStatus open_device(GamesSetup *setup, int64_t games, BatchDevice **device);
 
-/* Plays until the host is done, the time is up or the user interrupts. Destroys the device. */
-ExitStatus play_games(GamesSetup *setup, BatchDevice *device, const ArenaHost *host);
+/* Plays until the callbacks are done, the time is up or the user interrupts, and destroys
+ * the device. */
+ExitStatus play_games(GamesSetup *setup, BatchDevice *device, const ArenaCallbacks *callbacks);
 
-/* Opens the device and a new file of records, as records_create does, and plays. The host writes
- * to `*file`. */
-ExitStatus record_games(GamesSetup *setup, const ArenaHost *host, const char *path, FILE **file);
+/* Opens the device and a new file of records, as records_create does, and plays. The callbacks
+ * write to `*file`. */
+ExitStatus record_games(GamesSetup *setup, const ArenaCallbacks *callbacks, const char *path,
+                        FILE **file);
 
-/* For a host's `game_over`. */
+/* For the callback `game_over`. */
 void count_game(GamesSetup *setup, const FinishedGame *game);
 
-/* For a host's `tick`: shows progress, and says whether to go on. */
+/* For the callback `tick`: shows progress, and says whether to go on. */
 bool games_tick(GamesSetup *setup);

@@ -69,7 +69,8 @@ static ExitStatus tune(const CommandLine *line, Operands names, TuningRun *run) 
     if (status != STATUS_DONE) return status;
     status = play_games(
         &run->setup, device,
-        &(ArenaHost){.context = run, .next_game = next_game, .game_over = game_over, .tick = tick});
+        &(ArenaCallbacks){
+            .context = run, .next_game = next_game, .game_over = game_over, .tick = tick});
     print_estimate(&tuning->spsa);
     return status;
 }

@@ -1,9 +1,9 @@
 /* The UCI loop. One thread reads, and answers at once what must not wait; this one drives the
  * engine through everything else, in order. */
 #include "engine/board/fen.h"
-#include "gpu/gpu.h"
 #include "uci/commands.h"
 #include "uci/protocol/session.h"
+#include "uci/support/drivers.h"
 #include "uci/support/flags.h"
 #include "uci/support/messages.h"
 #include "uci/support/process.h"
@@ -162,7 +162,7 @@ ExitStatus command_uci(int argc, char **argv) {
     Position start;
     fen_parse(START_FEN, false, &start, &error);
     game_start(&session.game, &start);
-    session.engine = engine_create(gpu_open, info_listener(&session), &error);
+    session.engine = engine_create(driver_open_backend, info_listener(&session), &error);
     bool done = session.engine && converse(&session, &error);
     if (!done) complain("%s", error.text);
     if (session.engine) engine_destroy(session.engine);

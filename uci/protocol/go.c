@@ -3,11 +3,11 @@
 #include "engine/search/request.h"
 #include "engine/support/clock.h"
 #include "engine/support/pool.h"
-#include "gpu/gpu.h"
 #include "perft/perft.h"
-#include "uci/bench/bench.h"
+#include "uci/bench.h"
 #include "uci/protocol/console.h"
 #include "uci/protocol/session.h"
+#include "uci/support/drivers.h"
 #include "uci/support/flags.h"
 #include "uci/support/text.h"
 
@@ -313,7 +313,7 @@ static void bench(const Count *count) {
     Console *console = &count->session->console;
     EngineConfig config = bench_config();
     Error error;
-    Engine *engine = engine_create(gpu_open, (Listener){0}, &error);
+    Engine *engine = engine_create(driver_open_backend, (Listener){0}, &error);
     BenchResult result;
     if (engine && engine_configure(engine, &config, &error) &&
         bench_cpu(engine, (int)count->depth, count->signals, &result, &error))

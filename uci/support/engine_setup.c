@@ -1,6 +1,6 @@
 #include "uci/support/engine_setup.h"
 
-#include "gpu/gpu.h"
+#include "uci/support/drivers.h"
 #include "uci/support/messages.h"
 
 void flags_engine(CommandLine *line, EngineSetup *setup) {
@@ -29,7 +29,7 @@ static ExitStatus set_up(Engine *engine, const EngineSetup *setup, Error *error)
 ExitStatus start_engine(const EngineSetup *setup, Listener listener, Engine **engine) {
     if (!listener.on_notice) listener.on_notice = complain_of;
     Error error;
-    *engine = engine_create(gpu_open, listener, &error);
+    *engine = engine_create(driver_open_backend, listener, &error);
     ExitStatus status = set_up(*engine, setup, &error);
     if (status == STATUS_DONE) return status;
     complain("%s", error.text);

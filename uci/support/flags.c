@@ -155,8 +155,6 @@ Operands parse_command_line(const CommandLine *line, int argc, char **argv) {
     return (Operands){argc - optind, argv + optind};
 }
 
-const char *const DEVICE_NAMES[] = {"auto", "cpu", "gpu", "sim", NULL};
-
 PerftDevice perft_device(Device device) {
     if (device == DEVICE_AUTO) return PERFT_AUTO;
     return device == DEVICE_GPU ? PERFT_GPU : PERFT_CPU;

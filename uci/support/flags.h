@@ -3,6 +3,7 @@
 
 #include "engine/engine.h"
 #include "perft/perft.h"
+#include "uci/support/drivers.h"
 #include "uci/support/text.h"
 
 enum { MAX_FLAGS = 32 };
@@ -63,7 +64,6 @@ void flag_format(CommandLine *line, Format *target);
 void flag_shard(CommandLine *line, const char *help, Shard *target, int most);
 
 /* The values of --device and of the UCI option, by Device, ending with NULL. */
-extern const char *const DEVICE_NAMES[];
 
 /* Counts and playouts have no simulation: the CPU stands in for it. */
 PerftDevice perft_device(Device device);

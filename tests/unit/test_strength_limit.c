@@ -1,6 +1,7 @@
 /* What a limited strength gets wrong, and what it does not. Each seed is one move or game. */
 #include "engine/board/notation.h"
 #include "engine/engine.h"
+#include "engine/hybrid/sim.h"
 #include "tests/unit/support.h"
 
 #define START "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
@@ -13,7 +14,7 @@ static void set_up(void) {
     Error error;
     EngineConfig config = engine_default_config();
     config.hash_mb = 1;
-    engine = engine_create(NULL, (Listener){0}, &error);
+    engine = engine_create(sim_default_open, (Listener){0}, &error);
     ck_assert(engine && engine_configure(engine, &config, &error));
 }
 

@@ -7,4 +7,4 @@
 
 /* Deepens until the level or the root's limits say stop. The first line of each iteration is the
  * move that it would play, with its true score. */
-void handicap_deepen(Searcher *searcher, Root *root, Iteration *iteration);
+void strength_limit_deepen(Searcher *searcher, Root *root, Iteration *iteration);

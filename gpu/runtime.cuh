@@ -1,9 +1,18 @@
-/* Allocations, streams and events that free themselves. */
+/* The CUDA runtime: a call's status as an Error, and allocations, streams and events that free
+ * themselves. */
 #pragma once
 
-#include "gpu/check.cuh"
+#include "engine/support/error.h"
 
+#include <cuda_runtime.h>
 #include <memory>
+
+/* `doing` completes the phrase "CUDA failed while ...". */
+static inline bool cuda_ok(cudaError_t status, const char *doing, Error *error) {
+    if (status == cudaSuccess) return true;
+    (void)cudaGetLastError(); /* so that a later launch is not blamed for it */
+    return fail(error, "CUDA failed while %s: %s", doing, cudaGetErrorString(status));
+}
 
 struct DeviceFree {
     /* A failure here means that the device is lost, which whoever used it has reported. */

@@ -1,6 +1,6 @@
 /* The queues and the mailbox at their limits. The test plays the device, a turn at a time. */
-#include "engine/hybrid/host_flow.h"
-#include "engine/hybrid/link.h"
+#include "engine/hybrid/channel.h"
+#include "engine/hybrid/host_scheduler.h"
 #include "engine/search/cpu/host_table.h"
 #include "engine/search/params.h"
 #include "engine/support/memory.h"
@@ -18,9 +18,9 @@ enum {
 };
 
 typedef struct Rig {
-    Flow flow;
+    Scheduler scheduler;
     Backend device;
-    Link link;
+    Channel channel;
     Worker worker;
     SearchParams params;
     Table table;
@@ -31,22 +31,22 @@ typedef struct Rig {
 static Rig *rig_create(void) {
     Rig *rig = allocate_zeroed(sizeof *rig);
     Error error;
-    rig->flow = (Flow){.ring_bits = RING_BITS,
-                       .split_point_count = 256,
-                       .worker_count = WORKERS,
-                       .serial_depth = 1};
-    ck_assert(host_flow_allocate(&rig->flow) && table_resize(&rig->table, 1, &error));
+    rig->scheduler = (Scheduler){.ring_bits = RING_BITS,
+                                 .split_point_count = 256,
+                                 .worker_count = WORKERS,
+                                 .serial_depth = 1};
+    ck_assert(host_scheduler_allocate(&rig->scheduler) && table_resize(&rig->table, 1, &error));
     rig->params = params_exact();
-    rig->device = (Backend){.mailbox = rig->flow.mailbox, .begin = begin_nothing};
-    rig->link.backend = &rig->device;
-    ck_assert(link_begin(&rig->link, &rig->params, 0, &error));
-    host_worker_begin(&rig->worker, &rig->flow, default_network(), &rig->params, &rig->table,
+    rig->device = (Backend){.mailbox = rig->scheduler.mailbox, .begin = begin_nothing};
+    rig->channel.backend = &rig->device;
+    ck_assert(channel_begin(&rig->channel, &rig->params, 0, &error));
+    host_worker_begin(&rig->worker, &rig->scheduler, default_network(), &rig->params, &rig->table,
                       &rig->histories);
     return rig;
 }
 
 static void rig_destroy(Rig *rig) {
-    host_flow_release(&rig->flow);
+    host_scheduler_release(&rig->scheduler);
     table_release(&rig->table);
     free(rig);
 }
@@ -54,43 +54,43 @@ static void rig_destroy(Rig *rig) {
 /* As a search of many days would leave them. */
 static void wind_counters_on(Rig *rig) {
     const uint32_t late = (uint32_t)-NEAR_WRAP;
-    FlowControl *control = rig->flow.control;
+    SchedulerControl *control = rig->scheduler.control;
     rig->launch = rig->worker.turn = late;
     control->arrivals = late * (WORKERS + 1);
-    rig->link.replies = control->replies = late;
-    rig->link.commands = control->commands_read = rig->flow.mailbox->commands_read = late;
+    rig->channel.replies = control->replies = late;
+    rig->channel.commands = control->commands_read = rig->scheduler.mailbox->commands_read = late;
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++) {
         Queue *q = &control->queues[queue];
         q->head = q->tail = q->ended_launches = late;
         for (uint32_t back = 1; back <= 1 << RING_BITS; back++)
-            queue_put(&rig->flow, queue, late - back, 0);
+            queue_put(&rig->scheduler, queue, late - back, 0);
     }
     for (int slot = 0; slot < JOB_SLOTS; slot++)
-        rig->link.stamps[slot] = rig->flow.states[slot] = late;
+        rig->channel.stamps[slot] = rig->scheduler.states[slot] = late;
 }
 
 static void play_worker(Rig *rig, uint32_t id) {
     Worker *w = &rig->worker;
     w->id = id;
-    w->ticket = rig->flow.tickets[id];
-    if (worker_take_task(w, &w->task)) host_flow_run(w, course(FLOW_TAKE_UP));
-    rig->flow.tickets[id] = w->ticket;
+    w->ticket = rig->scheduler.tickets[id];
+    if (worker_take_task(w, &w->task)) host_worker_run(w, next_step(STEP_START_TASK));
+    rig->scheduler.tickets[id] = w->ticket;
 }
 
 /* The dispatcher delivers once, and each worker has one turn. */
 static void play_launch(Rig *rig) {
-    link_flush(&rig->link);
+    channel_flush(&rig->channel);
     rig->worker.launch = rig->launch;
     for (uint32_t arrival = 0; arrival <= WORKERS; arrival++) {
-        if (arrive_in_launch(&rig->flow, rig->launch) != arrival)
+        if (arrive_in_launch(&rig->scheduler, rig->launch) != arrival)
             ck_abort_msg("launch %u has two teams in one role", rig->launch);
         if (arrival == 0)
-            dispatcher_deliver(&rig->flow, &rig->table);
+            dispatcher_deliver(&rig->scheduler, &rig->table);
         else
             play_worker(rig, arrival - 1);
     }
     bool ended_early = launch_has_ended(&rig->worker);
-    dispatcher_end_launch(&rig->flow, rig->launch++);
+    dispatcher_end_launch(&rig->scheduler, rig->launch++);
     if (ended_early || !launch_has_ended(&rig->worker))
         ck_abort_msg("launch %u did not end when it was told to", rig->worker.launch);
 }
@@ -100,13 +100,13 @@ static int post(Rig *rig, const Game *game, int beta) {
     Frame frame;
     situation_of_game(game, &situation);
     frame_open(&frame, beta - 1, beta, JOB_DEPTH, 0, game->position.checkers != 0);
-    return link_post(&rig->link, &situation, &frame);
+    return channel_post(&rig->channel, &situation, &frame);
 }
 
 static int score_of_job(Rig *rig, const Game *game, int beta) {
     post(rig, game, beta);
     int slot = 0, score = 0;
-    for (int launches = 0; !link_collect(&rig->link, &slot, &score); launches++) {
+    for (int launches = 0; !channel_collect(&rig->channel, &slot, &score); launches++) {
         if (launches == MOST_LAUNCHES_A_JOB) ck_abort_msg("a job got no reply");
         play_launch(rig);
     }
@@ -115,17 +115,17 @@ static int score_of_job(Rig *rig, const Game *game, int beta) {
 
 static void finish_leftover_tasks(Rig *rig) {
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
-        while (queue_backlog(&rig->flow, queue) >= 0) play_launch(rig);
+        while (queue_backlog(&rig->scheduler, queue) >= 0) play_launch(rig);
 }
 
 static void check_cancelled_job_is_not_searched(Rig *rig, const Game *game) {
     uint32_t nodes = rig->worker.nodes;
-    link_cancel(&rig->link, post(rig, game, SCORE_DRAW));
+    channel_cancel(&rig->channel, post(rig, game, SCORE_DRAW));
     play_launch(rig);
     int slot = 0, score = 0;
-    ck_assert(!link_collect(&rig->link, &slot, &score));
+    ck_assert(!channel_collect(&rig->channel, &slot, &score));
     ck_assert_uint_eq(rig->worker.nodes, nodes);
-    ck_assert_int_eq(link_jobs_out(&rig->link), 0);
+    ck_assert_int_eq(channel_jobs_out(&rig->channel), 0);
 }
 
 START_TEST(jobs_get_their_scores_while_every_counter_wraps) {
@@ -140,26 +140,26 @@ START_TEST(jobs_get_their_scores_while_every_counter_wraps) {
         check_cancelled_job_is_not_searched(rig, &game);
     }
     ck_assert_uint_lt(rig->launch, INT32_MAX);
-    ck_assert_uint_lt(rig->flow.control->queues[0].head, INT32_MAX);
-    ck_assert(!link_has_overflowed(&rig->link));
+    ck_assert_uint_lt(rig->scheduler.control->queues[0].head, INT32_MAX);
+    ck_assert(!channel_has_overflowed(&rig->channel));
     rig_destroy(rig);
 }
 
 START_TEST(the_host_hears_of_one_task_more_than_a_ring_holds) {
     Rig *rig = rig_create();
     if (_i) wind_counters_on(rig);
-    Queue *queue = &rig->flow.control->queues[0];
+    Queue *queue = &rig->scheduler.control->queues[0];
     const Task first = make_task(1, MOVE_NONE, 0), other = make_task(2, MOVE_NONE, 0);
     Task task = 0;
     for (int i = 0; i < 1 << RING_BITS; i++)
-        queue_put(&rig->flow, 0, queue->tail++, i ? other : first);
-    ck_assert(queue_peek(&rig->flow, 0, queue->head, &task) && task == first);
-    ck_assert(!queue_peek(&rig->flow, 0, queue->tail, &task));
-    ck_assert(!link_has_overflowed(&rig->link));
+        queue_put(&rig->scheduler, 0, queue->tail++, i ? other : first);
+    ck_assert(queue_peek(&rig->scheduler, 0, queue->head, &task) && task == first);
+    ck_assert(!queue_peek(&rig->scheduler, 0, queue->tail, &task));
+    ck_assert(!channel_has_overflowed(&rig->channel));
 
-    queue_put(&rig->flow, 0, queue->tail++, other);
-    ck_assert(!queue_peek(&rig->flow, 0, queue->head, &task));
-    ck_assert(link_has_overflowed(&rig->link));
+    queue_put(&rig->scheduler, 0, queue->tail++, other);
+    ck_assert(!queue_peek(&rig->scheduler, 0, queue->head, &task));
+    ck_assert(channel_has_overflowed(&rig->channel));
     rig_destroy(rig);
 }
 

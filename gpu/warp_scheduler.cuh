@@ -2,12 +2,12 @@
 #pragma once
 
 #include "engine/scheduler/dispatcher.h"
-#include "engine/scheduler/flow.h"
+#include "engine/scheduler/split.h"
 #include "gpu/warp_search.cuh"
 
 struct Launch {
     SearchSetup setup;
-    Flow flow;
+    Scheduler scheduler;
     uint32_t number; /* within the search */
     uint32_t nanoseconds;
 };
@@ -19,14 +19,14 @@ enum {
 };
 
 WORKER void warp_dispatcher(const Launch *launch) {
-    const Flow *flow = &launch->flow;
+    const Scheduler *scheduler = &launch->scheduler;
     uint32_t start = nanoseconds_now();
-    for (uint32_t round = 0; dispatcher_deliver(flow, &launch->setup.table); round++) {
-        if (round % DELIVERIES_BETWEEN_REPORTS == 0) dispatcher_report(flow);
+    for (uint32_t turn = 0; dispatcher_deliver(scheduler, &launch->setup.table); turn++) {
+        if (turn % DELIVERIES_BETWEEN_REPORTS == 0) dispatcher_report(scheduler);
         if (team_follow(nanoseconds_now() - start) > launch->nanoseconds) break;
     }
-    dispatcher_end_launch(flow, launch->number);
-    dispatcher_report(flow);
+    dispatcher_end_launch(scheduler, launch->number);
+    dispatcher_report(scheduler);
 }
 
 /* False when the launch ends first. */
@@ -41,27 +41,27 @@ WORKER bool await_task(Worker *w) {
 /* A warp that becomes resident only after the end still hands on the task that it was holding a
  * ticket for, so no search depends on how many warps fit the card. */
 WORKER void warp_work(Worker *w) {
-    w->ticket = team_follow_long(long_load(&w->flow->tickets[w->id]));
+    w->ticket = team_follow_long(long_load(&w->scheduler->tickets[w->id]));
     while (!w->leaving && await_task(w)) {
         uint32_t start = nanoseconds_now();
-        flow_run(w, course(FLOW_TAKE_UP));
+        worker_run(w, next_step(STEP_START_TASK));
         worker_account(w, nanoseconds_now() - start);
     }
     team_sync();
-    if (team_leads()) long_store(&w->flow->tickets[w->id], w->ticket);
+    if (team_leads()) long_store(&w->scheduler->tickets[w->id], w->ticket);
 }
 
 /* The first warp to arrive is the dispatcher, whichever that is. */
 WORKER void warp_serve(const Launch *launch, WarpMemory *shared, LaneMemory *own) {
-    const Flow *flow = &launch->flow;
-    uint32_t arrival = arrive_in_launch(flow, launch->number);
+    const Scheduler *scheduler = &launch->scheduler;
+    uint32_t arrival = arrive_in_launch(scheduler, launch->number);
     if (arrival == 0) {
         warp_dispatcher(launch);
         return;
     }
     Worker w = {};
     warp_search_begin(&w.search, &launch->setup, shared, own);
-    w.flow = flow;
+    w.scheduler = scheduler;
     w.id = arrival - 1;
     w.launch = launch->number;
     w.delegate_depth = NO_DELEGATION;

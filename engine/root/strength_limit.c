@@ -1,4 +1,4 @@
-#include "engine/root/handicap.h"
+#include "engine/root/strength_limit.h"
 
 #include "engine/support/philox.h"
 
@@ -20,14 +20,14 @@ static const Skill SKILLS[] = {
 static const Skill FINISHING = {.nodes = 3000, .temperature = 2};
 
 /* In temperatures: what wins material at a glance is the first thing that anyone looks at. */
-#define OBVIOUS_APPEAL 3.0
+#define OBVIOUS_BIAS 3.0
 
 enum { ROOM_COST = 5, GAP_COST = 15 }; /* for each square */
 
 /* A root move, and how much better than it is the player takes it to be. */
 typedef struct Candidate {
     Move move;
-    int appeal;
+    int bias;
 } Candidate;
 
 typedef struct Player {
@@ -83,7 +83,7 @@ static int room_of_king(const Position *position) {
 }
 
 /* The drill, which no short search finds: shrink the box, bring the king. */
-static int drill_appeal(const Position *position, Move move) {
+static int drill_bias(const Position *position, Move move) {
     Position after;
     position_play(position, move, &after);
     int gap = manhattan_distance(position_king(&after, WHITE), position_king(&after, BLACK));
@@ -96,14 +96,14 @@ static double gumbel(Philox *random) {
     return -log(-log((philox_next(random) + 0.5) / 0x1p32));
 }
 
-static void draw_appeals(Player *player, double temperature) {
+static void draw_biases(Player *player, double temperature) {
     const Root *root = player->root;
     Philox random = philox_start(root->limits->seed, root->game.position.key);
     for (int i = 0; i < root->moves.count; i++) {
         Move move = root->moves.moves[i];
-        double appeal = gumbel(&random) + OBVIOUS_APPEAL * is_obvious(&root->game.position, move);
-        int drill = player->drilling ? drill_appeal(&root->game.position, move) : 0;
-        player->candidates[i] = (Candidate){move, (int)lround(temperature * appeal) + drill};
+        double bias = gumbel(&random) + OBVIOUS_BIAS * is_obvious(&root->game.position, move);
+        int drill = player->drilling ? drill_bias(&root->game.position, move) : 0;
+        player->candidates[i] = (Candidate){move, (int)lround(temperature * bias) + drill};
     }
 }
 
@@ -125,7 +125,7 @@ static bool search_move(Player *player, Move move, int alpha, int beta, ScoredLi
 /* The score that a move must pass to look better than the choice so far. A mate that has been seen
  * is not misjudged. In the drill, the search has only to say that the game is still won. */
 static int bar_for(const Player *player, const Candidate *rival, int chosen_score) {
-    int lead = player->candidates[0].appeal - rival->appeal;
+    int lead = player->candidates[0].bias - rival->bias;
     if (score_is_mate(chosen_score)) return chosen_score;
     if (!player->drilling) return chosen_score + lead;
     if (chosen_score <= SCORE_DRAW) return chosen_score;
@@ -173,13 +173,13 @@ static bool complete_iteration(Player *player, Iteration *iteration, const Score
     return true;
 }
 
-void handicap_deepen(Searcher *searcher, Root *root, Iteration *iteration) {
+void strength_limit_deepen(Searcher *searcher, Root *root, Iteration *iteration) {
     const Position *position = &root->game.position;
     Skill skill = skill_of(clamp_int(root->limits->elo, MIN_ELO, MAX_ELO), position);
     Player player = {.searcher = searcher,
                      .root = root,
                      .drilling = faces_bare_king(position) && position_straight_sliders(position)};
-    draw_appeals(&player, skill.temperature);
+    draw_biases(&player, skill.temperature);
     for (double spent = 0; spent < skill.nodes && root_wants_more(root);) {
         uint64_t before = searcher_nodes(searcher);
         ScoredLine choice;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "engine/hybrid/backend.h"
-#include "engine/hybrid/launch.h"
 #include "engine/search/board.h"
 
 enum { NO_SLOT = -1 };
@@ -18,7 +17,7 @@ typedef struct JobId {
     int slot;
 } JobId;
 
-typedef struct Link {
+typedef struct Channel {
     Backend *backend;
     LaunchListener listener;
     uint64_t commands, replies;
@@ -31,55 +30,55 @@ typedef struct Link {
     /* For the report on the running launch. */
     LaunchReport launch;
     uint64_t reported_launches, reported_counters[COUNTERS];
-} Link;
+} Channel;
 
 /* The back end must not be active. */
-bool link_begin(Link *link, const SearchParams *params, uint32_t age, Error *error);
+bool channel_begin(Channel *channel, const SearchParams *params, uint32_t age, Error *error);
 
 /* Sends what was posted, and keeps the device going. */
-bool link_poll(Link *link, Error *error);
+bool channel_poll(Channel *channel, Error *error);
 
 /* Tells the device to drop everything. It stays active for a moment longer. */
-void link_stop(Link *link);
+void channel_stop(Channel *channel);
 
-static inline int link_jobs_out(const Link *link) {
-    return JOB_SLOTS - link->free_count - link->retired_count;
+static inline int channel_jobs_out(const Channel *channel) {
+    return JOB_SLOTS - channel->free_count - channel->retired_count;
 }
 
 /* Returns the job's slot, or NO_SLOT while all are taken. */
-int link_post(Link *link, const Situation *situation, const Frame *frame);
+int channel_post(Channel *channel, const Situation *situation, const Frame *frame);
 
-static inline JobId link_job_in(const Link *link, int slot) {
-    return (JobId){link->stamps[slot], slot};
+static inline JobId channel_job_in(const Channel *channel, int slot) {
+    return (JobId){channel->stamps[slot], slot};
 }
 
 /* Has it been neither cancelled nor collected? */
-static inline bool link_is_out(const Link *link, JobId job) {
-    return link->stamps[job.slot] == job.stamp;
+static inline bool channel_is_out(const Channel *channel, JobId job) {
+    return channel->stamps[job.slot] == job.stamp;
 }
 
 /* These two are for a job that is out. */
-static inline const Job *link_job(const Link *link, JobId job) {
-    return &link->backend->mailbox->jobs[job.slot];
+static inline const Job *channel_job(const Channel *channel, JobId job) {
+    return &channel->backend->mailbox->jobs[job.slot];
 }
 
-static inline int64_t link_age(const Link *link, JobId job) {
-    return link->now - link->posted_at[job.slot];
+static inline int64_t channel_age(const Channel *channel, JobId job) {
+    return channel->now - channel->posted_at[job.slot];
 }
 
 /* Of a job that is out. Its reply will not be passed on. */
-void link_cancel(Link *link, int slot);
+void channel_cancel(Channel *channel, int slot);
 
 /* Sends the device as many of a searcher's table updates as it has time for. */
-void link_send_updates(Link *link, TableSync *table_sync);
+void channel_send_updates(Channel *channel, TableSync *table_sync);
 
 /* Lets the device see the commands so far. */
-void link_flush(Link *link);
+void channel_flush(Channel *channel);
 
 /* The next result of a job that is still wanted, if one has come. Its slot is free again. */
-bool link_collect(Link *link, int *slot, int *score);
+bool channel_collect(Channel *channel, int *slot, int *score);
 
-uint64_t link_nodes(const Link *link);
+uint64_t channel_nodes(const Channel *channel);
 
-/* Has the device lost work for want of room? A job may then go unanswered until `link_begin`. */
-bool link_has_overflowed(const Link *link);
+/* Has the device lost work for want of room? A job may then go unanswered until `channel_begin`. */
+bool channel_has_overflowed(const Channel *channel);
