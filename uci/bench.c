@@ -122,8 +122,8 @@ static Position bench_position(int index) {
 }
 
 static void make_job(int index, Philox *random, Job *job) {
-    Situation situation = {.position = bench_position(index)};
-    Position *position = &situation.position;
+    GameState state = {.position = bench_position(index)};
+    Position *position = &state.position;
     for (int ply = 0; ply < SCATTER_PLIES; ply++) {
         MoveList list;
         legal_moves(position, &list);
@@ -133,7 +133,7 @@ static void make_job(int index, Philox *random, Job *job) {
     }
     Frame frame;
     frame_open(&frame, -SCORE_INFINITE, SCORE_INFINITE, KERNEL_DEPTH, 0, position->checkers != 0);
-    situation_to_job(&situation, &frame, job);
+    game_state_to_job(&state, &frame, job);
 }
 
 static bool time_jobs(Engine *engine, Job *jobs, JobOutcome *outcomes, int count, Error *error) {

@@ -20,13 +20,13 @@ static bool ends_in_mate(const Game *game, const Line *line, int plies) {
 
 /* Deepens until the score is exactly this one. NULL if the nodes run out first. */
 static const Line *line_with_score(Searcher *searcher, const Game *game, int score) {
-    Situation situation;
-    situation_of_game(game, &situation);
+    GameState state;
+    game_state_of_game(game, &state);
     uint64_t last_node = searcher_nodes(searcher) + NODES_PER_ATTEMPT;
     for (int depth = 1; depth <= MAX_DEPTH; depth++) {
         Frame frame;
         frame_open(&frame, score - 1, score + 1, depth, 0, game->position.checkers != 0);
-        board_start(&searcher->search.board, &situation, &frame);
+        board_start(&searcher->search.board, &state, &frame);
         int left = (int)(last_node - searcher_nodes(searcher));
         if (searcher_run(searcher, PHASE_ENTER, left) != PHASE_RETURN) break;
         if (searcher->search.score == score) return &searcher_first_level(searcher)->line;

@@ -75,10 +75,10 @@ static bool is_wanted(const Channel *channel, int slot) {
     return channel->stamps[slot] % 2;
 }
 
-int channel_post(Channel *channel, const Situation *situation, const Frame *frame) {
+int channel_post(Channel *channel, const GameState *state, const Frame *frame) {
     if (!channel->free_count) return NO_SLOT;
     int slot = channel->free_slots[--channel->free_count];
-    situation_to_job(situation, frame, &channel->backend->mailbox->jobs[slot]);
+    game_state_to_job(state, frame, &channel->backend->mailbox->jobs[slot]);
     channel->posted_at[slot] = channel->now;
     send_next_stamp(channel, slot);
     return slot;

@@ -46,7 +46,7 @@ static inline int channel_jobs_out(const Channel *channel) {
 }
 
 /* Returns the job's slot, or NO_SLOT while all are taken. */
-int channel_post(Channel *channel, const Situation *situation, const Frame *frame);
+int channel_post(Channel *channel, const GameState *state, const Frame *frame);
 
 static inline JobId channel_job_in(const Channel *channel, int slot) {
     return (JobId){channel->stamps[slot], slot};

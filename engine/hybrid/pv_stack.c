@@ -7,23 +7,23 @@ enum {
 
 /* The node that the branch's planned search begins with. */
 static void branch_child(const PvContext *context, const PvNode *node, const Branch *branch,
-                         Situation *situation, Frame *child) {
+                         GameState *state, Frame *child) {
     Move move = frame_board_move(&branch->plan);
     if (move)
-        situation_play(&node->situation, move, situation);
+        game_state_play(&node->state, move, state);
     else
-        *situation = node->situation;
+        *state = node->state;
     frame_open_child(context->searcher->search.params, &branch->plan, child);
 }
 
 static void post(PvStack *stack, PvContext *context, int height, int index) {
     PvNode *node = &stack->nodes[height];
     Branch *branch = &node->branches[index];
-    Situation situation;
+    GameState state;
     Frame child;
-    branch_child(context, node, branch, &situation, &child);
+    branch_child(context, node, branch, &state, &child);
     bool urgent = branch->state == BRANCH_SCOUTED;
-    branch->slot = channel_post(context->channel, &situation, &child);
+    branch->slot = channel_post(context->channel, &state, &child);
     branch->state = branch->slot == NO_SLOT ? BRANCH_WAITING : BRANCH_SCOUTING;
     if (branch->slot == NO_SLOT) {
         context->starved = true;
@@ -178,7 +178,7 @@ static void push_node(PvStack *stack, PvContext *context, int guess) {
     node->first_done = node->child_open = false;
     node->tolerance = node->frame.ply > 0 ? context->tie_margin / node->frame.depth : 0;
     node->line.length = 0;
-    board_situation(&s->board, &node->situation);
+    board_game_state(&s->board, &node->state);
 }
 
 /* Of a search that called no move a tie. */
@@ -219,19 +219,19 @@ static int open_child(PvStack *stack, PvContext *context, int index) {
     node->frame.tried = branch->plan.tried;
     node->child_open = true;
 
-    Situation situation;
+    GameState state;
     Frame child;
-    branch_child(context, node, branch, &situation, &child);
-    board_start(&context->searcher->search.board, &situation, &child);
+    branch_child(context, node, branch, &state, &child);
+    board_start(&context->searcher->search.board, &state, &child);
     return enter_node(stack, context, guess == SCORE_NONE ? guess : -guess);
 }
 
 static SingularVerdict *verdict_on(PvContext *context, const PvNode *node) {
-    return &context->verdicts[node->situation.position.key % VERDICTS];
+    return &context->verdicts[node->state.position.key % VERDICTS];
 }
 
 static Key verdict_key(const PvNode *node) {
-    return node->situation.position.key ^ node->branches[0].move;
+    return node->state.position.key ^ node->branches[0].move;
 }
 
 /* To wait for a singular test at each node would put them all on the critical path. The first move
@@ -273,7 +273,7 @@ static int close_node(PvStack *stack, PvContext *context, int height) {
     PvNode *node = &stack->nodes[height];
     Search *s = &context->searcher->search;
     pop_nodes(stack, context, height);
-    board_start(&s->board, &node->situation, &node->frame);
+    board_start(&s->board, &node->state, &node->frame);
     for (int i = 0; i < node->branch_count; i++)
         team_word_set(board_tried(&s->board), i, node->branches[i].move);
     Frame *f = board_frame(&s->board);

@@ -29,7 +29,7 @@ typedef struct Bounds {
 
 typedef struct PvNode {
     Frame frame; /* its `move` is the one being searched with the full window */
-    Situation situation;
+    GameState state;
     Line line;
     Bounds bounds;   /* of the best of the moves that are merged */
     int guess;       /* of its score, or SCORE_NONE */

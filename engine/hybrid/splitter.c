@@ -52,9 +52,9 @@ static void pile_up_tasks(Splitter *splitter) {
 /* The caller has seen to it that a slot is free. */
 static void delegate(Splitter *splitter) {
     Board *board = &splitter->worker.search.board;
-    Situation situation;
-    board_situation(board, &situation);
-    int slot = channel_post(&splitter->channel, &situation, board_frame(board));
+    GameState state;
+    board_game_state(board, &state);
+    int slot = channel_post(&splitter->channel, &state, board_frame(board));
     splitter->posted_nodes[slot] =
         (PostedNode){true, task_node(splitter->worker.task), board->levels[SHARED_HEIGHT].frame};
 }

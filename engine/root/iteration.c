@@ -33,7 +33,7 @@ void iteration_start_board(const Iteration *iteration, const Root *root, Board *
     Frame frame;
     deepening_open_root(&iteration->deepening, &frame, root->game.position.checkers != 0);
     board->root_moves = &iteration->moves;
-    board_start(board, &root->situation, &frame);
+    board_start(board, &root->state, &frame);
 }
 
 void iteration_note_progress(const Iteration *iteration, Root *root, int score, const Line *line) {

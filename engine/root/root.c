@@ -39,7 +39,7 @@ void root_begin(Root *root, const Game *game, const Limits *limits, const Signal
     root->proved_count = 0;
     root->moves = limits->root_moves;
     if (!root->moves.count) legal_moves(&game->position, &root->moves);
-    situation_of_game(game, &root->situation);
+    game_state_of_game(game, &root->state);
     guess_lines(root, static_score);
 }
 

@@ -11,7 +11,7 @@ enum { DEPTH_WITHOUT_MATE = 12 };
 typedef struct Root Root;
 struct Root {
     Game game;
-    Situation situation;
+    GameState state;
     const Limits *limits;
     const Signals *signals;
     TimePlan plan;

@@ -110,11 +110,11 @@ static void draw_biases(Player *player, double temperature) {
 /* False if the limits cut the search short. */
 static bool search_move(Player *player, Move move, int alpha, int beta, ScoredLine *found) {
     Search *s = &player->searcher->search;
-    Situation situation;
-    situation_play(&player->root->situation, move, &situation);
+    GameState state;
+    game_state_play(&player->root->state, move, &state);
     Frame frame;
-    frame_open(&frame, -beta, -alpha, player->root->depth, 1, situation.position.checkers != 0);
-    board_start(&s->board, &situation, &frame);
+    frame_open(&frame, -beta, -alpha, player->root->depth, 1, state.position.checkers != 0);
+    board_start(&s->board, &state, &frame);
     if (search_within_limits(player->searcher, player->root, NO_LIMIT) != PHASE_RETURN)
         return false;
     found->score = -s->score;

@@ -48,10 +48,10 @@ static void rig_destroy(Rig *rig) {
 }
 
 static JobId offer(Rig *rig, int depth, bool urgent) {
-    Situation situation = {.position = position_from(START_FEN)};
+    GameState state = {.position = position_from(START_FEN)};
     Frame frame;
     frame_open(&frame, 0, 1, depth, 1, false);
-    JobId job = channel_job_in(&rig->channel, channel_post(&rig->channel, &situation, &frame));
+    JobId job = channel_job_in(&rig->channel, channel_post(&rig->channel, &state, &frame));
     host_jobs_offer(&rig->host_jobs,
                     (PendingJob){.job = job, .depth = (int16_t)depth, .urgent = urgent});
     return job;

@@ -286,10 +286,10 @@ START_TEST(a_split_point_counts_the_moves_that_it_skips_in_its_bound) {
     BackendConfig config = backend_config(4);
     channel.backend = sim_open(&config, &sim, &error);
     ck_assert_msg(channel.backend && channel_begin(&channel, &params, 0, &error), "%s", error.text);
-    Situation situation = {.position = position_from("k7/1R6/8/8/8/8/8/7K w")};
+    GameState state = {.position = position_from("k7/1R6/8/8/8/8/8/7K w")};
     Frame frame;
     frame_open(&frame, mate_in(3), mate_in(3) + 1, sim.serial_depth + 1, 0, false);
-    channel_post(&channel, &situation, &frame);
+    channel_post(&channel, &state, &frame);
     int slot = 0, score = 0;
     while (!channel_collect(&channel, &slot, &score))
         if (!channel_poll(&channel, &error)) ck_abort_msg("%s", error.text);

@@ -96,11 +96,11 @@ static void play_launch(Rig *rig) {
 }
 
 static int post(Rig *rig, const Game *game, int beta) {
-    Situation situation;
+    GameState state;
     Frame frame;
-    situation_of_game(game, &situation);
+    game_state_of_game(game, &state);
     frame_open(&frame, beta - 1, beta, JOB_DEPTH, 0, game->position.checkers != 0);
-    return channel_post(&rig->channel, &situation, &frame);
+    return channel_post(&rig->channel, &state, &frame);
 }
 
 static int score_of_job(Rig *rig, const Game *game, int beta) {

@@ -6,13 +6,13 @@ static int remembered_plies(const Position *position) {
     return min_int(position->fifty, FIFTY_MOVE_PLIES);
 }
 
-static void place(Board *board, int height, const Situation *situation, const Frame *frame) {
+static void place(Board *board, int height, const GameState *state, const Frame *frame) {
     Level *level = board->top = &board->levels[height];
     int ply = (int)frame->ply;
     board->bottom = level;
     level->accumulators[WHITE] = level->accumulators[BLACK] = NULL;
     level->frame = *frame;
-    level->position = situation->position;
+    level->position = state->position;
     level->line.length = 0;
     level->structure = 0;
     for (Bitboard pieces = position_occupied(&level->position); pieces;) {
@@ -21,16 +21,16 @@ static void place(Board *board, int height, const Situation *situation, const Fr
     }
     board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
     for (int i = 0; i < remembered_plies(&level->position); i++)
-        board->tags[tag_slot(ply - 1 - i)] = situation->earlier[i];
+        board->tags[tag_slot(ply - 1 - i)] = state->earlier[i];
 }
 
-void board_start(Board *board, const Situation *situation, const Frame *frame) {
-    place(board, FIRST_HEIGHT, situation, frame);
+void board_start(Board *board, const GameState *state, const Frame *frame) {
+    place(board, FIRST_HEIGHT, state, frame);
 }
 
 void board_start_job(Board *board, const Job *job) {
-    Situation situation;
-    Position *position = memset(&situation.position, 0, sizeof *position);
+    GameState state;
+    Position *position = memset(&state.position, 0, sizeof *position);
     for (int colour = WHITE; colour <= BLACK; colour++)
         for (int i = 0; i < MAX_PIECES_PER_SIDE; i++)
             if (job->pieces[colour][i]) position_place(position, job->pieces[colour][i]);
@@ -39,19 +39,19 @@ void board_start_job(Board *board, const Job *job) {
     position->en_passant = job->rights.en_passant;
     position->fifty = job->rights.fifty;
     position_finish_setup(position);
-    memcpy(situation.earlier, job->earlier, job->rights.fifty * sizeof *job->earlier);
-    board_start(board, &situation, &job->frame);
+    memcpy(state.earlier, job->earlier, job->rights.fifty * sizeof *job->earlier);
+    board_start(board, &state, &job->frame);
 }
 
 void board_share(Board *board, Snapshot *snapshot) {
     snapshot->frame = board->top->frame;
     snapshot->caller = board->levels[SHARED_HEIGHT].frame;
-    board_situation(board, &snapshot->situation);
+    board_game_state(board, &snapshot->state);
     board_join(board, snapshot, &snapshot->frame);
 }
 
 void board_join(Board *board, const Snapshot *snapshot, const Frame *frame) {
-    place(board, SHARED_HEIGHT, &snapshot->situation, frame);
+    place(board, SHARED_HEIGHT, &snapshot->state, frame);
 }
 
 /* Brings the levels on the way here up to date too, as their other moves will need them. */
@@ -110,23 +110,23 @@ int board_probe_tablebases(Board *board) {
     return wdl == WDL_WIN ? win : -win;
 }
 
-void board_situation(const Board *board, Situation *situation) {
-    situation->position = board->top->position;
-    for (int i = 0; i < remembered_plies(&situation->position); i++)
-        situation->earlier[i] = board->tags[tag_slot((int)board->top->frame.ply - 1 - i)];
+void board_game_state(const Board *board, GameState *state) {
+    state->position = board->top->position;
+    for (int i = 0; i < remembered_plies(&state->position); i++)
+        state->earlier[i] = board->tags[tag_slot((int)board->top->frame.ply - 1 - i)];
 }
 
 /* Inside the tree one repetition is a draw, but a position from the game must have stood twice
  * already, so the others are blanked. */
-void situation_of_game(const Game *game, Situation *situation) {
-    situation->position = game->position;
-    memset(situation->earlier, 0, sizeof situation->earlier);
+void game_state_of_game(const Game *game, GameState *state) {
+    state->position = game->position;
+    memset(state->earlier, 0, sizeof state->earlier);
     for (int i = 0; i < game->known; i++)
         if (game_occurrences(game, game->earlier[i]) >= 2)
-            situation->earlier[i] = repetition_tag(game->earlier[i]);
+            state->earlier[i] = repetition_tag(game->earlier[i]);
 }
 
-void situation_play(const Situation *before, Move move, Situation *after) {
+void game_state_play(const GameState *before, Move move, GameState *after) {
     position_play(&before->position, move, &after->position);
     after->earlier[0] = repetition_tag(before->position.key);
     for (int i = 1; i < remembered_plies(&after->position); i++)
@@ -144,8 +144,8 @@ static void list_pieces(const Position *position, int colour,
     while (count < MAX_PIECES_PER_SIDE) pieces[count++] = 0;
 }
 
-void situation_to_job(const Situation *situation, const Frame *frame, Job *job) {
-    const Position *position = &situation->position;
+void game_state_to_job(const GameState *state, const Frame *frame, Job *job) {
+    const Position *position = &state->position;
     job->frame = *frame;
     job->rights = (Rights){.castling = castling_files(position->castling),
                            .fifty = (unsigned)remembered_plies(position),
@@ -153,13 +153,13 @@ void situation_to_job(const Situation *situation, const Frame *frame, Job *job) 
                            .side = (unsigned)position->side};
     list_pieces(position, WHITE, job->pieces[WHITE]);
     list_pieces(position, BLACK, job->pieces[BLACK]);
-    memcpy(job->earlier, situation->earlier, job->rights.fifty * sizeof *job->earlier);
+    memcpy(job->earlier, state->earlier, job->rights.fifty * sizeof *job->earlier);
 }
 
 void job_of_game(const Game *game, int depth, Job *job) {
-    Situation situation;
+    GameState state;
     Frame frame;
-    situation_of_game(game, &situation);
+    game_state_of_game(game, &state);
     frame_open(&frame, -SCORE_INFINITE, SCORE_INFINITE, depth, 0, game->position.checkers != 0);
-    situation_to_job(&situation, &frame, job);
+    game_state_to_job(&state, &frame, job);
 }

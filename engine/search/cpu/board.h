@@ -204,24 +204,24 @@ static inline void board_record(const Board *board, Record *record) {
 }
 
 /* A node with its past: all that is needed to search it from an empty stack. */
-typedef struct Situation {
+typedef struct GameState {
     Position position;
     uint32_t earlier[FIFTY_MOVE_PLIES]; /* as in a Job */
-} Situation;
+} GameState;
 
 typedef struct Snapshot {
     Frame frame;
     Frame caller; /* the parent's, with this node's move under way */
-    Situation situation;
+    GameState state;
 } Snapshot;
 
 /* Empties the stack and puts this node at FIRST_HEIGHT. */
-void board_start(Board *board, const Situation *situation, const Frame *frame);
+void board_start(Board *board, const GameState *state, const Frame *frame);
 
-void board_situation(const Board *board, Situation *situation);
-void situation_of_game(const Game *game, Situation *situation);
-void situation_play(const Situation *before, Move move, Situation *after);
-void situation_to_job(const Situation *situation, const Frame *frame, Job *job);
+void board_game_state(const Board *board, GameState *state);
+void game_state_of_game(const Game *game, GameState *state);
+void game_state_play(const GameState *before, Move move, GameState *after);
+void game_state_to_job(const GameState *state, const Frame *frame, Job *job);
 
 /* A search of the game's position, as a root, with the full window. */
 void job_of_game(const Game *game, int depth, Job *job);
