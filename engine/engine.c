@@ -89,7 +89,7 @@ static Backend *idle_backend(Engine *engine, int64_t timeout) {
 
 static uint64_t gpu_bit(const EngineConfig *config) {
     static_assert(MAX_GPU_INDEX < 64, "a word has a bit for each GPU");
-    return config->device == DEVICE_SIM ? 0 : 1ULL << config->gpu_index;
+    return device_is_simulated(config->device) ? 0 : 1ULL << config->gpu_index;
 }
 
 /* The next `engine_prepare` opens it anew. A GPU that was not to be had is tried again only when
@@ -103,7 +103,7 @@ static void reset_device(Engine *engine, bool another_device) {
 
 /* A simulated device takes the greater half of the threads. */
 static int helper_count(const EngineConfig *config) {
-    return config->device == DEVICE_SIM ? (config->threads - 1) / 2 : config->threads - 1;
+    return device_is_simulated(config->device) ? (config->threads - 1) / 2 : config->threads - 1;
 }
 
 bool engine_configure(Engine *engine, const EngineConfig *config, Error *error) {
@@ -117,7 +117,7 @@ bool engine_configure(Engine *engine, const EngineConfig *config, Error *error) 
     bool another_device = config->device != old.device || config->gpu_index != old.gpu_index;
     if (another_device || config->gpu_hash_mb != old.gpu_hash_mb ||
         config->gpu_plies != old.gpu_plies || config->batch_size != old.batch_size ||
-        (config->device == DEVICE_SIM && config->threads != old.threads))
+        (device_is_simulated(config->device) && config->threads != old.threads))
         reset_device(engine, another_device);
     engine->config = *config;
     if (engine->tablebases && config->syzygy_probe_limit != old.syzygy_probe_limit)

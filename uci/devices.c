@@ -1,4 +1,5 @@
-/* `rookery devices`: what was found, what will be used, and why not. */
+/* `rookery devices`: what was found, what will be used, and why not. The kinds of device
+ * are listed in uci/support/drivers.c. */
 #include "engine/eval/kernels.h"
 #include "engine/support/pool.h"
 #include "gpu/gpu.h"

@@ -28,8 +28,18 @@ typedef struct LaunchReport {
     double longest_job_seconds;
 } LaunchReport;
 
-/* Each has a row in uci/support/drivers.c. */
-typedef enum Device { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU, DEVICE_SIM } Device;
+/* Each has a row in uci/support/drivers.c, which names it and opens it. */
+typedef enum Device { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU, DEVICE_SIM, DEVICE_COUNT } Device;
+
+/* Did the user insist on a device beside the CPU? */
+static inline bool device_is_required(Device device) {
+    return device != DEVICE_AUTO && device != DEVICE_CPU;
+}
+
+/* Such a device runs on a share of the engine's threads. Any other is hardware, at `gpu_index`. */
+static inline bool device_is_simulated(Device device) {
+    return device == DEVICE_SIM;
+}
 
 typedef struct BackendConfig {
     Device device;
@@ -40,7 +50,8 @@ typedef struct BackendConfig {
     int slots; /* of a launch: the workers that take jobs and their pieces */
 } BackendConfig;
 
-/* Nothing here waits for the device, unless it says so. After a failure, only `destroy` is safe. */
+/* A back end reads jobs from its mailbox and replies with their scores; sim.c is the model for one.
+ * Nothing here waits for the device, unless it says so. After a failure, only `destroy` is safe. */
 typedef struct Backend Backend;
 struct Backend {
     Mailbox *mailbox;

@@ -139,8 +139,8 @@ static void check_usage(const CommandLine *line, const Arguments *arguments) {
     if (refusal && arguments->multipv > 1)
         usage_error(line, "%s: use another format with --multipv", refusal);
     Device device = arguments->setup.config.device;
-    if (arguments->parallel == PARALLEL_POSITIONS &&
-        (device == DEVICE_GPU || device == DEVICE_SIM) && !limits_suit_batches(&arguments->limits))
+    if (arguments->parallel == PARALLEL_POSITIONS && device_is_required(device) &&
+        !limits_suit_batches(&arguments->limits))
         usage_error(line, "a warp to each position allows no --movetime, and --multipv up to %d",
                     MAX_BATCH_LINES);
 }

@@ -109,7 +109,8 @@ ExitStatus open_device(GamesSetup *setup, int64_t games, BatchDevice **device) {
     }
     if (*device) return STATUS_DONE;
     complain("%s", error.text);
-    return setup->device == DEVICE_GPU ? STATUS_NO_DEVICE : STATUS_REJECTED;
+    bool is_hardware = device_is_required(setup->device) && !device_is_simulated(setup->device);
+    return is_hardware ? STATUS_NO_DEVICE : STATUS_REJECTED;
 }
 
 void count_game(GamesSetup *setup, const FinishedGame *game) {

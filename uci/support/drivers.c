@@ -1,21 +1,29 @@
-/* Every kind of device. A new one implements Backend and BatchDevice, and gets a value of Device, a
- * name and a row here. */
+/* Every kind of device: what users call it, and how it is opened. */
 #include "uci/support/drivers.h"
 
 #include "engine/hybrid/sim.h"
 #include "gpu/gpu.h"
+#include "uci/support/text.h"
 
-const char *const DEVICE_NAMES[] = {"auto", "cpu", "gpu", "sim", NULL};
+/* A row has the Device, its name, what opens its Backend for the hybrid search, and what opens its
+ * BatchDevice for files and games. The CPU has no Backend: an engine then searches alone. */
+#define DEVICES(X)                                                                                 \
+    X(DEVICE_AUTO, "auto", gpu_open, gpu_batch_open)                                               \
+    X(DEVICE_CPU, "cpu", NULL, thread_batch_open)                                                  \
+    X(DEVICE_GPU, "gpu", gpu_open, gpu_batch_open)                                                 \
+    X(DEVICE_SIM, "sim", sim_default_open, thread_batch_open)
 
-static const struct {
+#define NAME(device, name, open_backend, open_batch) [device] = (name),
+const char *const DEVICE_NAMES[DEVICE_COUNT + 1] = {DEVICES(NAME)};
+
+typedef struct Driver {
     BackendOpen *open_backend;
     BatchOpen *open_batch;
-} DRIVERS[] = {
-    [DEVICE_AUTO] = {gpu_open, gpu_batch_open},
-    [DEVICE_CPU] = {NULL, thread_batch_open}, /* an engine then searches alone */
-    [DEVICE_GPU] = {gpu_open, gpu_batch_open},
-    [DEVICE_SIM] = {sim_default_open, thread_batch_open},
-};
+} Driver;
+
+#define DRIVER(device, name, open_backend, open_batch) [device] = {open_backend, open_batch},
+static const Driver DRIVERS[] = {DEVICES(DRIVER)};
+static_assert(COUNT_OF(DRIVERS) == DEVICE_COUNT, "every Device needs a row in DEVICES");
 
 Backend *driver_open_backend(const BackendConfig *config, Error *error) {
     return DRIVERS[config->device].open_backend(config, error);
