@@ -1,4 +1,4 @@
-/* One position of the input, read from a FEN or an EPD record. */
+/* One position of the input, read from a FEN or an EPD record. formats.c writes EPD. */
 #pragma once
 
 #include "engine/board/game.h"

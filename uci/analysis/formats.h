@@ -5,25 +5,29 @@
 #include "uci/analysis/epd.h"
 
 typedef struct Analysis {
-    const Row *row;
-    Mark mark; /* once it is finished */
+    const Row *row; /* the input: its line number, id and position */
+    Mark mark;      /* against a test suite's solution, once the search is finished */
     bool chess960;
     bool all_lines; /* --multipv was given */
     Device device;
     int live_rows; /* on the terminal, to be drawn over */
 } Analysis;
 
-/* A format writes to standard output. Only `name` and `finish` are required. */
+/* A format writes to standard output. Only `name` and `finish` are required, but without `reject` a
+ * bad line of input leaves no row. Where `score_is_mate` holds for a line's `score`, write
+ * `moves_to_mate` of it instead of its `centipawns`. A line has no moves if the game is over. */
 typedef struct AnalysisFormat {
     const char *name;                       /* as --format takes it */
     const char *header;                     /* a line before all positions */
     bool for_people;                        /* a suite's score then goes to standard output too */
     const char *multipv_refusal;            /* why it cannot hold several lines of a position */
     const struct AnalysisFormat *for_files; /* takes this one's place with --file */
+
+    /* For each position in turn. A position from a file gets no updates. */
     void (*begin)(Analysis *analysis);
-    void (*update)(Analysis *analysis, const Report *report);
-    void (*finish)(Analysis *analysis, const Report *report);
-    void (*reject)(const Row *row); /* in place of the other three */
+    void (*update)(Analysis *analysis, const Report *report); /* as the search deepens */
+    void (*finish)(Analysis *analysis, const Report *report); /* the result */
+    void (*reject)(const Row *row);                           /* in place of the other three */
 } AnalysisFormat;
 
 extern const AnalysisFormat ANALYSIS_FORMATS[];

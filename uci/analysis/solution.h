@@ -18,9 +18,10 @@ typedef struct Solution {
     int mate;                           /* in moves, as UCI counts */
 } Solution;
 
+/* How an answer did against the solution. */
 typedef struct Mark {
-    bool judged, solved;
-    bool graded;
+    bool judged, solved; /* `judged` if the position can be solved or missed */
+    bool graded;         /* if its moves carry points */
     int points, most_points;
 } Mark;
 
