@@ -71,6 +71,8 @@ bool queue_launch(Gpu *gpu, Error *error) {
     if (!stopwatch->start(error)) return false;
     scheduler_kernel<<<gpu->slots + 1, TEAM_SIZE>>>(gpu->launch);
     gpu->launch.number++;
+    /* CPU threads may be reading these histories. That is safe, because a search accepts any value
+     * in a history at any time. */
     return cuda_ok(cudaGetLastError(), "launching a kernel", error) &&
            cuda_ok(cudaMemcpyAsync(gpu->histories, gpu->device_histories.get(), sizeof(Histories),
                                    cudaMemcpyDeviceToHost),

@@ -198,7 +198,10 @@ WORKER uint32_t two_chunks_dot(const uint4 inputs[2], const uint4 *weights, uint
 }
 
 /* Both halves of the warp get all the sums, one to a lane. At each step a lane weighs its inputs
- * for another lane's output, so that one exchange delivers 32 shares. */
+ * for another lane's output, so that one exchange delivers 32 shares.
+ *
+ * On an H200 the kernel was a tenth slower with this layer on the tensor cores, with a whole view
+ * in registers, or with the rows kept out of the L1 cache. */
 WORKER int32_t dense1_sum(const WarpLayers *layers, const uint2 *own_inputs) {
     uint4 inputs[2];
     FOR_EACH (view, 2) {

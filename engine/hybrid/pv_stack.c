@@ -100,6 +100,8 @@ static void review_branch(PvContext *context, PvNode *node, Branch *branch) {
     }
 }
 
+/* Posts a job for each later move that needs one. Extra jobs that guess at a re-search or at a
+ * lower alpha, or that deepen a move which failed low, reach a depth no sooner. */
 static void scout_siblings(PvStack *stack, PvContext *context, int height) {
     PvNode *node = &stack->nodes[height];
     if (!node->first_done && node->guess == SCORE_NONE) return;

@@ -51,7 +51,8 @@ void job_worker_stop(JobWorker *worker) {
     word_store(&worker->command, worker->command + 1);
 }
 
-/* The device seldom has more jobs that hold the search up. */
+/* The device seldom has more jobs that hold the search up. With all 16 threads as job workers, the
+ * GPU added nothing to them (-8 Elo, -40 to +25, with 0.1.0). */
 enum { HELPERS_PER_JOB_WORKER = 4 };
 
 struct Helper {

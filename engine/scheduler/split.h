@@ -7,6 +7,8 @@
 #include "engine/search/board.h"
 #include "engine/search/team.h"
 
+/* The search waits for chains of dependent tasks, of about 30 microseconds each, rather than for
+ * warps. More queues, rarer polling and larger or smaller unsplit subtrees gain nothing. */
 enum {
     NODES_BETWEEN_POLLS = 16,
     SERIAL_BUDGET = 128, /* nodes, doubled for each ply that a backlog adds to the serial depth */

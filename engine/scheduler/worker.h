@@ -143,7 +143,8 @@ WORKER bool cutoff_is_likely(const Frame *f) {
     return f->cut;
 }
 
-/* How many real moves the group may have. */
+/* How many real moves the group may have. Trying more at once where a cutoff is expected raises the
+ * nodes a second, but reaches a depth no sooner. */
 WORKER int group_width(const Frame *f, bool speculate) {
     if (f->move == MOVE_NULL && !speculate) return 0;
     if (f->tried > 0) return MAX_MOVES;

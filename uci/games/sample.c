@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The network soon learns similar games by heart, so many short searches serve better than a few
+ * deep ones. */
 enum { DEFAULT_NODES = 100 };
 
 typedef struct Sampling {
