@@ -31,7 +31,7 @@ typedef struct Sections {
     uint64_t first_codes[MAX_CODE_BITS + 1]; /* by length */
 } Sections;
 
-struct Table {
+struct SyzygyTable {
     int file;
     TableHeader header;
     Sections sections[MAX_TABLE_PARTS];
@@ -74,7 +74,7 @@ static uint64_t sparse_entries(const TableHeader *header, int part) {
 }
 
 /* Each kind of section comes for every part before the next kind does. */
-static bool find_sections(Table *table, bool has_maps, Error *error) {
+static bool find_sections(SyzygyTable *table, bool has_maps, Error *error) {
     TableReader reader = {.file = table->file};
     const TableHeader *header = &table->header;
     const TablePart *parts = header->parts;
@@ -100,8 +100,8 @@ static bool find_sections(Table *table, bool has_maps, Error *error) {
     return !reader.failed || fail(error, "it is cut short");
 }
 
-Table *table_open(const char *path, const TableKind *kind, Error *error) {
-    Table *table = calloc(1, sizeof *table);
+SyzygyTable *table_open(const char *path, const TableKind *kind, Error *error) {
+    SyzygyTable *table = calloc(1, sizeof *table);
     if (!table) {
         fail(error, "there is no memory to read it");
         return NULL;
@@ -116,7 +116,7 @@ Table *table_open(const char *path, const TableKind *kind, Error *error) {
     return NULL;
 }
 
-void table_close(Table *table) {
+void table_close(SyzygyTable *table) {
     if (!table) return;
     if (table->file >= 0) close(table->file);
     table_header_release(&table->header);
@@ -134,7 +134,7 @@ typedef struct Lookup {
     uint64_t value;
 } Lookup;
 
-static Lookup start_lookup(const Table *table, TablePlace place) {
+static Lookup start_lookup(const SyzygyTable *table, TablePlace place) {
     return (Lookup){&table->header.parts[place.part].coding, &table->sections[place.part],
                     place.index, .reader.file = table->file};
 }
@@ -199,7 +199,7 @@ static bool apply_map(Lookup *lookup, Wdl wdl) {
     return !lookup->reader.failed;
 }
 
-bool table_wdl(const Table *table, const Position *position, Wdl *wdl) {
+bool table_wdl(const SyzygyTable *table, const Position *position, Wdl *wdl) {
     Lookup lookup = start_lookup(table, table_place(&table->header, position));
     lookup.value = lookup.coding->constant;
     if (!(lookup.coding->flags & TABLE_IS_CONSTANT) && !decompress(&lookup)) return false;
@@ -208,7 +208,7 @@ bool table_wdl(const Table *table, const Position *position, Wdl *wdl) {
     return true;
 }
 
-DtzResult table_dtz(const Table *table, const Position *position, Wdl wdl, int *plies) {
+DtzResult table_dtz(const SyzygyTable *table, const Position *position, Wdl wdl, int *plies) {
     TablePlace place = table_place(&table->header, position);
     Lookup lookup = start_lookup(table, place);
     const TableCoding *coding = lookup.coding;

@@ -16,7 +16,7 @@ typedef struct ListedTable {
     uint64_t key; /* of its material and its kind */
     TableKind kind;
     char *path;
-    Table *table; /* NULL for a .rtbz file: only the root needs one, and opens it each time */
+    SyzygyTable *table; /* NULL for a .rtbz file: only the root needs one, and opens it each time */
 } ListedTable;
 
 typedef struct TableList {
@@ -74,7 +74,7 @@ static bool add_file(TableList *list, const char *folder, const char *name, Noti
     char path[PATH_SIZE];
     snprintf(path, sizeof path, "%s/%s", folder, name);
     Error damage;
-    Table *table = table_open(path, &kind, &damage);
+    SyzygyTable *table = table_open(path, &kind, &damage);
     if (!table) {
         warn(notices, path, damage.text);
         return true;
@@ -183,8 +183,8 @@ void tablebases_set_probe_limit(Tablebases *tablebases, int piece_count) {
 
 typedef struct DtzProbe {
     Tablebases *results;
-    const Table *table; /* of the position's own pieces */
-    bool damaged;       /* is set when the table fails */
+    const SyzygyTable *table; /* of the position's own pieces */
+    bool damaged;             /* is set when the table fails */
 } DtzProbe;
 
 /* The plies to the next capture, pawn move or mate, as `tablebases_distances` defines them. */
@@ -266,7 +266,7 @@ bool tablebases_distances(Tablebases *tablebases, const Position *position, cons
     const ListedTable *file = table_list_find(&tablebases->list, position, true);
     if (!file) return false;
     Error ignored;
-    Table *table = table_open(file->path, &file->kind, &ignored);
+    SyzygyTable *table = table_open(file->path, &file->kind, &ignored);
     DtzProbe probe = {tablebases, table, .damaged = !table};
     bool found = table != NULL;
     for (int i = 0; found && i < moves->count; i++)

@@ -55,7 +55,7 @@ static void read_network(const char *path) {
 #ifdef HAVE_SYZYGY
 static void look_up(const char *path, const TableKind *kind, const char *fen) {
     Error error = {""};
-    Table *table = table_open(path, kind, &error);
+    SyzygyTable *table = table_open(path, kind, &error);
     REQUIRE(table || error.text[0]);
     if (!table) return;
     Position position;
