@@ -39,13 +39,13 @@ class StandInEngine:
 
     def __init__(self, score_of):
         self.score_of = score_of
-        self.questions = []
+        self.requests = []
         self.queue = SimpleQueue()
 
-    def ask(self, questions):
-        self.questions += questions
-        for question in questions:
-            self.queue.put(question)
+    def ask(self, requests):
+        self.requests += requests
+        for request in requests:
+            self.queue.put(request)
 
     def ask_no_more(self):
         pass

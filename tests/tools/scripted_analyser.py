@@ -10,8 +10,8 @@ import sys
 import chess
 
 
-def answer(question, answers):
-    fen, _, moves = question.partition(" moves ")
+def answer(request, answers):
+    fen, _, moves = request.partition(" moves ")
     board = chess.Board(fen, chess960=True)
     for move in moves.split():
         board.push_uci(move)
@@ -25,14 +25,14 @@ def answer(question, answers):
 
 def main():
     script = json.loads(sys.argv[1])
-    questions = []
+    requests = []
     for line in sys.stdin:
-        if len(questions) == script.get("dies_after"):
+        if len(requests) == script.get("dies_after"):
             print("out of luck", file=sys.stderr)
             sys.exit(script["status"])
-        questions.append(line.strip())
-        print(json.dumps(answer(questions[-1], script.get("answers", {}))), flush=True)
-    print(json.dumps({"arguments": sys.argv[2:], "questions": questions}), file=sys.stderr)
+        requests.append(line.strip())
+        print(json.dumps(answer(requests[-1], script.get("answers", {}))), flush=True)
+    print(json.dumps({"arguments": sys.argv[2:], "requests": requests}), file=sys.stderr)
 
 
 main()

@@ -100,7 +100,7 @@ def test_all_files_share_one_run_with_the_flags(scripted, games):
     assert result.returncode == 0
     [run] = map(json.loads, result.stderr.splitlines()[:-1])
     assert run["arguments"] == ["analyse", "--file", "-", "--format", "jsonl", "--chess960", *flags]
-    assert len(run["questions"]) == 9
+    assert len(run["requests"]) == 9
 
 
 def test_blacks_scores_are_turned_round(scripted, games):
@@ -213,9 +213,9 @@ def test_games_stream_out_until_an_interrupt(scripted, number):
     assert [path.name for path in Path().glob("r.html*")] == ["r.html.checkpoint"]
 
 
-def questions_asked(result):
+def requests_sent(result):
     runs = [json.loads(line) for line in result.stderr.splitlines() if line.startswith(b"{")]
-    return sum(len(run["questions"]) for run in runs)
+    return sum(len(run["requests"]) for run in runs)
 
 
 @contextmanager
@@ -246,7 +246,7 @@ def test_an_interrupted_run_keeps_its_games_and_goes_on(scripted, games, number,
     with open("shell.pgn", "wb") as shell:
         result = annotate(games, "-", *flags, input=b"1. d4 *", stdout=shell)
     assert result.returncode == 0
-    assert questions_asked(result) == 2
+    assert requests_sent(result) == 2
     assert path.read_bytes() == whole.stdout
     assert Path("r.html").read_bytes() == Path("whole.html").read_bytes()
     assert not list(Path().glob("*.checkpoint"))
@@ -269,7 +269,7 @@ def test_only_sound_answers_to_the_same_search_are_reused(scripted, games, flags
     assert_fails(annotate(*arguments, scripted(dies_after=9, status=1)), 3, "out.pgn.checkpoint")
     checkpoint = Path("out.pgn.checkpoint")
     checkpoint.write_bytes(damage(checkpoint.read_bytes()))
-    assert questions_asked(annotate(*arguments, *flags, scripted())) == asked
+    assert requests_sent(annotate(*arguments, *flags, scripted())) == asked
     assert_same_games(SCHOLARS_MATE + b"\n1. d4 d5 *", Path("out.pgn").read_bytes())
 
 
@@ -284,7 +284,7 @@ def test_changes_made_during_a_run_in_place_are_kept(scripted, games, edit):
     assert not Path("r.html").exists()
     result = annotate(games, "-o", games, scripted())
     assert result.returncode == 0
-    assert questions_asked(result) == 2 * edit.count(b"d4")
+    assert requests_sent(result) == 2 * edit.count(b"d4")
     assert_nothing_lost(edit, games.read_bytes())
 
 

@@ -164,7 +164,7 @@ def test_a_repetition_that_nobody_claims_costs_neither_side(run):
 def test_repeating_in_a_won_position_is_a_blunder(run):
     result = run("1. Nc3 Nc6 2. Nb1 Nb8 3. Nc3 Nc6 4. Nb1 Nb8 1/2-1/2", by_ply(-500))
     assert re.findall(r"\S+\?", result.movetext) == ["Nb8??"]
-    assert result.engine.questions[-1].endswith(" moves" + " b1c3 b8c6 c3b1 c6b8" * 2)
+    assert result.engine.requests[-1].endswith(" moves" + " b1c3 b8c6 c3b1 c6b8" * 2)
 
 
 @pytest.mark.parametrize("start", [b"", BOM])
@@ -267,7 +267,7 @@ def test_moves_as_people_type_them(run, movetext):
     result = run(movetext)
     assert not result.faults
     assert len(result.tasks) == 1
-    assert result.engine.questions[-1].endswith(" f1e2 e8h8")
+    assert result.engine.requests[-1].endswith(" f1e2 e8h8")
     assert_nothing_lost(movetext.replace("\u00a0", " ").encode(), result.pgn)
     assert run(result.pgn).pgn == result.pgn
 
@@ -276,7 +276,7 @@ def test_moves_as_people_type_them(run, movetext):
 def test_a_null_move_is_kept_and_not_judged(run, null):
     result = run(f"1. e4 {null} 2. d4 *", by_ply(0, 0, 900))
     assert f"1... {null} {{[%eval 9.00,9]}} 2. d4" in result.movetext
-    assert "moves" not in result.engine.questions[2]
+    assert "moves" not in result.engine.requests[2]
 
 
 @pytest.mark.parametrize(
@@ -286,12 +286,12 @@ def test_a_null_move_is_kept_and_not_judged(run, null):
 def test_chess960_from_a_position(run, variant, rights):
     fen = f"5k1r/7p/8/8/8/8/7P/5K1R b {rights} - 0 23"
     result = run(f'{variant}[FEN "{fen}"]\n\n23... O-O+ 24. Kg1 *')
-    assert result.engine.questions[-1].endswith(" b Kk - 0 23 moves f8h8 f1g1")
+    assert result.engine.requests[-1].endswith(" b Kk - 0 23 moves f8h8 f1g1")
 
 
 def test_impossible_castling_rights_do_not_become_chess960s(run):
     result = run('[FEN "r4rk1/8/8/8/8/8/8/R4RK1 w KQkq - 0 1"]\n\n1. Kh1 *')
-    assert result.engine.questions[0].endswith(" w - - 0 1")
+    assert result.engine.requests[0].endswith(" w - - 0 1")
 
 
 @pytest.mark.parametrize(
@@ -358,12 +358,12 @@ def test_deep_variations_and_endless_games(run):
     assert not run("1. e4 " + "(1. d4 " * 3000 + ")" * 3000).faults
     result = run("Nf3 Nf6 Ng1 Ng8 " * 60)
     assert result.pgn.count(b"[%eval") == 240
-    assert max(map(len, result.engine.questions)) < 1100
+    assert max(map(len, result.engine.requests)) < 1100
 
 
 def test_a_late_repetition_is_asked_with_its_history(run):
     result = run("Nf3 Nf6 Ng1 Ng8 " * 8 + "e4 Nf6 Nf3 Ng8 Ng1")
-    assert result.engine.questions[-1].endswith(" b KQkq - 0 17 moves g8f6 g1f3 f6g8 f3g1")
+    assert result.engine.requests[-1].endswith(" b KQkq - 0 17 moves g8f6 g1f3 f6g8 f3g1")
 
 
 @pytest.mark.parametrize(
@@ -394,7 +394,7 @@ def test_shared_openings_are_asked_once(run, monkeypatch, remembered):
     monkeypatch.setattr(pipeline, "MAX_SHARED_POSITIONS", remembered)
     games = ["1. e4 e5 2. Nf3 *\n", "1. d4 *\n", "1. e4 e5 2. f4 *\n"]
     result = run("".join(games), erratic)
-    assert len(result.engine.questions) == (6 if remembered else 10)
+    assert len(result.engine.requests) == (6 if remembered else 10)
     assert result.pgn == b"\n".join(run(game, erratic).pgn for game in games)
 
 

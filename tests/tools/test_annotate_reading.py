@@ -29,7 +29,7 @@ def lengths(result):
 @pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
 def test_tag_names_mean_the_same_in_any_case(run, case):
     result = run(f'[{case("FEN")} "{PAWNS}"] [{case("White")} "Réti"] 1. d4 d5')
-    assert result.engine.questions[0] == PAWNS
+    assert result.engine.requests[0] == PAWNS
     assert "<h3>Réti" in result.html
     [(_, message)] = run(f'[{case("Variant")} "Atomic"] 1. d4 d5').faults
     assert "'Atomic' is not chess" in message
@@ -44,7 +44,7 @@ def test_tag_names_mean_the_same_in_any_case(run, case):
 @pytest.mark.parametrize("check", ["{}", "+{}", "{}+", "{}!"])
 def test_en_passant_as_people_type_it(run, mark, check):
     result = run(f"1. e4 a6 2. e5 d5 3. exd6{check.format(mark)} cxd6", erratic)
-    assert result.engine.questions[-1].endswith(" e5d6 c7d6")
+    assert result.engine.requests[-1].endswith(" e5d6 c7d6")
     assert run(result.pgn, erratic).pgn == result.pgn
 
 
@@ -64,7 +64,7 @@ def test_other_spellings_of_a_move(run, words, uci):
     for word in words.split():
         result = run(f'[FEN "8/6P1/1k6/4p3/8/p4N2/1P1B4/4K2R w K - 0 1"] 1. {word} *')
         assert not result.faults
-        assert result.engine.questions[-1].endswith(f" moves {uci}"), word
+        assert result.engine.requests[-1].endswith(f" moves {uci}"), word
 
 
 @pytest.mark.parametrize(

@@ -51,8 +51,8 @@ def test_each_opening_is_played_with_both_colours_to_its_end(tmp_path):
     book.write_text("\n".join(FENS))
     report = play([], [], "--games", 4, "--concurrency", 2, "--book", book, "--pgn", pgn)
     games = read_games(pgn)
-    seats = sorted((game.headers["FEN"], game.headers["White"]) for game in games)
-    assert seats == sorted((fen, name) for fen in FENS for name in "AB")
+    pairings = sorted((game.headers["FEN"], game.headers["White"]) for game in games)
+    assert pairings == sorted((fen, name) for fen in FENS for name in "AB")
     for game in games:
         assert game.headers["Result"] == game.end().board().result(claim_draw=True)
     # Both engines choose alike, so every pair is level.

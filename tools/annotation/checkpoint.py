@@ -54,8 +54,8 @@ class Checkpoint:
         self.descriptor: int | None = None
         self.places: dict[bytes, tuple[int, int]] = {}  # the size and offset of earlier answers
 
-    def key(self, questions: list[str]) -> bytes:
-        return hashlib.sha256(to_bytes("\n".join([self.settings, *questions]))).hexdigest().encode()
+    def key(self, requests: list[str]) -> bytes:
+        return hashlib.sha256(to_bytes("\n".join([self.settings, *requests]))).hexdigest().encode()
 
     def open(self, path: Path) -> int:
         """It stays open until the program ends, since the other thread may still recall."""
@@ -82,17 +82,17 @@ class Checkpoint:
                 end, self.has_games = offset, True
         os.ftruncate(file.fileno(), end)  # a kill or a full disk may have cut a game short
 
-    def recall(self, questions: list[str]) -> list[Answer] | None:
-        place = self.places and self.places.get(self.key(questions))
+    def recall(self, requests: list[str]) -> list[Answer] | None:
+        place = self.places and self.places.get(self.key(requests))
         if not place or self.descriptor is None:
             return None
         try:
             answers = decoded(os.pread(self.descriptor, *place))
         except (ValueError, TypeError, AttributeError):
             return None  # it is damaged, so the game is searched again
-        return answers if len(answers) == len(questions) else None
+        return answers if len(answers) == len(requests) else None
 
-    def add(self, questions: list[str], answers: list[Answer], pgn: str) -> None:
+    def add(self, requests: list[str], answers: list[Answer], pgn: str) -> None:
         if not self.path:
             return
         descriptor = self.open(self.path)
@@ -102,7 +102,7 @@ class Checkpoint:
             header,
             game,
             ANSWERS,
-            self.key(questions),
+            self.key(requests),
             encoded(answers),
         )
         with naming(self.path.with_suffix("")):  # it is the output's disk that is full

@@ -71,7 +71,7 @@ def write_game(task: Task, limits: str, pgn: PgnOutput, checkpoint: Checkpoint) 
     if task.review:
         text = annotated_text(task.review, limits)
         if not task.is_resumed:
-            checkpoint.add(task.questions(), task.review.answers, text)
+            checkpoint.add(task.requests(), task.review.answers, text)
     pgn.add(task.record, text)
 
 
@@ -84,7 +84,7 @@ def annotate(
         pgn_file = stack.enter_context(destination(options.output))
         html_file = options.html and stack.enter_context(destination(options.html))
         pgn, report = PgnOutput(pgn_file.write), html_file and Report(html_file.write, limits)
-        engine = Engine(program, engine_flags(options), console.relay)
+        engine = Engine(program, engine_flags(options), console.forward)
         stack.callback(engine.stop)
         console.progress("analysing")
         for task in analyse(all_records(options.games), engine, checkpoint):

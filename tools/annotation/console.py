@@ -24,7 +24,7 @@ class Console:
                 sys.stderr.flush()
             self.showing_progress = is_progress
 
-    def relay(self, line: str) -> None:
+    def forward(self, line: str) -> None:
         self.write(f"{line}\n")
 
     def say(self, message: str) -> None:

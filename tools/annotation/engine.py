@@ -67,25 +67,27 @@ class Engine:
         except OSError as error:
             raise EngineError(f"cannot run {program}: {error.strerror}") from None
         assert self.process.stdin and self.process.stdout and self.process.stderr
-        self.questions, self.answers = self.process.stdin, self.process.stdout
-        for stream in (self.questions, self.answers):
+        self.requests, self.answers = self.process.stdin, self.process.stdout
+        for stream in (self.requests, self.answers):
             with suppress(OSError):  # a smaller pipe is only slower
                 fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
         self.has_work = False
-        self.relay = threading.Thread(target=relay, args=(self.process.stderr, tell), daemon=True)
-        self.relay.start()
+        self.forwarder = threading.Thread(
+            target=forward, args=(self.process.stderr, tell), daemon=True
+        )
+        self.forwarder.start()
 
-    def ask(self, questions: list[str]) -> None:
-        self.has_work |= bool(questions)
+    def ask(self, requests: list[str]) -> None:
+        self.has_work |= bool(requests)
         with suppress(BrokenPipeError):  # the reader finds out why
-            self.questions.write("".join(f"{question}\n" for question in questions).encode())
-            self.questions.flush()
+            self.requests.write("".join(f"{request}\n" for request in requests).encode())
+            self.requests.flush()
 
     def ask_no_more(self) -> None:
         if not self.has_work:
             self.process.kill()  # or it would complain of an empty input that the user never gave
         with suppress(BrokenPipeError):
-            self.questions.close()
+            self.requests.close()
 
     def next_answer(self) -> Answer:
         line = self.answers.readline()
@@ -106,10 +108,10 @@ class Engine:
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(patience)
         self.process.kill()
-        self.relay.join(EXIT_SECONDS)
+        self.forwarder.join(EXIT_SECONDS)
         return self.process.wait()
 
 
-def relay(lines: Iterable[bytes], tell: Callable[[str], None]) -> None:
+def forward(lines: Iterable[bytes], tell: Callable[[str], None]) -> None:
     for line in lines:
         tell(line.decode(errors="replace").rstrip())

@@ -1,4 +1,4 @@
-"""Plays through a game, and words each of its positions as a question to the engine."""
+"""Plays through a game, and words each of its positions as a request to the engine."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ SHORTEST_THREEFOLD = 8  # in plies
 class Mainline:
     start: chess.Board
     moves: list[chess.Move]
-    questions: list[str]  # one for the start, and one after each move
+    requests: list[str]  # one for the start, and one after each move
     drawing_plies: set[int]  # the indices of the moves after which a draw can be claimed
 
 
@@ -32,7 +32,7 @@ def is_drawn_by_rule(board: chess.Board) -> bool:
 def play_through(game: Game) -> Mainline:
     start = start_position(game.record)
     board = start.copy()
-    moves, questions = [], [board.fen()]
+    moves, requests = [], [board.fen()]
     drawing_plies = set()
     history = 0
     for index, ply in enumerate(game.plies):
@@ -47,9 +47,9 @@ def play_through(game: Game) -> Mainline:
             drawing_plies.add(index)
         # To see repetitions, the engine needs the moves since the last capture or pawn move.
         if not move or history >= (MAX_HISTORY if board.halfmove_clock else MIN_HISTORY):
-            questions.append(board.fen())
+            requests.append(board.fen())
             history = 0
         else:
-            questions.append(f"{questions[-1]} {'' if history else 'moves '}{uci}")
+            requests.append(f"{requests[-1]} {'' if history else 'moves '}{uci}")
             history += 1
-    return Mainline(start, moves, questions, drawing_plies)
+    return Mainline(start, moves, requests, drawing_plies)

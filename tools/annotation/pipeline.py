@@ -38,8 +38,8 @@ class Task:
     review: Review | None = None
     is_resumed: bool = False  # its answers come from the checkpoint
 
-    def questions(self) -> list[str]:
-        return self.played[1].questions if self.played else []
+    def requests(self) -> list[str]:
+        return self.played[1].requests if self.played else []
 
 
 class TaskQueue(Queue[Task | Exception | None]):
@@ -76,23 +76,23 @@ def prepare(record: Record) -> Task:
 
 
 def assign_slots(task: Task, shared: dict[str, Slot]) -> list[str]:
-    """Returns the questions that have not been asked before."""
+    """Returns the requests that have not been asked before."""
     if len(shared) > MAX_SHARED_POSITIONS:
         shared.clear()
     new = []
-    for index, question in enumerate(task.questions()):
-        slot = shared.get(question)
+    for index, request in enumerate(task.requests()):
+        slot = shared.get(request)
         if not slot:
             slot = Slot()
-            new.append(question)
+            new.append(request)
             if index < SHARED_PLIES:
-                shared[question] = slot
+                shared[request] = slot
         task.slots.append(slot)
     return new
 
 
 def resume(task: Task, checkpoint: Checkpoint) -> bool:
-    if answers := checkpoint.recall(task.questions()):
+    if answers := checkpoint.recall(task.requests()):
         task.slots = [Slot(answer) for answer in answers]
         task.is_resumed = True
     return task.is_resumed
@@ -106,9 +106,9 @@ def feed(
     try:
         for record in records:
             task = prepare(record)
-            questions = [] if resume(task, checkpoint) else assign_slots(task, shared)
+            requests = [] if resume(task, checkpoint) else assign_slots(task, shared)
             tasks.put(task)  # first, or a long game could fill both pipes with nobody reading
-            engine.ask(questions)
+            engine.ask(requests)
     except Exception as error:
         ending = error
     engine.ask_no_more()

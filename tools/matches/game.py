@@ -46,7 +46,7 @@ def is_legal_line(root: chess.Board, pv: str) -> bool:
         return False
 
 
-def seat(engine: Engine) -> Side:
+def starting_side(engine: Engine) -> Side:
     control = engine.player.time_control
     return Side(engine, control.base, control.increment) if control else Side(engine)
 
@@ -54,7 +54,7 @@ def seat(engine: Engine) -> Side:
 class Game:
     def __init__(self, fen: str, white: Engine, black: Engine, rules: Rules, turn: Turn) -> None:
         self.board = chess.Board(fen, chess960=rules.chess960)
-        self.sides = {chess.WHITE: seat(white), chess.BLACK: seat(black)}
+        self.sides = {chess.WHITE: starting_side(white), chess.BLACK: starting_side(black)}
         self.replies: list[Reply] = []
         self._rules = rules
         self._turn = turn
