@@ -17,7 +17,7 @@ add_library(rookery_engine STATIC
     hybrid/channel.c hybrid/host_jobs.c hybrid/host_scheduler.c hybrid/hybrid.c
     hybrid/pv_stack.c hybrid/sim.c hybrid/splitter.c
     root/helpers.c root/iteration.c root/prover.c root/ranking.c root/root.c
-    root/strength_limit.c root/time_plan.c
+    root/strength_limit.c root/time_plan.c root/vote.c
     search/cpu/board.c search/cpu/host_table.c search/cpu/searcher.c search/params.c
     support/memory.c support/pool.c
     training/exploration.c training/writer.c)

@@ -71,15 +71,13 @@ static bool device_is_ready(Engine *engine) {
 
 static void deepen_with_device(Engine *engine) {
     Error error;
-    helpers_stop(&engine->helpers, &engine->finished);
+    helpers_stop(&engine->helpers, NULL, &engine->finished);
     helpers_start_beside_device(&engine->helpers, &engine->searcher, &engine->root);
     engine->device_searching = true;
     bool working = hybrid_deepen(engine->hybrid, &engine->searcher, &engine->prover,
                                  &engine->helpers, &engine->root, &error);
     engine->device_searching = false;
-    /* A helper calls no move a tie, so at the same depth its choice is the sounder. */
-    const Root *helpers_root = helpers_stop(&engine->helpers, &engine->finished);
-    if (helpers_root) root_defer_to(&engine->root, helpers_root);
+    helpers_stop(&engine->helpers, &engine->root, &engine->finished);
     hybrid_add_to(engine->hybrid, &engine->finished);
     engine->earlier_device_nodes += hybrid_nodes(engine->hybrid);
     if (!working) drop_device(engine, &error);
@@ -135,7 +133,7 @@ static void search_at_full_strength(Engine *engine) {
     if (root_wants_more(root)) iteration_run(&engine->iteration, root, &engine->searcher);
     look_for_mate(engine, &engine->limits);
     deepen(engine);
-    helpers_stop(&engine->helpers, &engine->finished);
+    helpers_stop(&engine->helpers, root, &engine->finished);
 }
 
 Report engine_search(Engine *engine, const Game *game, const Limits *limits, Signals *signals) {

@@ -55,10 +55,13 @@ void job_worker_stop(JobWorker *worker) {
  * GPU added nothing to them (-8 Elo, -40 to +25, with 0.1.0). */
 enum { HELPERS_PER_JOB_WORKER = 4 };
 
+enum { WINDOW_WIDTHS = 8 }; /* how many different aspiration windows the helpers have */
+
 struct Helper {
     Searcher searcher;
     JobWorker job_worker;
-    const Signals *signals;
+    const Helpers *helpers;
+    SearchParams params;
     Root root;
     Iteration iteration;
 };
@@ -99,8 +102,14 @@ static void measure(void *owner, Report *report) {
     report->nodes = searcher_nodes(owner);
 }
 
+/* Each sets up its own root, so that the leader is soon back at its search. */
 static void search_root(void *argument) {
     Helper *helper = argument;
+    const Helpers *helpers = helper->helpers;
+    helper->root.measure = measure;
+    helper->root.owner = &helper->searcher;
+    helper->root.is_helper = true;
+    root_begin(&helper->root, helpers->game, &helpers->limits, &helpers->signals, SCORE_DRAW);
     while (root_wants_more(&helper->root) &&
            iteration_run(&helper->iteration, &helper->root, &helper->searcher)) {
     }
@@ -108,7 +117,7 @@ static void search_root(void *argument) {
 
 static void work_on_jobs(void *argument) {
     Helper *helper = argument;
-    while (!atomic_load(&helper->signals->stop))
+    while (!atomic_load(&helper->helpers->signals.stop))
         if (!job_worker_step(&helper->job_worker)) sched_yield();
 }
 
@@ -116,7 +125,7 @@ static void work_on_jobs(void *argument) {
 static Helper *next_helper(Helpers *helpers, const Searcher *leader) {
     if (helpers->running == helpers->count) return NULL;
     Helper *helper = helpers->each[helpers->running];
-    helper->signals = &helpers->signals;
+    helper->helpers = helpers;
     searcher_join(&helper->searcher, leader);
     return helper;
 }
@@ -128,24 +137,33 @@ static bool launch(Helpers *helpers, Helper *helper, PoolTask *task) {
     return launched;
 }
 
-/* Histories of their own make the threads differ. `mirror` is empty without a device. */
+/* Threads help one another only where their trees differ. Histories of their own see to that, and
+ * so do windows that fail at different scores. */
+static void make_different(Helper *helper, int index) {
+    helper->params = *helper->searcher.search.params;
+    helper->params.aspiration_window += 1 + index % WINDOW_WIDTHS;
+    helper->searcher.search.params = &helper->params;
+    searcher_go_alone(&helper->searcher);
+}
+
+/* `mirror` is empty without a device. */
 static void start_on_root(Helpers *helpers, const Searcher *leader, const Root *root,
                           Table mirror) {
     helpers->limits = limits_none();
     helpers->limits.root_moves = root->moves;
+    helpers->game = &root->game;
     for (Helper *helper; (helper = next_helper(helpers, leader));) {
-        searcher_go_alone(&helper->searcher);
+        make_different(helper, helpers->running);
         table_sync_begin(searcher_table_sync(&helper->searcher), mirror);
-        helper->root.measure = measure;
-        helper->root.owner = &helper->searcher;
-        root_begin(&helper->root, &root->game, &helpers->limits, helper->signals, SCORE_DRAW);
         if (!launch(helpers, helper, search_root)) return;
     }
 }
 
 /* They must not read a device, which may go while they run. */
 void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
-    if (!helpers->running) start_on_root(helpers, leader, root, (Table){0});
+    if (helpers->running) return;
+    helpers->beside_device = false;
+    start_on_root(helpers, leader, root, (Table){0});
 }
 
 static void start_job_workers(Helpers *helpers, const Searcher *leader) {
@@ -157,6 +175,7 @@ static void start_job_workers(Helpers *helpers, const Searcher *leader) {
 }
 
 void helpers_start_beside_device(Helpers *helpers, const Searcher *leader, const Root *root) {
+    helpers->beside_device = true;
     start_job_workers(helpers, leader);
     start_on_root(helpers, leader, root, leader->search.board.table_sync.mirror);
 }
@@ -173,25 +192,19 @@ void helpers_add_to(const Helpers *helpers, Effort *effort) {
     for (int i = 0; i < helpers->running; i++) searcher_add_to(&helpers->each[i]->searcher, effort);
 }
 
-static bool outranks(const Root *root, const Root *other) {
-    if (root->depth != other->depth) return root->depth > other->depth;
-    return root->lines[0].score > other->lines[0].score;
-}
-
-static const Root *deepest_root(const Helpers *helpers) {
-    const Root *deepest = NULL;
+static void hold_vote(const Helpers *helpers, Root *root) {
+    const Root *roots[MAX_THREADS];
+    int count = 0;
     for (int i = helpers->job_workers; i < helpers->running; i++)
-        if (!deepest || outranks(&helpers->each[i]->root, deepest))
-            deepest = &helpers->each[i]->root;
-    return deepest;
+        roots[count++] = &helpers->each[i]->root;
+    if (count) root_take_vote(root, roots, count, helpers->beside_device);
 }
 
-const Root *helpers_stop(Helpers *helpers, Effort *effort) {
+void helpers_stop(Helpers *helpers, Root *root, Effort *effort) {
     atomic_store(&helpers->signals.stop, true);
     pool_wait(&helpers->pool);
     helpers_add_to(helpers, effort);
-    const Root *deepest = deepest_root(helpers);
+    if (root) hold_vote(helpers, root);
     helpers->running = helpers->job_workers = 0;
     atomic_store(&helpers->signals.stop, false);
-    return deepest;
 }

@@ -1,5 +1,5 @@
 /* The threads beyond the first. They search the same root, and help through the tables (Lazy SMP).
- * Beside a device, a few are job workers instead. */
+ * In the end they vote on the move. Beside a device, a few are job workers instead. */
 #pragma once
 
 #include "engine/root/root.h"
@@ -36,6 +36,8 @@ typedef struct Helpers {
     int count;
     int running;     /* zero between searches */
     int job_workers; /* how many of those, from the first */
+    bool beside_device;
+    const Game *game;
     Limits limits;
     Signals signals;
     Pool pool; /* its threads start with the first search, and sleep between searches */
@@ -59,5 +61,6 @@ TableSync *helpers_table_sync(const Helpers *helpers, int index);
 /* Adds what those that are running have done so far. */
 void helpers_add_to(const Helpers *helpers, Effort *effort);
 
-/* Adds all that they did. Returns the deepest of their roots, or NULL if none had one. */
-const Root *helpers_stop(Helpers *helpers, Effort *effort);
+/* Stops them all at once, and adds all that they did. They then vote on the move of `root`, unless
+ * that is NULL. */
+void helpers_stop(Helpers *helpers, Root *root, Effort *effort);

@@ -1,6 +1,10 @@
 #include "engine/root/iteration.h"
 
-enum { NODES_BETWEEN_CHECKS = 512 }; /* a quarter of a millisecond */
+enum {
+    NODES_BETWEEN_CHECKS = 512, /* about half a millisecond */
+    /* The move waits for the last helper to stop, and a helper's check is cheap. */
+    HELPER_NODES_BETWEEN_CHECKS = 32,
+};
 
 /* The best line of the last iteration whose move is still to be had. */
 static const ScoredLine *expected_line(const Iteration *iteration, const Root *root) {
@@ -73,7 +77,8 @@ static int nodes_until_check(const Searcher *searcher, const Root *root, int64_t
     int64_t by_root = root_nodes_left(root), done = (int64_t)searcher_nodes(searcher);
     int64_t own = most_nodes > done ? most_nodes - done : 0;
     int64_t left = own < by_root ? own : by_root;
-    return left < NODES_BETWEEN_CHECKS ? (int)left : NODES_BETWEEN_CHECKS;
+    int most = root->is_helper ? HELPER_NODES_BETWEEN_CHECKS : NODES_BETWEEN_CHECKS;
+    return left < most ? (int)left : most;
 }
 
 Phase search_within_limits(Searcher *searcher, const Root *root, int64_t most_nodes) {

@@ -1,5 +1,6 @@
 #include "engine/root/root.h"
 
+#include "engine/root/vote.h"
 #include "engine/support/clock.h"
 
 enum {
@@ -133,16 +134,6 @@ static bool challenger_leads(const Root *root) {
            !start_alike(&root->challenger, &root->lines[0]);
 }
 
-void root_defer_to(Root *root, const Root *other) {
-    const ScoredLine *choice = challenger_leads(root) ? &root->challenger : &root->lines[0];
-    if (root->line_count > 1 || score_is_decided(choice->score)) return;
-    bool is_as_deep = other->depth >= max_int(root->depth, root->challenger_depth);
-    if (!is_as_deep || other->depth > root_max_depth(root)) return;
-    if (start_alike(choice, &other->lines[0])) return;
-    root->depth = other->depth;
-    root->lines[0] = other->lines[0];
-}
-
 static bool is_pondering(const Root *root) {
     return atomic_load(&root->signals->pondering);
 }
@@ -152,10 +143,12 @@ bool root_is_rushed(const Root *root, int64_t microseconds) {
 }
 
 int64_t root_nodes_left(const Root *root) {
-    bool ended = atomic_load(&root->signals->stop) ||
-                 (!is_pondering(root) && elapsed(root) >= root->plan.hard);
+    bool is_timed = root->plan.hard != NO_LIMIT && !is_pondering(root);
+    bool ended =
+        atomic_load(&root->signals->stop) || (is_timed && elapsed(root) >= root->plan.hard);
     int64_t limit = ended ? 0 : root->limits->nodes;
-    if (root->depth == 0 && limit < FIRST_ITERATION_NODES) limit = FIRST_ITERATION_NODES;
+    bool needs_move = root->depth == 0 && !root->is_helper;
+    if (needs_move && limit < FIRST_ITERATION_NODES) limit = FIRST_ITERATION_NODES;
     if (limit == NO_LIMIT) return limit;
     Report report = {0};
     root->measure(root->owner, &report);
@@ -186,10 +179,57 @@ bool root_wants_more(const Root *root) {
     return root->depth == 0 || !(found_wanted_mate(root) || clock_says_move(root));
 }
 
-Report root_end(Root *root) {
-    if (challenger_leads(root)) {
-        root->depth = root->challenger_depth;
-        adopt_line(root, &root->challenger, &root->lines[0]);
+/* A line that a search would play, and the depth at which it was found. */
+typedef struct Choice {
+    const ScoredLine *scored;
+    int depth;
+} Choice;
+
+static Choice choice_of(const Root *root) {
+    return challenger_leads(root) ? (Choice){&root->challenger, root->challenger_depth}
+                                  : (Choice){&root->lines[0], root->depth};
+}
+
+/* Only a proved result can come from less deep than the last report. */
+static void take_choice(Root *root, Choice choice) {
+    if (choice.scored == &root->lines[0]) return;
+    adopt_line(root, choice.scored, &root->lines[0]);
+    root->depth = max_int(root->depth, choice.depth);
+    root->challenger_depth = 0;
+}
+
+/* A search to a given depth ends on a whole iteration, and on none beyond it. */
+static bool may_vote(const Root *root, Choice choice) {
+    return choice.depth > 0 && choice.depth <= root_max_depth(root);
+}
+
+static Choice choice_of_helper(const Root *root, const Root *helper) {
+    Choice choice = choice_of(helper);
+    return choice.depth < root_max_depth(root) ? choice
+                                               : (Choice){&helper->lines[0], helper->depth};
+}
+
+static Vote vote_for(Choice choice) {
+    const ScoredLine *scored = choice.scored;
+    return (Vote){move_short(scored->line.moves[0]), choice.depth, scored->score, scored->bound};
+}
+
+void root_take_vote(Root *root, const Root *const *others, int count, bool beside_device) {
+    if (root->line_count > 1 || root->proved_count || found_wanted_mate(root)) return;
+    Choice choices[MAX_THREADS];
+    Vote votes[MAX_THREADS];
+    int voters = 0;
+    choices[voters++] = choice_of(root);
+    for (int i = 0; i < count; i++) {
+        Choice choice = choice_of_helper(root, others[i]);
+        if (may_vote(root, choice)) choices[voters++] = choice;
     }
+    for (int i = 0; i < voters; i++) votes[i] = vote_for(choices[i]);
+    int winner = vote_winner(votes, voters, beside_device);
+    if (winner > 0) take_choice(root, choices[winner]);
+}
+
+Report root_end(Root *root) {
+    take_choice(root, choice_of(root));
     return publish(root);
 }

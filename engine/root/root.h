@@ -21,6 +21,7 @@ struct Root {
     void (*measure)(void *owner, Report *report);
     void (*publish)(void *owner, Report *report); /* may be NULL */
     void *owner;
+    bool is_helper; /* the search does not depend on it for a move, and so it stops at once */
 
     int depth; /* of `lines`; zero until an iteration completes */
     int stable_iterations, score_drop;
@@ -34,7 +35,7 @@ struct Root {
 };
 
 /* Until an iteration completes, the lines are the first legal moves with `static_score`. Leaves
- * the callbacks as they are. */
+ * the callbacks and `is_helper` as they are. */
 void root_begin(Root *root, const Game *game, const Limits *limits, const Signals *signals,
                 int static_score);
 
@@ -46,9 +47,9 @@ void root_take_mate(Root *root, int score, const Line *line);
 
 void root_challenge(Root *root, int depth, int score, Bound bound, const Line *line);
 
-/* Takes the best line of another search of the same root, if that prefers another move at no less
- * a depth. A known result stands, and so do several lines. */
-void root_defer_to(Root *root, const Root *other);
+/* Lets other searches of the same root vote with this one, and takes the line that wins: see
+ * vote.h. Several lines stand, as do the prover's mates and the mate that `go mate` asked for. */
+void root_take_vote(Root *root, const Root *const *others, int count, bool beside_device);
 
 /* Fills in the score as users see it. */
 void interpret_line(const Game *game, ScoredLine *scored);

@@ -18,7 +18,7 @@ add_unit_test(merging GPU)
 add_unit_test(sampling GPU)
 add_unit_test(warp GPU)
 foreach(name evaluation fen games host_jobs notation pool random root rules scheduler search_parts
-        strength_limit)
+        strength_limit vote)
     add_unit_test(${name})
 endforeach()
 target_link_options(test_engine PRIVATE LINKER:--wrap=allocate_zeroed)

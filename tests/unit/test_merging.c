@@ -86,7 +86,7 @@ static void deepen(Rig *rig) {
     ck_assert_msg(
         hybrid_deepen(rig->hybrid, &rig->searcher, NULL, &rig->helpers, &rig->root, &error), "%s",
         error.text);
-    helpers_stop(&rig->helpers, &rig->by_job_workers);
+    helpers_stop(&rig->helpers, NULL, &rig->by_job_workers);
     hybrid_add_to(rig->hybrid, &rig->by_job_workers);
     while (backend->active)
         if (!backend->poll(backend, &error)) ck_abort_msg("%s", error.text);

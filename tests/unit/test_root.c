@@ -41,7 +41,7 @@ static const struct {
     {"d2d4", "d2d4", 10, OWN_SCORE, 0, 0, 99, 1, 10, HELPER_SCORE},
     {"d2d4", "d2d4", 11, OWN_SCORE, 0, 0, 99, 1, 11, HELPER_SCORE},
     {"d2d4", "e2e4", 9, OWN_SCORE, 0, 0, 99, 1, 10, OWN_SCORE},
-    {"e2e4", "e2e4", 11, OWN_SCORE, 0, 0, 99, 1, 10, OWN_SCORE},
+    {"e2e4", "e2e4", 11, OWN_SCORE, 0, 0, 99, 1, 11, HELPER_SCORE},
     {"d2d4", "c2c4", 10, OWN_SCORE, 11, BETTER_SCORE, 99, 1, 11, BETTER_SCORE},
     {"d2d4", "d2d4", 11, OWN_SCORE, 11, BETTER_SCORE, 99, 1, 11, HELPER_SCORE},
     {"e2e4", "e2e4", 11, OWN_SCORE, 11, BETTER_SCORE, 99, 1, 11, HELPER_SCORE},
@@ -52,7 +52,7 @@ static const struct {
     {"d2d4", "e2e4", 11, MATE_IN_FIVE, 0, 0, 99, 1, 10, MATE_IN_FIVE},
 };
 
-START_TEST(a_helper_as_deep_overrules_all_but_limits_and_known_results) {
+START_TEST(beside_a_device_a_helper_as_deep_overrules_all_but_limits_and_wins) {
     static Root own, helper;
     Limits limits = limits_none(), helper_limits = limits_none();
     limits.depth = OPINIONS[_i].depth_limit;
@@ -64,7 +64,7 @@ START_TEST(a_helper_as_deep_overrules_all_but_limits_and_known_results) {
     complete(&helper, &helper_limits, OPINIONS[_i].helper_depth, OPINIONS[_i].helper_move,
              HELPER_SCORE);
 
-    root_defer_to(&own, &helper);
+    root_take_vote(&own, (const Root *[]){&helper}, 1, true);
     Report report = root_end(&own);
     ck_assert_uint_eq(report.lines[0].line.moves[0],
                       move_from_uci(&own.game.position, OPINIONS[_i].played));
@@ -72,8 +72,54 @@ START_TEST(a_helper_as_deep_overrules_all_but_limits_and_known_results) {
     ck_assert_int_eq(report.lines[0].score, OPINIONS[_i].score);
 }
 
+/* The search and its helper both have 1. e4, until the helper finds 1. c4 in the next iteration. */
+static const struct {
+    int helper_depth, depth_limit;
+    const char *played;
+    int depth, length;
+    Bound bound;
+} UNFINISHED[] = {
+    {10, 99, "c2c4", 11, 2, BOUND_LOWER},
+    {9, 99, "c2c4", 10, 2, BOUND_LOWER},
+    {8, 99, "e2e4", 10, 1, BOUND_EXACT},
+    {9, 10, "e2e4", 10, 1, BOUND_EXACT},
+};
+
+START_TEST(a_helpers_unfinished_iteration_votes_with_its_whole_line) {
+    static Root own, helper;
+    Limits limits = limits_none(), helper_limits = limits_none();
+    limits.depth = UNFINISHED[_i].depth_limit;
+    complete(&own, &limits, OWN_DEPTH, "e2e4", OWN_SCORE);
+    complete(&helper, &helper_limits, UNFINISHED[_i].helper_depth, "e2e4", OWN_SCORE);
+    Line line = line_of(&helper, "c2c4", BETTER_SCORE).line;
+    Game after = game_from(START_FEN, "c2c4");
+    line.moves[line.length++] = move_from_uci(&after.position, "e7e5");
+    root_challenge(&helper, helper.depth + 1, BETTER_SCORE, BOUND_LOWER, &line);
+
+    root_take_vote(&own, (const Root *[]){&helper}, 1, false);
+    Report report = root_end(&own);
+    ck_assert_uint_eq(report.lines[0].line.moves[0],
+                      move_from_uci(&own.game.position, UNFINISHED[_i].played));
+    ck_assert_int_eq(report.depth, UNFINISHED[_i].depth);
+    ck_assert_int_eq(report.lines[0].line.length, UNFINISHED[_i].length);
+    ck_assert_int_eq(report.lines[0].bound, UNFINISHED[_i].bound);
+}
+
+START_TEST(the_mate_that_was_asked_for_stands) {
+    static Root own, helper;
+    Limits limits = limits_none(), helper_limits = limits_none();
+    limits.mate = 5;
+    complete(&own, &limits, OWN_DEPTH, "e2e4", mated_in(8));
+    complete(&helper, &helper_limits, OWN_DEPTH + 1, "d2d4", HELPER_SCORE);
+    root_take_vote(&own, (const Root *[]){&helper}, 1, false);
+    ck_assert_int_eq(root_end(&own).lines[0].score, mated_in(8));
+}
+
 void add_tests(TCase *tests, bool on_gpu) {
     (void)on_gpu;
-    tcase_add_loop_test(tests, a_helper_as_deep_overrules_all_but_limits_and_known_results, 0,
-                        CASES(OPINIONS));
+    tcase_add_loop_test(tests, beside_a_device_a_helper_as_deep_overrules_all_but_limits_and_wins,
+                        0, CASES(OPINIONS));
+    tcase_add_loop_test(tests, a_helpers_unfinished_iteration_votes_with_its_whole_line, 0,
+                        CASES(UNFINISHED));
+    tcase_add_test(tests, the_mate_that_was_asked_for_stands);
 }
