@@ -8,6 +8,9 @@
 
 #include <stdlib.h>
 
+static_assert(((uint64_t)MAX_GPU_HASH_MB << 20) / sizeof(Bucket) <= MAX_NARROW_BUCKETS,
+              "a warp can index the GPU's table");
+
 EngineConfig engine_default_config(void) {
     return (EngineConfig){.hash_mb = 16,
                           .threads = 1,
@@ -106,10 +109,22 @@ static int helper_count(const EngineConfig *config) {
     return device_is_simulated(config->device) ? (config->threads - 1) / 2 : config->threads - 1;
 }
 
+static void clear_host(Engine *engine) {
+    helpers_clear(&engine->helpers, &engine->table);
+    memset(&engine->searcher.histories, 0, sizeof(Histories));
+    engine->host_is_clear = true;
+}
+
+static bool resize_table(Engine *engine, int megabytes, Error *error) {
+    if (!table_allocate(&engine->table, megabytes, error)) return false;
+    clear_host(engine);
+    return true;
+}
+
 bool engine_configure(Engine *engine, const EngineConfig *config, Error *error) {
     const EngineConfig old = engine->config;
     if (!helpers_resize(&engine->helpers, helper_count(config), error)) return false;
-    if (config->hash_mb != old.hash_mb && !table_resize(&engine->table, config->hash_mb, error)) {
+    if (config->hash_mb != old.hash_mb && !resize_table(engine, config->hash_mb, error)) {
         Error ignored;
         helpers_resize(&engine->helpers, max_int(helper_count(&old), 0), &ignored);
         return false;
@@ -221,9 +236,7 @@ void engine_clear(Engine *engine) {
     /* A silent device keeps its table, which is still true. */
     Backend *backend = idle_backend(engine, MIN_TIMEOUT);
     if (backend && !backend->clear(backend, &error)) engine_lose_device(engine, &error);
-    table_clear(&engine->table);
-    memset(&engine->searcher.histories, 0, sizeof(Histories));
-    helpers_clear(&engine->helpers);
+    if (!engine->host_is_clear) clear_host(engine);
 }
 
 int engine_evaluate(const Engine *engine, const Position *position) {
@@ -234,5 +247,6 @@ bool engine_run_jobs(Engine *engine, const Job *jobs, int count, JobOutcome *out
                      double *seconds, Error *error) {
     if (!engine->hybrid) return fail(error, "no device is open");
     Backend *backend = hybrid_backend(engine->hybrid);
+    engine->host_is_clear = false; /* a splitter works in the host's table */
     return backend->run_jobs(backend, &engine->params, jobs, count, outcomes, seconds, error);
 }

@@ -8,7 +8,8 @@
 #include "engine/support/error.h"
 
 enum {
-    MAX_HASH_MB = 32768,
+    MAX_HASH_MB = 1048576,
+    MAX_GPU_HASH_MB = 32768,
     MAX_GPU_INDEX = 63,
     MAX_GPU_PLIES = MAX_DEPTH,
     MAX_BATCH_SIZE = 8192,

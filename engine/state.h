@@ -23,6 +23,7 @@ struct Engine {
     SearchParams params;
     Network *network;
     Table table;
+    bool host_is_clear;     /* the table and the histories are, which saves going over them again */
     Tablebases *tablebases; /* NULL for none */
 
     BackendOpen *open_backend;

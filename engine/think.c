@@ -140,6 +140,7 @@ Report engine_search(Engine *engine, const Game *game, const Limits *limits, Sig
     Root *root = &engine->root;
     engine->limits = *limits;
     engine->table.age++;
+    engine->host_is_clear = false;
     engine->earlier_device_nodes = 0;
     engine->finished = (Effort){0};
     searcher_begin(&engine->searcher, engine->network, &engine->params, &engine->table);

@@ -1,6 +1,7 @@
 #include "engine/root/helpers.h"
 
 #include "engine/root/iteration.h"
+#include "engine/search/cpu/host_table.h"
 #include "engine/support/memory.h"
 
 #include <sched.h>
@@ -61,6 +62,7 @@ struct Helper {
     Searcher searcher;
     JobWorker job_worker;
     const Helpers *helpers;
+    int index;
     SearchParams params;
     Root root;
     Iteration iteration;
@@ -76,8 +78,10 @@ static bool grow(Helpers *helpers, int count) {
     if (!each) return false;
     helpers->each = each;
     for (; helpers->count < count; helpers->count++) {
-        each[helpers->count] = allocate_zeroed(sizeof(Helper));
-        if (!each[helpers->count]) return false;
+        Helper *helper = each[helpers->count] = allocate_zeroed(sizeof(Helper));
+        if (!helper) return false;
+        helper->helpers = helpers;
+        helper->index = helpers->count;
     }
     return true;
 }
@@ -93,9 +97,21 @@ bool helpers_resize(Helpers *helpers, int count, Error *error) {
     return resized || fail(error, "there is no memory for %d threads", count + 1);
 }
 
-void helpers_clear(Helpers *helpers) {
+static void clear_share(void *argument) {
+    Helper *helper = argument;
+    const Helpers *helpers = helper->helpers;
+    memset(&helper->searcher.histories, 0, sizeof(Histories));
+    table_clear_part(helpers->table_to_clear, helper->index + 1, helpers->count + 1);
+}
+
+void helpers_clear(Helpers *helpers, Table *table) {
+    helpers->table_to_clear = table;
     for (int i = 0; i < helpers->count; i++)
-        memset(&helpers->each[i]->searcher.histories, 0, sizeof(Histories));
+        if (pool_start(&helpers->pool, clear_share, helpers->each[i]) != 0)
+            clear_share(helpers->each[i]);
+    table_clear_part(table, 0, helpers->count + 1);
+    pool_wait(&helpers->pool);
+    table->age = 0;
 }
 
 static void measure(void *owner, Report *report) {
@@ -125,7 +141,6 @@ static void work_on_jobs(void *argument) {
 static Helper *next_helper(Helpers *helpers, const Searcher *leader) {
     if (helpers->running == helpers->count) return NULL;
     Helper *helper = helpers->each[helpers->running];
-    helper->helpers = helpers;
     searcher_join(&helper->searcher, leader);
     return helper;
 }
@@ -139,9 +154,9 @@ static bool launch(Helpers *helpers, Helper *helper, PoolTask *task) {
 
 /* Threads help one another only where their trees differ. Histories of their own see to that, and
  * so do windows that fail at different scores. */
-static void make_different(Helper *helper, int index) {
+static void make_different(Helper *helper) {
     helper->params = *helper->searcher.search.params;
-    helper->params.aspiration_window += 1 + index % WINDOW_WIDTHS;
+    helper->params.aspiration_window += 1 + helper->index % WINDOW_WIDTHS;
     helper->searcher.search.params = &helper->params;
     searcher_go_alone(&helper->searcher);
 }
@@ -153,7 +168,7 @@ static void start_on_root(Helpers *helpers, const Searcher *leader, const Root *
     helpers->limits.root_moves = root->moves;
     helpers->game = &root->game;
     for (Helper *helper; (helper = next_helper(helpers, leader));) {
-        make_different(helper, helpers->running);
+        make_different(helper);
         table_sync_begin(searcher_table_sync(&helper->searcher), mirror);
         if (!launch(helpers, helper, search_root)) return;
     }

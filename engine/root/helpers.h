@@ -38,14 +38,17 @@ typedef struct Helpers {
     int job_workers; /* how many of those, from the first */
     bool beside_device;
     const Game *game;
+    const Table *table_to_clear;
     Limits limits;
     Signals signals;
-    Pool pool; /* its threads start with the first search, and sleep between searches */
+    Pool pool; /* its threads start when first needed, and sleep between searches */
 } Helpers;
 
 /* On failure they stay as they were. Resizing to zero releases everything. */
 bool helpers_resize(Helpers *helpers, int count, Error *error);
-void helpers_clear(Helpers *helpers);
+
+/* Empties their histories and the table, with every thread taking a part. None may be running. */
+void helpers_clear(Helpers *helpers, Table *table);
 
 /* They search as `leader` is set up to, until stopped. Those that are running already carry on. */
 void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root);

@@ -16,15 +16,28 @@ typedef struct Bucket {
 
 typedef struct Table {
     Bucket *buckets;
-    uint32_t bucket_count;
-    uint32_t age; /* counts searches */
+    uint64_t bucket_count; /* at most MAX_NARROW_BUCKETS where a warp uses the table */
+    uint32_t age;          /* counts searches */
 } Table;
 
 enum { ENTRY_AGES = 8, ENTRY_DEPTHS = 128, ENTRY_KEY_SHIFT = 44 };
 static_assert((int)MAX_DEPTH < (int)ENTRY_DEPTHS, "an entry holds any depth");
 
+/* The low half of a key spreads evenly over no more buckets than this. */
+#define MAX_NARROW_BUCKETS (1ULL << 31)
+
+/* Scales the low half of the key to the table, which takes a warp one instruction. A larger table
+ * also needs the bits above those, but never the ones that an entry stores. */
+SHARED uint64_t bucket_index(uint64_t bucket_count, Key key) {
+#ifndef __CUDA_ARCH__
+    if (bucket_count > MAX_NARROW_BUCKETS)
+        return (uint64_t)((__uint128_t)(key << (64 - ENTRY_KEY_SHIFT)) * bucket_count >> 64);
+#endif
+    return high_product((uint32_t)key, (uint32_t)bucket_count);
+}
+
 SHARED Bucket *table_bucket(const Table *table, Key key) {
-    return table->buckets + high_product((uint32_t)key, table->bucket_count);
+    return table->buckets + bucket_index(table->bucket_count, key);
 }
 
 /* A decided score is stored as a distance from its own node, which holds at any ply. */

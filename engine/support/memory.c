@@ -7,7 +7,7 @@
 
 enum { LINE_PAIR = 128, HUGE_PAGE = 2 << 20 };
 
-void *allocate_zeroed(size_t size) {
+void *allocate_aligned(size_t size) {
     size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : LINE_PAIR;
     void *memory = NULL;
     if (posix_memalign(&memory, alignment, size) != 0) return NULL;
@@ -15,7 +15,12 @@ void *allocate_zeroed(size_t size) {
     /* Random probes of a large table would otherwise miss the TLB every time. It is only advice. */
     if (size >= HUGE_PAGE) madvise(memory, size, MADV_HUGEPAGE);
 #endif
-    return memset(memory, 0, size);
+    return memory;
+}
+
+void *allocate_zeroed(size_t size) {
+    void *memory = allocate_aligned(size);
+    return memory ? memset(memory, 0, size) : NULL;
 }
 
 /* The number after `label` at the start of a line of the file, times `unit`; or SIZE_MAX. */

@@ -6,6 +6,7 @@
 C_LINKAGE_BEGIN
 
 /* NULL without memory. Release it with `free`. */
+void *allocate_aligned(size_t size);
 void *allocate_zeroed(size_t size);
 
 /* In bytes. The system may promise more than this, and would then kill the program for using it. */

@@ -149,10 +149,11 @@ def within_a_gigabyte(*arguments, **options):
     return run(*arguments, preexec_fn=limit(resource.RLIMIT_AS, 1 << 30), **options)
 
 
-def test_a_table_that_does_not_fit_leaves_the_old_one():
-    commands = "setoption name Device value cpu\nsetoption name Hash value 2048\ngo depth 3\n"
+@pytest.mark.parametrize("size", [2048, 1048576])
+def test_a_table_that_does_not_fit_leaves_the_old_one(size):
+    commands = f"setoption name Device value cpu\nsetoption name Hash value {size}\ngo depth 3\n"
     warning, *lines = within_a_gigabyte(stdin=commands).stdout.splitlines()
-    assert warning.endswith("Hash is unchanged: there is no memory for a table of 2048 MB")
+    assert warning.endswith(f"Hash is unchanged: there is no memory for a table of {size} MB")
     assert starting_with("info depth 3", lines) and lines[-1].startswith("bestmove")
 
 

@@ -43,6 +43,8 @@ def test_every_default_is_accepted_in_silence(cpu_engine):
     [
         ("setoption name Hash value abc", "Hash is unchanged: 'abc' is not a whole number"),
         ("setoption name Hash value 0", "Hash is unchanged: 0 is not between 1 and"),
+        ("setoption name Hash value 1048577", "not between 1 and 1048576"),
+        ("setoption name GPU Hash value 32769", "not between 1 and 32768"),
         ("setoption name Hash", "Hash is unchanged"),
         ("setoption name Threads value 99999999999999999999", "Threads is unchanged"),
         ("setoption name Ponder value maybe", "'maybe' is not one of false, true"),

@@ -17,11 +17,11 @@ add_unit_test(engine GPU)
 add_unit_test(merging GPU)
 add_unit_test(sampling GPU)
 add_unit_test(warp GPU)
-foreach(name evaluation fen games host_jobs notation pool random root rules scheduler search_parts
+foreach(name evaluation fen games host_jobs host_table notation pool random root rules scheduler search_parts
         strength_limit vote)
     add_unit_test(${name})
 endforeach()
-target_link_options(test_engine PRIVATE LINKER:--wrap=allocate_zeroed)
+target_link_options(test_engine PRIVATE LINKER:--wrap=allocate_zeroed,--wrap=allocate_aligned)
 target_link_options(test_pool PRIVATE LINKER:--wrap=pthread_create,--wrap=pthread_join)
 
 # The program needs only cuRAND's headers. Its library, if installed, is a second witness.

@@ -45,11 +45,19 @@ static struct {
     bool overflowed;
 } fake;
 
+static bool allocation_fails(void) {
+    return fake.allocations_left > 0 && --fake.allocations_left == 0;
+}
+
 /* The linker sends the engine's allocations here. */
 void *__real_allocate_zeroed(size_t size);
 void *__wrap_allocate_zeroed(size_t size) {
-    bool fails = fake.allocations_left > 0 && --fake.allocations_left == 0;
-    return fails ? NULL : __real_allocate_zeroed(size);
+    return allocation_fails() ? NULL : __real_allocate_zeroed(size);
+}
+
+void *__real_allocate_aligned(size_t size);
+void *__wrap_allocate_aligned(size_t size) {
+    return allocation_fails() ? NULL : __real_allocate_aligned(size);
 }
 
 static bool survives(Failure moment, Error *error) {

@@ -83,7 +83,7 @@ static const Option OPTIONS[] = {
     {"Debug Log File", STRING, .action = set_log},
     {"Device", COMBO, configure, AT(engine.device), .choices = DEVICE_NAMES},
     {"GPU Index", SPIN, configure, AT(engine.gpu_index), .low = 0, .high = MAX_GPU_INDEX},
-    {"GPU Hash", SPIN, configure, AT(engine.gpu_hash_mb), .low = 1, .high = MAX_HASH_MB},
+    {"GPU Hash", SPIN, configure, AT(engine.gpu_hash_mb), .low = 1, .high = MAX_GPU_HASH_MB},
     {"GPU Plies", SPIN, configure, AT(engine.gpu_plies), .low = 1, .high = MAX_GPU_PLIES},
     {"Batch Size", SPIN, configure, AT(engine.batch_size), .low = 1, .high = MAX_BATCH_SIZE},
 };

@@ -6,12 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool table_resize(Table *table, int megabytes, Error *error) {
+bool table_allocate(Table *table, int megabytes, Error *error) {
     size_t size = (size_t)megabytes << 20;
-    Bucket *buckets = size < memory_available() ? allocate_zeroed(size) : NULL;
+    Bucket *buckets = size < memory_available() ? allocate_aligned(size) : NULL;
     if (!buckets) return fail(error, "there is no memory for a table of %d MB", megabytes);
     free(table->buckets);
     *table = (Table){.buckets = buckets, .bucket_count = buckets_in_megabytes(megabytes)};
+    return true;
+}
+
+bool table_resize(Table *table, int megabytes, Error *error) {
+    if (!table_allocate(table, megabytes, error)) return false;
+    table_clear(table);
     return true;
 }
 
@@ -20,8 +26,14 @@ void table_release(Table *table) {
     *table = (Table){0};
 }
 
+void table_clear_part(const Table *table, int part, int parts) {
+    uint64_t first = table->bucket_count * (uint64_t)part / (uint64_t)parts;
+    uint64_t end = table->bucket_count * (uint64_t)(part + 1) / (uint64_t)parts;
+    memset(table->buckets + first, 0, (end - first) * sizeof(Bucket));
+}
+
 void table_clear(Table *table) {
-    memset(table->buckets, 0, table->bucket_count * sizeof(Bucket));
+    table_clear_part(table, 0, 1);
     table->age = 0;
 }
 
