@@ -91,7 +91,9 @@ def test_an_answer_depends_on_nothing_but_its_position(device, multipv):
 
 
 def test_a_file_gives_what_an_argument_gives():
-    single = run("analyse", "--device", "cpu", "--format", "jsonl", "--nodes", 5000, ITALIAN)
+    single = run(
+        "analyse", "--device=cpu", "--threads=1", "--format=jsonl", "--nodes=5000", ITALIAN
+    )
     assert analyse(ITALIAN, "--nodes", 5000)[1] == [json.loads(single.stdout)]
 
 

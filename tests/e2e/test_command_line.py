@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import chess
 import pytest
-from driver import NO_GPU, PROGRAM, run
+from driver import NO_GPU, PROGRAM, SANITIZED, run
 
 MATE_IN_TWO = "7k/8/5K2/8/8/8/8/R7 w - - 0 1"
 MATED = "R5k1/5ppp/8/8/8/8/8/6K1 b - - 0 1"
@@ -53,8 +53,21 @@ def test_multipv_adds_lines():
 
 
 def test_a_result_does_not_depend_on_the_positions_before_it():
-    _, (first, second) = analyse("--nodes", 20000, "startpos", f"\ufeff {chess.STARTING_FEN} \r")
+    fens = ["startpos", f"\ufeff {chess.STARTING_FEN} \r"]
+    _, (first, second) = analyse("--nodes", 20000, "--threads", 1, *fens)
     assert first | {"line": 2} == second
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer has threads of its own")
+@pytest.mark.parametrize("threads", [None, 1, 3])
+def test_a_position_gets_every_processor_unless_told_otherwise(threads):
+    flags = [f"--threads={threads}"] if threads else []
+    command = [PROGRAM, "analyse", "--device=cpu", "--format=jsonl", "--depth=100", *flags]
+    with subprocess.Popen([*command, MATED, "startpos"], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()  # the first result, by when the threads have cleared the table
+        running = len(os.listdir(f"/proc/{process.pid}/task"))
+        process.kill()
+    assert running == (threads or len(os.sched_getaffinity(0)))
 
 
 def test_bad_text_stays_text():
@@ -104,7 +117,7 @@ def on_terminal(rows, columns, *arguments, stream="stdout"):
 
 
 def test_a_terminal_sees_the_lines_deepen_in_place():
-    arguments = ["analyse", "--device", "cpu", "--depth", "7", "--multipv", "8"]
+    arguments = ["analyse", "--device=cpu", "--threads=1", "--depth=7", "--multipv=8"]
     first, *rest = re.split(r"\033\[(\d+)A\033\[J", on_terminal(6, 40, *arguments))
     assert len(rest) // 2 >= 7
     screen = first.splitlines()

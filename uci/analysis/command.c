@@ -13,6 +13,7 @@
 enum {
     DEFAULT_MOVETIME_MS = 3000,
     DEFAULT_FILE_NODES = 100000,
+    MOST_DEFAULT_HASH_MB = 256,
     MAX_MOVETIME_MS = INT32_MAX,
     MAX_SHARDS = 1000000,
     OUTPUT_BUFFER_BYTES = 1 << 17,
@@ -60,7 +61,6 @@ static void analyse_text(Engine *engine, Limits limits, char *text, Output *outp
 static ExitStatus analyse_operands(Arguments *arguments, Output *output) {
     Listener listener = {.context = output, .on_report = on_report, .on_notice = on_notice};
     Engine *engine = NULL;
-    arguments->setup.config.threads = max_int(arguments->setup.config.threads, 1);
     ExitStatus status = start_engine(&arguments->setup, listener, &engine);
     if (status != STATUS_DONE) return status;
     output_start(output);
@@ -145,6 +145,15 @@ static void check_usage(const CommandLine *line, const Arguments *arguments) {
                     MAX_BATCH_LINES);
 }
 
+/* The workers of a file choose their own threads, and each has a table to itself. */
+static void fit_engine(Arguments *arguments) {
+    EngineConfig *config = &arguments->setup.config;
+    if (!arguments->path && !config->threads) config->threads = all_threads();
+    if (config->hash_mb) return;
+    int sharers = arguments->path ? 1 : config->threads;
+    config->hash_mb = min_int(sharers * fitting_hash_mb(&arguments->limits), MOST_DEFAULT_HASH_MB);
+}
+
 static void fill_defaults(Arguments *arguments) {
     Limits *limits = &arguments->limits;
     bool unlimited =
@@ -152,7 +161,7 @@ static void fill_defaults(Arguments *arguments) {
     if (unlimited && arguments->path) limits->nodes = DEFAULT_FILE_NODES;
     if (unlimited && !arguments->path) limits->movetime_ms = DEFAULT_MOVETIME_MS;
     limits->multipv = max_int(arguments->multipv, 1);
-    if (!arguments->setup.config.hash_mb) arguments->setup.config.hash_mb = fitting_hash_mb(limits);
+    fit_engine(arguments);
 }
 
 ExitStatus command_analyse(int argc, char **argv) {
