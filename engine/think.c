@@ -73,6 +73,7 @@ static void deepen_with_device(Engine *engine) {
     Error error;
     helpers_stop(&engine->helpers, NULL, &engine->finished);
     helpers_start_beside_device(&engine->helpers, &engine->searcher, &engine->root);
+    root_forget_nodes(&engine->root);
     engine->device_searching = true;
     bool working = hybrid_deepen(engine->hybrid, &engine->searcher, &engine->prover,
                                  &engine->helpers, &engine->root, &error);

@@ -89,11 +89,15 @@ Phase search_within_limits(Searcher *searcher, const Root *root, int64_t most_no
     return phase;
 }
 
-/* False if the limits cut the search short. */
+/* False if the limits cut the search short. The nodes between two pauses all count for the move
+ * that is under way at the second, so the search itself need not count by move. */
 static bool search_root(Searcher *searcher, Root *root, const Iteration *iteration) {
     iteration_start_board(iteration, root, &searcher->search.board);
-    if (search_within_limits(searcher, root, NO_LIMIT) == PHASE_RETURN) return true;
     const Level *level = searcher_first_level(searcher);
+    for (int nodes; (nodes = nodes_until_check(searcher, root, NO_LIMIT)) > 0;) {
+        if (searcher_run(searcher, PHASE_ENTER, nodes) == PHASE_RETURN) return true;
+        if (!root->is_helper) root_count_nodes(root, level->frame.move, nodes);
+    }
     if (level->frame.raised_alpha)
         iteration_note_progress(iteration, root, level->frame.best, &level->line);
     return false;

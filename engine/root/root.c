@@ -3,10 +3,14 @@
 #include "engine/root/vote.h"
 #include "engine/support/clock.h"
 
+#include <string.h>
+
 enum {
     /* Enough for depth 1 in any ordinary position, however little time there is. */
     FIRST_ITERATION_NODES = 4096,
     ONLY_MOVE_DEPTH = 6, /* for a score and a move to ponder on */
+    /* Nodes are counted by sampling, and fewer than these say too little. */
+    LEAST_NODES_FOR_SHARE = 4096,
 };
 
 Limits limits_none(void) {
@@ -38,6 +42,7 @@ void root_begin(Root *root, const Game *game, const Limits *limits, const Signal
     root->plan = time_plan(limits);
     root->depth = root->challenger_depth = root->stable_iterations = root->score_drop = 0;
     root->proved_count = 0;
+    root_forget_nodes(root);
     root->moves = limits->root_moves;
     if (!root->moves.count) legal_moves(&game->position, &root->moves);
     game_state_of_game(game, &root->state);
@@ -134,6 +139,27 @@ static bool challenger_leads(const Root *root) {
            !start_alike(&root->challenger, &root->lines[0]);
 }
 
+void root_count_nodes(Root *root, Move move, int64_t nodes) {
+    for (int i = 0; i < root->moves.count; i++)
+        if (move_short(root->moves.moves[i]) == move_short(move)) root->nodes_by_move[i] += nodes;
+}
+
+void root_forget_nodes(Root *root) {
+    memset(root->nodes_by_move, 0, sizeof root->nodes_by_move);
+}
+
+/* Several lines divide the nodes among them, however clear the best move is. */
+double root_best_move_share(const Root *root) {
+    Move best_move = move_short(root->lines[0].line.moves[0]);
+    int64_t best = 0, all = 0;
+    for (int i = 0; i < root->moves.count; i++) {
+        all += root->nodes_by_move[i];
+        if (move_short(root->moves.moves[i]) == best_move) best = root->nodes_by_move[i];
+    }
+    if (root->line_count > 1 || all < LEAST_NODES_FOR_SHARE) return SHARE_UNKNOWN;
+    return (double)best / (double)all;
+}
+
 static bool is_pondering(const Root *root) {
     return atomic_load(&root->signals->pondering);
 }
@@ -169,8 +195,8 @@ static bool found_wanted_mate(const Root *root) {
 static bool clock_says_move(const Root *root) {
     if (root->plan.soft == NO_LIMIT || is_pondering(root)) return false;
     if (root->moves.count == 1 && root->depth >= ONLY_MOVE_DEPTH) return true;
-    return elapsed(root) >=
-           time_plan_adjusted(&root->plan, root->stable_iterations, root->score_drop);
+    return elapsed(root) >= time_plan_adjusted(&root->plan, root->stable_iterations,
+                                               root->score_drop, root_best_move_share(root));
 }
 
 bool root_wants_more(const Root *root) {

@@ -29,6 +29,8 @@ struct Root {
     int proved_count; /* the first lines are the shortest mates, which no iteration replaces */
     ScoredLine lines[MAX_MULTIPV];
 
+    int64_t nodes_by_move[MAX_MOVES]; /* the main thread's, in the order of `moves` */
+
     /* A move that beat the best one in an iteration that has not completed. */
     int challenger_depth;
     ScoredLine challenger;
@@ -50,6 +52,15 @@ void root_challenge(Root *root, int depth, int score, Bound bound, const Line *l
 /* Lets other searches of the same root vote with this one, and takes the line that wins: see
  * vote.h. Several lines stand, as do the prover's mates and the mate that `go mate` asked for. */
 void root_take_vote(Root *root, const Root *const *others, int count, bool beside_device);
+
+/* Counts nodes that were searched below a move. */
+void root_count_nodes(Root *root, Move move, int64_t nodes);
+
+/* For when others search the root, whose nodes are not counted by move. */
+void root_forget_nodes(Root *root);
+
+/* The part of the counted nodes that went to the best move, or SHARE_UNKNOWN. */
+double root_best_move_share(const Root *root);
 
 /* Fills in the score as users see it. */
 void interpret_line(const Game *game, ScoredLine *scored);

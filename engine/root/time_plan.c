@@ -15,6 +15,8 @@
 #define STABLE_FACTOR 0.75
 #define STABILITY_DECAY 0.65
 #define DROP_THAT_DOUBLES 150.0
+#define USUAL_NODE_SHARE 0.8 /* of the best move: it leaves the mean time a move as it is */
+#define NODE_SHARE_SLOPE 1.25
 
 static double bounded(int64_t milliseconds) {
     return fmin(fmax((double)milliseconds, 0), LONGEST_MS);
@@ -45,10 +47,13 @@ TimePlan time_plan(const Limits *limits) {
     return plan;
 }
 
-int64_t time_plan_adjusted(const TimePlan *plan, int stable_iterations, int score_drop) {
+int64_t time_plan_adjusted(const TimePlan *plan, int stable_iterations, int score_drop,
+                           double best_move_share) {
     if (plan->soft == NO_LIMIT) return NO_LIMIT;
     double stability =
         STABLE_FACTOR + (UNSTABLE_FACTOR - STABLE_FACTOR) * pow(STABILITY_DECAY, stable_iterations);
     double worry = fmin(fmax(1 + score_drop / DROP_THAT_DOUBLES, 1), 2);
-    return (int64_t)((double)plan->soft * stability * worry);
+    double rivalry =
+        best_move_share < 0 ? 1 : 1 + NODE_SHARE_SLOPE * (USUAL_NODE_SHARE - best_move_share);
+    return (int64_t)((double)plan->soft * stability * worry * rivalry);
 }

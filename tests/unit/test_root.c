@@ -1,9 +1,12 @@
-/* Which move a search ends on, when a helper has a mind of its own. */
+/* Which move a search ends on, when a helper has a mind of its own, and its share of the nodes. */
 #include "engine/board/fen.h"
 #include "engine/board/notation.h"
-#include "engine/root/root.h"
+#include "engine/root/iteration.h"
+#include "engine/search/cpu/host_table.h"
 #include "tests/unit/cases.h"
 #include "tests/unit/support.h"
+
+#include <stdlib.h>
 
 enum {
     OWN_DEPTH = 10,
@@ -115,6 +118,50 @@ START_TEST(the_mate_that_was_asked_for_stands) {
     ck_assert_int_eq(root_end(&own).lines[0].score, mated_in(8));
 }
 
+START_TEST(a_share_of_the_nodes_needs_enough_of_them_and_a_single_line) {
+    static Root root;
+    Limits limits = limits_none();
+    limits.multipv = 1 + _i;
+    complete(&root, &limits, OWN_DEPTH, "e2e4", OWN_SCORE);
+    root_count_nodes(&root, move_from_uci(&root.game.position, "e2e4"), 1000);
+    ck_assert(root_best_move_share(&root) == SHARE_UNKNOWN);
+    root_count_nodes(&root, move_from_uci(&root.game.position, "d2d4"), 15000);
+    root_count_nodes(&root, move_from_uci(&root.game.position, "e2e4"), 4000);
+    ck_assert(root_best_move_share(&root) == (_i ? SHARE_UNKNOWN : 0.25));
+    root_forget_nodes(&root);
+    ck_assert(root_best_move_share(&root) == SHARE_UNKNOWN);
+}
+
+static double share_after_search(const char *moves) {
+    enum { DEPTH = 12 };
+    static Root root;
+    static Iteration iteration;
+    Error error;
+    Table table = {0};
+    Network *network = network_load(NULL, &error);
+    Searcher *searcher = searcher_create();
+    ck_assert(network && searcher && table_resize(&table, 1, &error));
+    SearchParams params = params_default();
+    Limits limits = limits_none();
+    Game game = game_from(START_FEN, moves);
+    root.measure = measure_nothing;
+    searcher_begin(searcher, network, &params, &table);
+    root_begin(&root, &game, &limits, &NO_SIGNALS, SCORE_DRAW);
+    while (root.depth < DEPTH) ck_assert(iteration_run(&iteration, &root, searcher));
+    table_release(&table);
+    free(searcher);
+    free(network);
+    return root_best_move_share(&root);
+}
+
+START_TEST(a_recapture_takes_more_of_the_nodes_than_a_first_move) {
+    double recapture = share_after_search("e2e4 e7e5 g1f3 b8c6 d2d4 e5d4 f3d4 c6d4");
+    double first_move = share_after_search("");
+    ck_assert_double_gt(first_move, 0);
+    ck_assert_double_gt(recapture, first_move);
+    ck_assert_double_gt(recapture, 0.8);
+}
+
 void add_tests(TCase *tests, bool on_gpu) {
     (void)on_gpu;
     tcase_add_loop_test(tests, beside_a_device_a_helper_as_deep_overrules_all_but_limits_and_wins,
@@ -122,4 +169,6 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_loop_test(tests, a_helpers_unfinished_iteration_votes_with_its_whole_line, 0,
                         CASES(UNFINISHED));
     tcase_add_test(tests, the_mate_that_was_asked_for_stands);
+    tcase_add_loop_test(tests, a_share_of_the_nodes_needs_enough_of_them_and_a_single_line, 0, 2);
+    tcase_add_test(tests, a_recapture_takes_more_of_the_nodes_than_a_first_move);
 }

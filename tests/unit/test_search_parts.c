@@ -264,8 +264,12 @@ START_TEST(a_move_time_is_used_but_not_passed) {
 
 START_TEST(doubt_earns_more_time) {
     const TimePlan plan = {1000000, 4000000};
-    ck_assert_int_gt(time_plan_adjusted(&plan, 0, 0), time_plan_adjusted(&plan, 8, 0));
-    ck_assert_int_gt(time_plan_adjusted(&plan, 8, 80), time_plan_adjusted(&plan, 8, 0));
+    int64_t settled = time_plan_adjusted(&plan, 8, 0, SHARE_UNKNOWN);
+    ck_assert_int_gt(time_plan_adjusted(&plan, 0, 0, SHARE_UNKNOWN), settled);
+    ck_assert_int_gt(time_plan_adjusted(&plan, 8, 80, SHARE_UNKNOWN), settled);
+    ck_assert_int_gt(time_plan_adjusted(&plan, 8, 0, 0.3), settled);
+    ck_assert_int_lt(time_plan_adjusted(&plan, 8, 0, 1), settled);
+    ck_assert_int_gt(time_plan_adjusted(&plan, 8, 0, 1), settled / 2);
 }
 
 void add_tests(TCase *tests, bool on_gpu) {
