@@ -5,9 +5,10 @@
 #define LONGEST_MS 1e12 /* keeps absurd clocks clear of overflow */
 #define EXPECTED_MOVES_TO_GO 24.0
 #define INCREMENT_SHARE 0.8
-#define SOFT_SHARE 0.7   /* of a move's fair time: the last iteration runs on past it */
-#define HARD_FACTOR 4.0  /* times a move's fair time */
-#define CLOCK_SHARE 0.75 /* the most of the clock that one move takes */
+#define SOFT_SHARE 0.7     /* of a move's fair time: the last iteration runs on past it */
+#define HARD_FACTOR 4.0    /* times a move's fair time */
+#define CLOCK_SHARE 0.75   /* the most of the clock that one move takes */
+#define RESERVE_SHARE 0.75 /* the most of the clock that is kept for later moves' overheads */
 #define MOVETIME_OVERHEAD_SHARE 0.1
 /* More time while the best move changes or the score falls was worth 43 +/- 16 Elo at 1+0.01 with
  * 0.1.0. Reacting more sharply gained nothing, nor did planning for 16 moves. */
@@ -32,7 +33,9 @@ static TimePlan plan_for_clock(const Limits *limits) {
     double increment = limits->increment_ms == NO_LIMIT ? 0 : bounded(limits->increment_ms);
     double moves = EXPECTED_MOVES_TO_GO;
     if (limits->moves_to_go > 0) moves = fmin(moves, (double)limits->moves_to_go);
-    double fair = clock / moves + INCREMENT_SHARE * increment;
+    /* Each later move costs its overhead too, unless the increment pays for that. */
+    double reserve = fmin((moves - 1) * fmax(overhead - increment, 0), RESERVE_SHARE * clock);
+    double fair = (clock - reserve) / moves + INCREMENT_SHARE * increment;
     double hard = fmin(HARD_FACTOR * fair, CLOCK_SHARE * clock);
     return (TimePlan){microseconds(fmin(SOFT_SHARE * fair, hard)), microseconds(hard)};
 }

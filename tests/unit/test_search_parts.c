@@ -262,6 +262,18 @@ START_TEST(a_move_time_is_used_but_not_passed) {
     ck_assert_int_lt(time_plan(&limits).hard, 70000);
 }
 
+START_TEST(a_long_game_without_increment_is_not_lost_on_time) {
+    enum { MOVES = 200, LAG = 1000, SOFT_LIMIT_OVERRUN_PERCENT = 150 };
+    Limits limits = limits_none();
+    limits.move_overhead_ms = 10;
+    int64_t clock = 10000000;
+    for (int move = 0; move < MOVES; move++) {
+        limits.clock_ms = clock / 1000;
+        clock -= time_plan(&limits).soft * SOFT_LIMIT_OVERRUN_PERCENT / 100 + LAG;
+    }
+    ck_assert_int_gt(clock, 0);
+}
+
 START_TEST(doubt_earns_more_time) {
     const TimePlan plan = {1000000, 4000000};
     int64_t settled = time_plan_adjusted(&plan, 8, 0, SHARE_UNKNOWN);
@@ -289,5 +301,6 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, deep_updates_come_out_in_order_and_a_full_ring_drops_the_new_ones);
     tcase_add_test(tests, the_plan_stays_within_the_clock);
     tcase_add_test(tests, a_move_time_is_used_but_not_passed);
+    tcase_add_test(tests, a_long_game_without_increment_is_not_lost_on_time);
     tcase_add_test(tests, doubt_earns_more_time);
 }
