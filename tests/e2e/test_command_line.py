@@ -184,6 +184,14 @@ def test_every_command_has_help():
 
 
 @pytest.mark.parametrize(
+    ("count", "games"), [("1k", 1000), ("1.001K", 1001), ("0.00041M", 410), ("0.0000002G", 200)]
+)
+def test_a_count_may_be_in_thousands_millions_or_billions(count, games):
+    result = run("playout", "--games", count, "--device=cpu", "--format=jsonl")
+    assert json.loads(result.stdout)["games"] == games
+
+
+@pytest.mark.parametrize(
     ("arguments", "reason"),
     [
         ("analise", "'analise' is not a command"),
@@ -193,6 +201,13 @@ def test_every_command_has_help():
         ("analyse --depth 0", "--depth: 0 is not between 1 and"),
         ("analyse --depth 3x", "'3x' is not a whole number"),
         ("analyse --nodes 99999999999999999999", "is not between"),
+        ("analyse --nodes 9999999999999G", "9999999999999G is not between"),
+        ("analyse --nodes 1.0005k", "'1.0005k' is not a whole number"),
+        ("analyse --nodes 1.2.3k", "'1.2.3k' is not a whole number"),
+        ("analyse --nodes 1kk", "'1kk' is not a whole number"),
+        ("analyse --depth 1k", "1k is not between"),
+        ("analyse --hash 1M", "'1M' is not a whole number"),
+        ("analyse --movetime 1m", "'1m' is not a whole number"),
         ("analyse --device tpu", "'tpu' is not one of auto, cpu"),
         ("analyse --format xml", "'xml' is not one of text, jsonl"),
         (f"analyse {MATE_IN_TWO}", "put it in quotes"),

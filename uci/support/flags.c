@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* What getopt_long returns: beyond every letter, and FIRST_FLAG + i for a command's flag i. */
 enum { CODE_HELP = 'h', CODE_VERSION = 256, CODE_FIRST_FLAG };
@@ -109,6 +110,13 @@ static void print_help(const CommandLine *line) {
     print_flag(&(Flag){.name = "version", .help = "show the version"});
 }
 
+/* Only N is a count. `--hash 1G` and `--movetime 1m` would not mean what they seem to. */
+static bool parse_number(const Flag *flag, const char *text, int64_t *number, Error *error) {
+    if (strcmp(flag->value_name, "N") == 0)
+        return parse_quantity(text, flag->low, flag->high, number, error);
+    return parse_integer(text, flag->low, flag->high, number, error);
+}
+
 static bool store(const Flag *flag, const char *text, Error *error) {
     int64_t number = 0;
     switch (flag->kind) {
@@ -116,9 +124,9 @@ static bool store(const Flag *flag, const char *text, Error *error) {
     case FLAG_TEXT: *(const char **)flag->target = text; break;
     case FLAG_CHOICE: return parse_choice(text, flag->choices, flag->target, error);
     case FLAG_SHARD: return parse_shard(text, (int)flag->high, flag->target, error);
-    case FLAG_INT64: return parse_integer(text, flag->low, flag->high, flag->target, error);
+    case FLAG_INT64: return parse_number(flag, text, flag->target, error);
     case FLAG_INT:
-        if (!parse_integer(text, flag->low, flag->high, &number, error)) return false;
+        if (!parse_number(flag, text, &number, error)) return false;
         *(int *)flag->target = (int)number;
         break;
     }

@@ -42,7 +42,8 @@ typedef struct Operands {
     char **texts;
 } Operands;
 
-/* A target holds its default beforehand, and --help shows that default if it is in range. */
+/* A target holds its default beforehand, and --help shows that default if it is in range.
+ * A number whose value is named N is a count, and may be written as 100k or 1M. */
 void flag_switch(CommandLine *line, const char *name, const char *help, bool *target);
 void flag_text(CommandLine *line, const char *name, const char *value_name, const char *help,
                const char **target);

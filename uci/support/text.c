@@ -8,7 +8,12 @@
 #include <strings.h>
 
 #define BLANKS " \t\r\n\v\f"
+#define DIGITS "0123456789"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static bool refuse_range(const char *text, int64_t low, int64_t high, Error *error) {
+    return fail(error, "%.40s is not between %" PRId64 " and %" PRId64, text, low, high);
+}
 
 bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *value, Error *error) {
     char *end = NULL;
@@ -16,7 +21,28 @@ bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *value, 
     int64_t number = strtoimax(text, &end, 10);
     if (end == text || *end) return fail(error, "'%.40s' is not a whole number", text);
     if (errno == ERANGE || number < low || number > high)
-        return fail(error, "%.40s is not between %" PRId64 " and %" PRId64, text, low, high);
+        return refuse_range(text, low, high, error);
+    *value = number;
+    return true;
+}
+
+/* In whole numbers, since a double would round 4.1M down. */
+bool parse_quantity(const char *text, int64_t low, int64_t high, int64_t *value, Error *error) {
+    static const char MULTIPLES[] = "kmg";
+    size_t length = strspn(text, DIGITS "."), point = strspn(text, DIGITS);
+    const char *multiple = text[length] ? strchr(MULTIPLES, tolower(text[length] & 0xff)) : NULL;
+    if (!point || !multiple || text[length + 1])
+        return parse_integer(text, low, high, value, error);
+    int64_t unit = 1000, number = 0;
+    for (; multiple > MULTIPLES; multiple--) unit *= 1000;
+    bool overflow = __builtin_mul_overflow(strtoimax(text, NULL, 10), unit, &number);
+    for (size_t i = point + 1; i < length; i++) {
+        unit /= 10;
+        if (text[i] == '.' || (!unit && text[i] != '0'))
+            return fail(error, "'%.40s' is not a whole number", text);
+        overflow |= __builtin_add_overflow(number, (text[i] - '0') * unit, &number);
+    }
+    if (overflow || number < low || number > high) return refuse_range(text, low, high, error);
     *value = number;
     return true;
 }

@@ -8,6 +8,9 @@
 /* A whole decimal number in [low, high]. On failure `*value` is left alone. */
 bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *value, Error *error);
 
+/* The same, or one in thousands, millions or billions: 100k, 1.5M, 2G. */
+bool parse_quantity(const char *text, int64_t low, int64_t high, int64_t *value, Error *error);
+
 /* The index of `text`, in any case, among `names`, which end with NULL. */
 bool parse_choice(const char *text, const char *const *names, int *index, Error *error);
 
