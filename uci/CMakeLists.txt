@@ -5,6 +5,9 @@ add_library(rookery_commands OBJECT
     analysis/epd.c
     analysis/formats.c
     analysis/input.c
+    analysis/json_record.c
+    analysis/keeper.c
+    analysis/kept.c
     analysis/reader.c
     analysis/solution.c
     analysis/stream.c

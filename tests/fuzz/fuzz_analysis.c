@@ -1,4 +1,4 @@
-/* The files that `analyse` reads: FEN and EPD lines, and tables, in any encoding. */
+/* The files that `analyse` reads: FEN and EPD lines, tables and JSON Lines, in any encoding. */
 #include "tests/fuzz/support.h"
 #include "uci/analysis/reader.h"
 
@@ -13,22 +13,29 @@ static Digest add_row(Digest digest, const Row *row) {
         REQUIRE(row->message.text[0]);
     else
         check_position(&row->game.position);
+    for (KeptField field = {0}; kept_next(row->kept, &field);) {
+        json_t *text = kept_text(&field);
+        digest = digest * 31 + json_string_length(text);
+        json_decref(text);
+    }
     return digest * 31 + (uint64_t)row->line + (row->rejected ? 0 : row->game.position.key);
 }
 
 static Digest read_in_pieces(const uint8_t *data, size_t size, size_t piece) {
     static Reader reader;
     memset(&reader, 0, sizeof reader);
-    reader.options = (ReaderOptions){.chess960 = size & 1, .puzzles = size & 2};
+    reader.options = (ReaderOptions){
+        .chess960 = size & 1, .puzzles = size & 2, .keep = size & 4 ? KEEP_ALL : KEEP_NOTHING};
     Digest digest = 0;
     Bytes bytes = {data, data, false};
     while (!bytes.last && !reader.refused) {
         size_t left = size - (size_t)(bytes.end - data);
         bytes.last = left == 0;
         bytes.end += left < piece ? left : piece;
-        for (Row row; reader_next(&reader, &bytes, &row);) digest = add_row(digest, &row);
+        for (Row row; reader_next(&reader, &bytes, &row); row_release(&row))
+            digest = add_row(digest, &row);
     }
-    lines_close(&reader.lines);
+    reader_close(&reader);
     return digest;
 }
 

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { NAME_SIZE = 32 };
-
 #define SUBJECT "(puzzle|position|problem|exercise|test|game|opening)"
 #define OF_START "?(x|chess|start|starting|initial|puzzle|position|board)"
 
@@ -25,12 +23,6 @@ static const char *const ID_PATTERNS[] = {
     [ID_EXACT] = "?(puzzle|position)id",
 };
 
-typedef struct ColumnName {
-    FenRank fen;
-    IdRank id;
-    bool moves, puzzle_id;
-} ColumnName;
-
 /* False if it is too long for a name. */
 static bool strip_signs(const char *name, char plain[NAME_SIZE]) {
     int length = 0;
@@ -45,7 +37,7 @@ static int rank_among(const char *const *patterns, int rank, const char *plain) 
     return rank;
 }
 
-static ColumnName read_column_name(const char *name) {
+static ColumnName guess_column_name(const char *name) {
     char plain[NAME_SIZE];
     if (!strip_signs(name, plain)) return (ColumnName){0};
     bool is_fen = strcasecmp(name, "FEN") == 0;
@@ -56,14 +48,13 @@ static ColumnName read_column_name(const char *name) {
                         .puzzle_id = strcasecmp(plain, "puzzleid") == 0};
 }
 
-#define SEPARATORS ",;\t|"
-
-typedef struct CellCutter {
-    const char *next; /* NULL after the last cell */
-    char *out;
-    char separator;
-    bool open;
-} CellCutter;
+ColumnName read_column_name(const char *name, const char *fen_name) {
+    if (fen_name && strcasecmp(name, fen_name) == 0)
+        return (ColumnName){.fen = strcmp(name, fen_name) == 0 ? FEN_CHOSEN : FEN_EXACT};
+    ColumnName guess = guess_column_name(name);
+    if (fen_name) guess.fen = FEN_UNNAMED;
+    return guess;
+}
 
 /* Copies from after an opening quote, and returns what follows the closing one. */
 static const char *copy_quoted(CellCutter *cutter, const char *in) {
@@ -73,22 +64,27 @@ static const char *copy_quoted(CellCutter *cutter, const char *in) {
     return in;
 }
 
-static char *next_cell(CellCutter *cutter) {
+char *cut_cell(CellCutter *cutter) {
     if (!cutter->next) return NULL;
     char *cell = cutter->out;
     const char *in = cutter->next + strspn(cutter->next, " ");
-    if (*in == '"') in = copy_quoted(cutter, in + 1);
+    in = *in == '"' ? copy_quoted(cutter, in + 1) : cutter->next;
     while (*in && *in != cutter->separator) *cutter->out++ = *in++;
     *cutter->out++ = '\0';
     cutter->next = *in ? in + 1 : NULL;
-    return trim(cell);
+    return cell;
 }
 
-static Columns name_columns(CellCutter cutter) {
+static char *next_cell(CellCutter *cutter) {
+    char *cell = cut_cell(cutter);
+    return cell ? trim(cell) : NULL;
+}
+
+static Columns name_columns(CellCutter cutter, const char *fen_name) {
     Columns columns = {cutter.separator, .fen = NO_COLUMN, .id = NO_COLUMN, .moves = NO_COLUMN};
     int count = 0;
     for (const char *cell; (cell = next_cell(&cutter)); count++) {
-        ColumnName name = read_column_name(cell);
+        ColumnName name = read_column_name(cell, fen_name);
         if (name.fen > columns.fen_rank) columns.fen = count, columns.fen_rank = name.fen;
         if (name.id > columns.id_rank) columns.id = count, columns.id_rank = name.id;
         if (name.moves) columns.moves = count;
@@ -98,17 +94,17 @@ static Columns name_columns(CellCutter cutter) {
     return count > 1 ? columns : (Columns){.fen_rank = columns.fen_rank};
 }
 
-bool columns_from_header(const char *line, char *scratch, Columns *columns) {
+bool columns_from_header(const char *line, const char *fen_name, char *scratch, Columns *columns) {
     if (resembles_position(line)) return false; /* a record may have a cell that says "fen" too */
     *columns = (Columns){0};
     for (const char *separator = SEPARATORS; *separator; separator++) {
-        Columns found = name_columns((CellCutter){line, scratch, *separator, false});
+        Columns found = name_columns((CellCutter){line, scratch, *separator, false}, fen_name);
         /* With no separator in the line, its signs would be taken for part of one name. */
         if (!found.separator && strpbrk(line, SEPARATORS)) continue;
         if (found.fen_rank > columns->fen_rank || (!columns->fen_rank && found.id_rank))
             *columns = found;
     }
-    return columns->fen_rank || columns->id_rank;
+    return columns->fen_rank || (columns->id_rank && !fen_name);
 }
 
 static int board_column(const char *record, char *scratch, char separator) {
@@ -132,7 +128,7 @@ bool columns_from_record(const char *line, char *scratch, Columns *columns) {
 
 bool columns_confirm(Columns *columns, const char *record, char *scratch) {
     const char *named = columns_split(columns, record, scratch).fen;
-    if (columns->fen_rank == FEN_EXACT || (named && resembles_position(named))) return true;
+    if (columns->fen_rank >= FEN_EXACT || (named && resembles_position(named))) return true;
     columns->fen = board_column(record, scratch, columns->separator);
     if (columns->moves == NO_COLUMN) columns->moves = columns->fen + 1;
     return columns->fen != NO_COLUMN && columns->fen != columns->id;
@@ -140,7 +136,7 @@ bool columns_confirm(Columns *columns, const char *record, char *scratch) {
 
 Cells columns_split(const Columns *columns, const char *record, char *scratch) {
     CellCutter cutter = {record, scratch, columns->separator, false};
-    Cells cells = {.empty = true};
+    Cells cells = {.id_rank = columns->id_rank, .empty = true};
     char *cell;
     for (int i = 0; (cell = next_cell(&cutter)); i++) {
         if (i == columns->fen) cells.fen = cell;

@@ -26,6 +26,7 @@ typedef struct Arguments {
     const char *path;
     Shard shard; /* with no count unless it was given */
     int format, parallel, multipv;
+    bool keep;
     ReaderOptions reading;
     Limits limits;
     EngineSetup setup;
@@ -101,13 +102,18 @@ static ExitStatus analyse_file(const Arguments *arguments, Output *output) {
 
 static void declare_flags(CommandLine *line, Arguments *arguments) {
     Limits *limits = &arguments->limits;
-    flag_text(line, "file", "PATH", "FEN, EPD or a table; - is standard input", &arguments->path);
+    flag_text(line, "file", "PATH", "FEN, EPD, a table or JSON Lines; - is standard input",
+              &arguments->path);
     flag_int64(line, "depth", "N", "limit in plies", &limits->depth, 1, MAX_DEPTH);
     flag_int64(line, "nodes", "N", "limit in nodes", &limits->nodes, 1, NO_LIMIT - 1);
     flag_int64(line, "movetime", "MS", "limit in milliseconds", &limits->movetime_ms, 0,
                MAX_MOVETIME_MS);
     flag_int(line, "multipv", "K", "show the best K moves", &arguments->multipv, 1, MAX_MULTIPV);
     flag_choice(line, "format", "of the results", &arguments->format, analysis_format_names());
+    flag_switch(line, "keep", "copy the file's columns, fields or operations to the results",
+                &arguments->keep);
+    flag_text(line, "fen-column", "NAME", "the column or field that holds the position",
+              &arguments->reading.fen_column);
     flag_shard(line, "only the Ith of every N positions of the file", &arguments->shard,
                MAX_SHARDS);
     flag_switch(line, "puzzles", "play the first of a table's Moves, and expect the second",
@@ -132,6 +138,10 @@ static void check_usage(const CommandLine *line, const Arguments *arguments) {
     if (!arguments->path &&
         (arguments->shard.count || arguments->reading.puzzles || arguments->parallel))
         usage_error(line, "--shard, --puzzles and --parallel need --file");
+    if (!arguments->path && (arguments->keep || arguments->reading.fen_column))
+        usage_error(line, "--keep and --fen-column need --file");
+    if (arguments->keep && !arguments->reading.keep)
+        usage_error(line, "--keep needs --format csv, jsonl or epd");
     if (arguments->path && arguments->setup.syzygy_path &&
         arguments->parallel == PARALLEL_POSITIONS)
         usage_error(line, "tablebases serve one search at a time: leave out --parallel positions");
@@ -161,6 +171,7 @@ static void fill_defaults(Arguments *arguments) {
     if (unlimited && arguments->path) limits->nodes = DEFAULT_FILE_NODES;
     if (unlimited && !arguments->path) limits->movetime_ms = DEFAULT_MOVETIME_MS;
     limits->multipv = max_int(arguments->multipv, 1);
+    if (arguments->keep) arguments->reading.keep = ANALYSIS_FORMATS[arguments->format].keeps;
     fit_engine(arguments);
 }
 
@@ -179,6 +190,7 @@ ExitStatus command_analyse(int argc, char **argv) {
 
     Output output = {
         .format = &ANALYSIS_FORMATS[arguments.format],
+        .keep = arguments.keep,
         .analysis = {.chess960 = arguments.reading.chess960, .all_lines = arguments.multipv > 0}};
     if (arguments.path) return analyse_file(&arguments, &output);
     return analyse_operands(&arguments, &output);

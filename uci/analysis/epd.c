@@ -15,9 +15,16 @@ bool row_set_id(Row *row, const char *id) {
     if (length > MAX_ID_BYTES)
         return fail(&row->message, "the id is longer than %d bytes", MAX_ID_BYTES);
     if (!is_utf8(id)) return fail(&row->message, "the id is not UTF-8");
-    for (size_t i = 0; i <= length; i++)
-        row->id[i] = i < length && iscntrl((unsigned char)id[i]) ? (char)' ' : id[i];
+    char *out = row->id;
+    for (; *id; id++)
+        if (!starts_with(id, "\r\n")) *out++ = iscntrl((unsigned char)*id) ? (char)' ' : *id;
+    *out = '\0';
     return true;
+}
+
+void row_release(Row *row) {
+    json_decref(row->kept);
+    row->kept = NULL;
 }
 
 void row_close(Row *row, bool accepted) {
@@ -59,8 +66,7 @@ static bool is_opcode(const char *word, size_t length) {
     return code >= 0 && (code < OP_GRADED_SAN || code > OP_GRADED_UCI);
 }
 
-/* Cuts the text up to the next semicolon off `*cursor`, without its quotes. NULL if one is open. */
-static char *cut_operands(char **cursor) {
+char *cut_operands(char **cursor) {
     char *in = *cursor, *start = in, *out = in;
     bool quoted = false;
     for (char before = ' '; *in && (quoted || *in != ';'); before = *in++) {
@@ -277,6 +283,7 @@ bool row_parse(char *text, bool chess960, Row *row) {
     if (found.label && !row->id[0] && !row_set_id(row, found.label)) return false;
     char *gap = read_fen(found.text, chess960, row);
     if (!gap) return false;
+    row->fen_end = (int)(gap - text);
     char *rest = gap + strspn(gap, SPACES);
     size_t length = strcspn(rest, SPACES ";");
     if (is_word(rest, length, "moves")) {

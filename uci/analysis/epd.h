@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/board/game.h"
+#include "uci/analysis/kept.h"
 #include "uci/analysis/solution.h"
 
 enum { MAX_ID_BYTES = 255 };
@@ -14,7 +15,12 @@ typedef struct Row {
     char id[MAX_ID_BYTES + 1];
     Game game;
     Solution solution;
+    int fen_end;         /* in the text that `row_parse` read; zero if that had no valid FEN */
+    Kept *kept;          /* the row's own; NULL without --keep */
+    const Kept *columns; /* with --keep, the names that a table of the file's rows has */
 } Row;
+
+void row_release(Row *row);
 
 /* Control characters become spaces. */
 bool row_set_id(Row *row, const char *id);
@@ -25,3 +31,6 @@ void row_close(Row *row, bool accepted);
 /* Reads `FEN [moves MOVE...] [OPERATION;]...`, perhaps numbered, labelled or quoted, into a row
  * that is all zero but for its id. Writes into `text`. On failure the row's message says why. */
 bool row_parse(char *text, bool chess960, Row *row);
+
+/* Cuts the text up to the next semicolon off `*cursor`, without its quotes. NULL if one is open. */
+char *cut_operands(char **cursor);

@@ -12,6 +12,7 @@
 #include <jansson.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -158,6 +159,26 @@ static void jsonl_text_field(const char *name, const char *text) {
     json_decref(string);
 }
 
+#define JSONL_NAMES "line,id,fen,bestmove,san,score,wdl,depth,nodes,pv,lines,solved,points,error"
+
+static void jsonl_kept_field(FILE *stream, const char *prefix, const KeptField *field) {
+    json_t *name = kept_require(json_sprintf("%s%s", prefix, field->name));
+    json_t *text = field->kind == KEPT_JSON ? NULL : kept_text(field);
+    json_dumpf(name, stream, JSON_ENCODE_ANY);
+    fprintf(stream, ":%s", text ? "" : field->value);
+    if (text) json_dumpf(text, stream, JSON_ENCODE_ANY);
+    json_decref(name);
+    json_decref(text);
+}
+
+static void jsonl_close_object(const Row *row) {
+    for (KeptField field = {0}; kept_next(row->kept, &field);) {
+        putchar(',');
+        jsonl_kept_field(stdout, kept_prefix(field.name, JSONL_NAMES), &field);
+    }
+    puts("}");
+}
+
 static void jsonl_open_object(const Row *row) {
     printf("{\"line\":%" PRId64, row->line);
     if (row->id[0]) jsonl_text_field("id", row->id);
@@ -214,13 +235,13 @@ static void jsonl_finish(Analysis *analysis, const Report *report) {
     if (analysis->all_lines) jsonl_lines(analysis, report);
     if (mark->judged) printf(",\"solved\":%s", mark->solved ? "true" : "false");
     if (mark->graded) printf(",\"points\":%d", mark->points);
-    puts("}");
+    jsonl_close_object(analysis->row);
 }
 
 static void jsonl_reject(const Row *row) {
     jsonl_open_object(row);
     jsonl_text_field("error", row->message.text);
-    puts("}");
+    jsonl_close_object(row);
 }
 
 /* CSV, for spreadsheets and data frames: a row for each line of each position. */
@@ -241,15 +262,59 @@ static bool needs_apostrophe(const char *text) {
 }
 
 /* Semicolons are quoted too, since many spreadsheets split at them. */
-static void csv_text(const char *text) {
-    bool quoted = strpbrk(text, ",;\"") != NULL;
+static void csv_cell(const char *prefix, const char *text) {
+    bool quoted = strpbrk(text, ",;\"\r\n") != NULL;
     if (quoted) putchar('"');
-    if (needs_apostrophe(text)) putchar('\'');
+    fputs(prefix, stdout);
     for (; *text; text++) {
         if (*text == '"') putchar('"');
         putchar(*text);
     }
     if (quoted) putchar('"');
+}
+
+static void csv_text(const char *text) {
+    csv_cell(needs_apostrophe(text) ? "'" : "", text);
+}
+
+static void csv_header(const Kept *columns) {
+    fputs(CSV_HEADER, stdout);
+    for (KeptField field = {0}; kept_next(columns, &field);) {
+        putchar(',');
+        csv_cell(kept_prefix(field.name, CSV_HEADER ",extra"), field.name);
+    }
+    puts(columns ? ",extra" : "");
+}
+
+/* The header is written before most rows are read, so fields that it lacks share the last cell. */
+static void csv_extra(const Row *row) {
+    char *object = NULL;
+    size_t size = 0;
+    FILE *stream = NULL;
+    for (KeptField field = {0}, column; kept_next(row->kept, &field);) {
+        if (kept_find(row->columns, field.name, &column)) continue;
+        char sign = stream ? ',' : '{';
+        if (!stream) stream = kept_require(open_memstream(&object, &size));
+        fputc(sign, stream);
+        jsonl_kept_field(stream, "", &field);
+    }
+    if (!stream) return;
+    fputc('}', stream);
+    csv_cell("", kept_require(fclose(stream) == 0 ? object : NULL));
+    free(object);
+}
+
+static void csv_end_row(const Row *row) {
+    for (KeptField column = {0}, field; kept_next(row->columns, &column);) {
+        putchar(',');
+        if (!kept_find(row->kept, column.name, &field)) continue;
+        json_t *text = kept_text(&field);
+        csv_cell("", json_string_value(text));
+        json_decref(text);
+    }
+    if (row->columns) putchar(',');
+    csv_extra(row);
+    putchar('\n');
 }
 
 static void csv_line_and_id(const Row *row) {
@@ -293,7 +358,8 @@ static void csv_finish(Analysis *analysis, const Report *report) {
         printf("%d,%" PRIu64 ",", report->depth, report->nodes);
         csv_pv(analysis, &report->lines[i].line);
         csv_mark(i ? (Mark){0} : analysis->mark);
-        puts(",");
+        putchar(',');
+        csv_end_row(analysis->row);
     }
 }
 
@@ -301,7 +367,7 @@ static void csv_reject(const Row *row) {
     csv_line_and_id(row);
     for (int i = 0; i < COLUMNS_BETWEEN_ID_AND_ERROR; i++) putchar(',');
     csv_text(row->message.text);
-    putchar('\n');
+    csv_end_row(row);
 }
 
 /* EPD, for chess programs: one record a position. */
@@ -322,14 +388,27 @@ static int epd_evaluation(const ScoredLine *scored) {
     return scored->score > 0 ? size : -size;
 }
 
-static void epd_id(const char *id) {
-    if (!*id) return;
-    fputs(" id \"", stdout);
-    for (; *id; id++) {
-        if (*id == '"' || *id == '\\') putchar('\\');
-        putchar(*id);
+#define EPD_NAMES "acd,acn,bm,ce,dm,fmvn,hmvc,id,pv"
+
+/* Kept text can have a line break, from a quote that was left open. */
+static void epd_string(const char *prefix, const char *opcode, const char *text) {
+    printf(" %s%s \"", prefix, opcode);
+    for (; *text; text++) {
+        if (strchr("\"\\\r\n", *text)) putchar('\\');
+        putchar(*text == '\r' ? 'r' : *text == '\n' ? 'n' : *text);
     }
     fputs("\";", stdout);
+}
+
+static void epd_end_row(const Row *row) {
+    for (KeptField field = {0}; kept_next(row->kept, &field);) {
+        const char *prefix = kept_prefix(field.name, EPD_NAMES);
+        if (field.kind == KEPT_OPERANDS && !strpbrk(field.value, "\r\n"))
+            printf(" %s%s%s%s;", prefix, field.name, *field.value ? " " : "", field.value);
+        else
+            epd_string(prefix, field.name, field.value);
+    }
+    putchar('\n');
 }
 
 static void epd_moves(const char *opcode, Position position, const Move *moves, int count) {
@@ -354,13 +433,14 @@ static void epd_finish(Analysis *analysis, const Report *report) {
     if (score_is_mate(best->score) && best->score > 0)
         printf(" dm %d;", moves_to_mate(best->score));
     printf(" fmvn %d; hmvc %d;", position->move_number, position->fifty);
-    epd_id(analysis->row->id);
+    if (analysis->row->id[0]) epd_string("", "id", analysis->row->id);
     epd_moves("pv", *position, best->line.moves, best->line.length);
-    putchar('\n');
+    epd_end_row(analysis->row);
 }
 
 static void epd_reject(const Row *row) {
-    printf("# line %" PRId64 ": error: %s\n", row->line, row->message.text);
+    printf("# line %" PRId64 ": error: %s", row->line, row->message.text);
+    epd_end_row(row);
 }
 
 static const AnalysisFormat TEXT_LIST = {
@@ -370,10 +450,10 @@ static const AnalysisFormat TEXT_LIST = {
 const AnalysisFormat ANALYSIS_FORMATS[] = {
     {"text", .for_people = true, .for_files = &TEXT_LIST, .begin = diagram_begin,
      .update = diagram_update, .finish = diagram_finish},
-    {"jsonl", .finish = jsonl_finish, .reject = jsonl_reject},
-    {"csv", .header = CSV_HEADER, .finish = csv_finish, .reject = csv_reject},
-    {"epd", .multipv_refusal = "EPD holds one line a position", .finish = epd_finish,
-     .reject = epd_reject},
+    {"jsonl", .keeps = KEEP_ALL, .finish = jsonl_finish, .reject = jsonl_reject},
+    {"csv", .keeps = KEEP_ALL, .header = csv_header, .finish = csv_finish, .reject = csv_reject},
+    {"epd", .keeps = KEEP_OPERATIONS, .multipv_refusal = "EPD holds one line a position",
+     .finish = epd_finish, .reject = epd_reject},
 };
 
 const char *const *analysis_format_names(void) {

@@ -18,10 +18,13 @@ typedef struct Analysis {
  * `moves_to_mate` of it instead of its `centipawns`. A line has no moves if the game is over. */
 typedef struct AnalysisFormat {
     const char *name;                       /* as --format takes it */
-    const char *header;                     /* a line before all positions */
+    Keep keeps;                             /* what it can hold of a row's `kept` */
     bool for_people;                        /* a suite's score then goes to standard output too */
     const char *multipv_refusal;            /* why it cannot hold several lines of a position */
     const struct AnalysisFormat *for_files; /* takes this one's place with --file */
+
+    void (*header)(
+        const Kept *columns); /* before all positions; the columns are a row's, or NULL */
 
     /* For each position in turn. A position from a file gets no updates. */
     void (*begin)(Analysis *analysis);

@@ -55,7 +55,7 @@ Input *input_open(const char *path, ReaderOptions options, Shard shard, Error *e
 
 void input_close(Input *input) {
     if (input->descriptor >= 0) close(input->descriptor);
-    lines_close(&input->reader.lines);
+    reader_close(&input->reader);
     free(input);
 }
 
@@ -131,6 +131,7 @@ static void *feed_queue(void *argument) {
     Input *input = argument;
     for (QueuedPosition *entry; (entry = positions_reserve(input->queue));) {
         Row *row = entry->note;
+        row_release(row); /* the one that had this place before */
         if (!reader_next(&input->reader, &input->bytes, row)) {
             if (!refill(input)) break;
         } else if (is_in_shard(input)) {
@@ -150,5 +151,11 @@ bool input_start(Input *input, PositionQueue *queue, Error *error) {
 
 bool input_finish(Input *input, Error *error) {
     pthread_join(input->thread, NULL);
+    QueuedPosition *first = position_at(input->queue, 0), *entry = first;
+    for (int64_t number = 1; entry && entry->note; number++) {
+        row_release(entry->note);
+        entry = position_at(input->queue, number);
+        if (entry == first) break;
+    }
     return !input->failure || fail(error, "%s", strerror(input->failure));
 }

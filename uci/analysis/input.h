@@ -10,7 +10,8 @@ typedef struct Input Input;
 /* "-" is standard input. */
 Input *input_open(const char *path, ReaderOptions options, Shard shard, Error *error);
 
-/* Joins the thread, which ends with the input or the queue. False if reading failed. */
+/* Joins the thread, which ends with the input or the queue, and releases the rows. False if reading
+ * failed. */
 bool input_finish(Input *input, Error *error);
 void input_close(Input *input);
 

@@ -11,6 +11,7 @@
 
 /* The rows so far were a title. */
 static void title_drop(Title *title) {
+    for (int i = title->released; i < title->count; i++) row_release(&title->rows[i]);
     title->count = title->released = 0;
     title->releasing = false;
 }
@@ -20,8 +21,9 @@ static void title_release(Title *title) {
     title->releasing = title->count > 0;
 }
 
-static void title_add(Title *title, const Row *row) {
+static void title_add(Title *title, Row *row) {
     title->rows[title->count++] = *row;
+    row->kept = NULL;
     title->over |= title->count > MAX_TITLE_LINES;
     if (title->over) title_release(title);
 }
@@ -43,6 +45,11 @@ static bool is_pgn(const char *line) {
     char move[MOVE_TEXT_SIZE];
     return sscanf(line, "1%*[. ]%7s", move) == 1 && line[1] == '.' && resembles_move(move) &&
            !resembles_position(line);
+}
+
+/* An array, or an object that is spread over many lines. */
+static bool is_other_json(const char *line) {
+    return strcmp(line, "{") == 0 || (*line == '[' && begins_json_object(line + 1));
 }
 
 /* Blank lines and the like, Excel's note of its separator, and the tag that goes with a FEN tag. */
@@ -67,7 +74,7 @@ static bool play_puzzle(char *moves, Row *row) {
 static bool parse_cells(Reader *reader, Cells cells, Row *row) {
     bool unnamed = cells.id && !row_set_id(row, cells.id);
     Error why_unnamed = row->message;
-    if (unnamed && (!reader->columns.id_rank || reader->columns.id_rank == ID_EXACT)) return false;
+    if (unnamed && (!cells.id_rank || cells.id_rank == ID_EXACT)) return false;
     if (!cells.fen) return fail(&row->message, "the row ends before its FEN column");
     if (!row_parse(cells.fen, reader->options.chess960, row)) return false;
     if (unnamed) row->message = why_unnamed; /* a long description must not cost its position */
@@ -86,12 +93,55 @@ static Parsed verdict(bool accepted) {
     return accepted ? PARSED_ACCEPTED : PARSED_REJECTED;
 }
 
+static Parsed refuse_to_keep(Reader *reader, Row *row) {
+    reader->refused = true;
+    return verdict(fail(&row->message, "EPD cannot hold the columns of a table or the fields of "
+                                       "JSON: use --keep with csv or jsonl"));
+}
+
+/* `separator` is zero for a record that is not known to be a table's. */
+static Parsed keep_record(Reader *reader, char separator, bool accepted, Row *row) {
+    if (!reader->options.keep) return verdict(accepted);
+    Keeper *keeper = &reader->keeper;
+    const char *line = separator ? reader->original : trim(reader->original);
+    if (!separator) separator = separator_after_fen(keeper, line, row->fen_end);
+    if (separator && reader->options.keep != KEEP_ALL) return refuse_to_keep(reader, row);
+    row->kept = separator ? keep_cells(keeper, line, separator)
+                          : keep_operations(keeper, line, row->fen_end);
+    return verdict(accepted);
+}
+
 static Parsed parse_loose_record(Reader *reader, Row *row) {
     char *line = trim(reader->record);
-    Columns columns;
-    if (!begins_with_board(line) && columns_from_record(line, reader->scratch, &columns))
-        return verdict(parse_cells(reader, columns_split(&columns, line, reader->scratch), row));
-    return verdict(parse_cells(reader, (Cells){.fen = line}, row));
+    Columns columns = {0};
+    bool in_cell = !begins_with_board(line) && columns_from_record(line, reader->scratch, &columns);
+    Cells cells = in_cell ? columns_split(&columns, line, reader->scratch) : (Cells){.fen = line};
+    return keep_record(reader, columns.separator, parse_cells(reader, cells, row), row);
+}
+
+static bool parse_fields(Reader *reader, const Kept *fields, Row *row) {
+    const char *name = reader->options.fen_column;
+    Cells cells = json_record_cells(fields, name, &reader->json_names, reader->scratch);
+    reader->has_positions |= cells.fen != NULL;
+    if (cells.fen) return parse_cells(reader, cells, row);
+    if (cells.id) row_set_id(row, cells.id);
+    if (name) return fail(&row->message, "no field '%.100s' holds a string", name);
+    return fail(&row->message, "no field holds a position; --fen-column names one");
+}
+
+static Parsed parse_json_record(Reader *reader, const char *line, Row *row) {
+    if (!reader->in_json) title_drop(&reader->title);
+    reader->in_json = true;
+    Kept *fields = json_record_fields(line, &row->message);
+    if (fields && reader->options.keep == KEEP_OPERATIONS) {
+        json_decref(fields);
+        return refuse_to_keep(reader, row);
+    }
+    row->kept = fields;
+    bool accepted = fields && parse_fields(reader, fields, row);
+    if (!reader->options.keep) row_release(row);
+    if (reader->options.keep && !fields) row->kept = keep_operations(&reader->keeper, line, 0);
+    return verdict(accepted);
 }
 
 /* A row with neither an id nor a position holds units, or totals with no word before them. */
@@ -99,23 +149,25 @@ static Parsed parse_table_record(Reader *reader, Row *row) {
     Cells cells = columns_split(&reader->columns, reader->record, reader->scratch);
     bool nameless = cells.id && !*cells.id && cells.fen && !*cells.fen;
     if (cells.empty || (nameless && !resembles_position(reader->record))) return PARSED_NOTHING;
-    return verdict(parse_cells(reader, cells, row));
+    return keep_record(reader, reader->columns.separator, parse_cells(reader, cells, row), row);
 }
 
 /* In a table, a vaguer header than its own is more likely a row that has lost its position. */
 static bool can_follow(const Reader *reader, const Columns *header) {
     const Columns *old = &reader->columns;
     if (!reader->has_positions && header->fen_rank >= old->fen_rank) return true;
-    if (header->fen_rank == FEN_EXACT || !old->separator) return header->fen_rank != FEN_UNNAMED;
+    if (header->fen_rank >= FEN_EXACT || !old->separator) return header->fen_rank != FEN_UNNAMED;
     return header->separator == old->separator && header->fen == old->fen;
 }
 
 static bool take_header(Reader *reader) {
     Columns header;
-    if (!columns_from_header(reader->record, reader->scratch, &header) ||
+    if (!columns_from_header(reader->record, reader->options.fen_column, reader->scratch,
+                             &header) ||
         !can_follow(reader, &header))
         return false;
     reader->columns = header;
+    keeper_note_header(&reader->keeper, reader->record, header.separator);
     title_drop(&reader->title);
     return true;
 }
@@ -131,6 +183,8 @@ static void note_first_position(Reader *reader) {
     if (reader->columns.separator &&
         !columns_confirm(&reader->columns, reader->record, reader->scratch))
         reader->columns = (Columns){0};
+    reader->in_json = false;
+    if (!reader->columns.separator) keeper_try_title(&reader->keeper, reader->record);
 }
 
 static Parsed parse_record(Reader *reader, int64_t first_line, Row *row) {
@@ -140,6 +194,14 @@ static Parsed parse_record(Reader *reader, int64_t first_line, Row *row) {
     if (reader->record_line || take_header(reader) || is_totals_line(record)) return PARSED_NOTHING;
     if (*record == '#' && !resembles_position(record)) return PARSED_NOTHING;
     if (!reader->has_positions && resembles_position(record)) note_first_position(reader);
+    if (!reader->has_positions && !reader->columns.separator)
+        keeper_note_header(&reader->keeper, record, 0);
+    const char *name = reader->options.fen_column;
+    if (name && reader->has_positions && !reader->columns.fen_rank) {
+        reader->refused = !reader->accepted;
+        return verdict(fail(&row->message, "no column is named '%.100s'", name));
+    }
+    if (reader->options.keep) stpcpy(reader->original, record);
     return reader->columns.separator ? parse_table_record(reader, row)
                                      : parse_loose_record(reader, row);
 }
@@ -155,7 +217,7 @@ static bool continues_record(Reader *reader) {
     const char *line = reader->lines.text;
     if (reader->held != LINE_READ ||
         reader->lines.number - reader->record_line >= MAX_RECORD_LINES ||
-        strlen(reader->record) + 1 + strlen(line) >= RECORD_SIZE)
+        strlen(reader->record) + strlen("\r\n") + strlen(line) >= RECORD_SIZE)
         return false;
     const char *rest = after_quoted_cell(line);
     return !has_position(reader, line) || (rest && rest <= find_board(line));
@@ -163,14 +225,14 @@ static bool continues_record(Reader *reader) {
 
 static Parsed extend_record(Reader *reader, Row *row) {
     char *end = strchr(reader->record, '\0');
-    *end = '\n';
-    stpcpy(end + 1, reader->lines.text);
+    stpcpy(stpcpy(end, reader->lines.break_before), reader->lines.text);
     return parse_record(reader, reader->record_line, row);
 }
 
 static Parsed abandon_record(Reader *reader, Row *row) {
     row->line = reader->record_line;
     reader->record_line = 0;
+    if (reader->options.keep) row->kept = keep_operations(&reader->keeper, reader->record, 0);
     return verdict(fail(&row->message, "a quote is not closed"));
 }
 
@@ -191,8 +253,16 @@ static bool is_comment(Reader *reader, const char *line) {
 }
 
 static Parsed parse_line(Reader *reader, Row *row) {
-    stpcpy(reader->record, reader->lines.text); /* with its tabs, which may be empty cells */
+    /* With its tabs, which may be empty cells. */
+    stpcpy(reader->record, skip_byte_order_mark(reader->lines.text));
     const char *line = trim(reader->lines.text);
+    if (!reader->has_positions && is_other_json(line)) {
+        reader->refused = true;
+        return verdict(
+            fail(&row->message, "this is not JSON Lines: jq -c '.[]' converts an array"));
+    }
+    if (!reader->columns.separator && begins_json_object(line))
+        return parse_json_record(reader, line, row);
     bool opens_cell = reader->columns.separator && record_is_open(reader);
     if (is_comment(reader, line) || (says_nothing(line) && !opens_cell)) return PARSED_NOTHING;
     if (is_pgn(line) && !(reader->columns.separator && has_position(reader, line))) {
@@ -214,6 +284,19 @@ static Parsed use_held_line(Reader *reader, Row *row) {
     return PARSED_REJECTED;
 }
 
+/* The first good row decides, and not the first of a shard, so that shards have the same header. */
+static void choose_kept_columns(Reader *reader, const Row *row) {
+    if (!reader->options.keep || reader->kept_columns) return;
+    char separator = reader->columns.separator;
+    Kept *columns = row->kept ? kept_require(json_deep_copy(row->kept)) : NULL;
+    if (!columns || (separator && !row->fen_end)) {
+        json_decref(columns);
+        columns = separator ? keep_cells(&reader->keeper, reader->keeper.header, separator)
+                            : kept_create();
+    }
+    reader->kept_columns = columns;
+}
+
 static bool next_row(Reader *reader, Bytes *bytes, Row *row) {
     Parsed parsed = PARSED_NOTHING;
     while (parsed == PARSED_NOTHING) {
@@ -225,21 +308,36 @@ static bool next_row(Reader *reader, Bytes *bytes, Row *row) {
         parsed = use_held_line(reader, row);
     }
     reader->accepted += parsed == PARSED_ACCEPTED;
+    if (parsed == PARSED_ACCEPTED) choose_kept_columns(reader, row);
     row_close(row, parsed == PARSED_ACCEPTED);
     return true;
 }
 
-bool reader_next(Reader *reader, Bytes *bytes, Row *row) {
+static bool next_row_after_title(Reader *reader, Bytes *bytes, Row *row) {
     Title *title = &reader->title;
     if (title->over && !title->count) return next_row(reader, bytes, row);
     while (!title->releasing && next_row(reader, bytes, row)) {
         title->over |= reader->has_positions || reader->refused;
-        /* Text above a list is its title, but under a table's header it is a bad row. */
-        if (title->over && !reader->columns.separator) title_drop(title);
+        /* Text above a list is its title, but in a table or in JSON it is a bad row. */
+        if (title->over && !reader->columns.separator && !reader->in_json) title_drop(title);
         title_add(title, row);
     }
     if (bytes->last) title_release(title);
     return title_take(title, row);
+}
+
+bool reader_next(Reader *reader, Bytes *bytes, Row *row) {
+    if (!next_row_after_title(reader, bytes, row)) return false;
+    choose_kept_columns(reader, row);
+    row->columns = reader->kept_columns;
+    return true;
+}
+
+void reader_close(Reader *reader) {
+    title_drop(&reader->title);
+    lines_close(&reader->lines);
+    keeper_close(&reader->keeper);
+    json_decref(reader->kept_columns);
 }
 
 void reader_release_title(Reader *reader) {

@@ -1,8 +1,10 @@
-/* A file of positions, from bytes to rows. It works on memory alone, and its own is fixed. */
+/* A file of positions, from bytes to rows. It works on memory alone, and its own is bounded. */
 #pragma once
 
 #include "uci/analysis/columns.h"
 #include "uci/analysis/epd.h"
+#include "uci/analysis/json_record.h"
+#include "uci/analysis/keeper.h"
 #include "uci/support/lines.h"
 
 enum { MAX_TITLE_LINES = 32 };
@@ -16,14 +18,15 @@ typedef struct Title {
     bool over; /* the next row ends it */
 } Title;
 
-enum { RECORD_SIZE = MAX_LINE_BYTES * MAX_UTF8_GROWTH + 1 };
-
 typedef struct ReaderOptions {
     bool chess960;
-    bool puzzles; /* play the first of the Moves column, and expect the second */
+    bool puzzles;           /* play the first of the Moves column, and expect the second */
+    const char *fen_column; /* NULL to go by the usual names */
+    Keep keep;
 } ReaderOptions;
 
-/* It starts as all zero but for the options. It is too large for a stack. */
+/* It starts as all zero but for the options. It is too large for a stack, and ends with
+ * `reader_close`. */
 typedef struct Reader {
     ReaderOptions options;
     bool refused; /* the last row said why this is no file of positions, and none will follow */
@@ -38,10 +41,19 @@ typedef struct Reader {
     bool told_of_puzzles;
     int64_t record_line; /* where a record with an open quote began, or zero */
     char record[RECORD_SIZE], scratch[RECORD_SIZE];
+
+    bool in_json; /* the last record was an object */
+    JsonNames json_names;
+
+    Keeper keeper;
+    Kept *kept_columns;
+    char original[RECORD_SIZE]; /* of a record that parsing writes into */
 } Reader;
 
+void reader_close(Reader *reader);
+
 /* Takes bytes until it has the next row, accepted or not. Returns false when it needs more bytes,
- * or at the end. */
+ * or at the end. A row that it returns needs `row_release`. */
 bool reader_next(Reader *reader, Bytes *bytes, Row *row);
 
 /* Gives up waiting to see whether the first lines are a title: `reader_next` then returns them as

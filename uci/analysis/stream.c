@@ -11,13 +11,19 @@
 #include <stdio.h>
 #include <unistd.h>
 
-void output_start(const Output *output) {
-    if (output->format->header) puts(output->format->header);
+static void write_header(Output *output, const Kept *columns) {
+    if (!output->started && output->format->header) output->format->header(columns);
+    output->started = true;
+}
+
+void output_start(Output *output) {
+    if (!output->keep) write_header(output, NULL);
 }
 
 bool output_begin_row(Output *output, const Row *row) {
     const AnalysisFormat *format = output->format;
     const char *message = row->message.text;
+    write_header(output, row->columns);
     if (*message && output->file) complain("%s:%" PRId64 ": %s", output->file, row->line, message);
     if (*message && !output->file) complain("position %" PRId64 ": %s", row->line, message);
     output->analysis.row = row;
@@ -41,7 +47,8 @@ static void print_share(FILE *stream, const char *name, int64_t part, int64_t wh
             100.0 * (double)part / (double)whole);
 }
 
-void output_end(const Output *output) {
+void output_end(Output *output) {
+    write_header(output, NULL);
     const SuiteScore *score = &output->score;
     FILE *stream = output->format->for_people ? stdout : stderr;
     fflush(stdout);
@@ -125,7 +132,7 @@ static void write_all_rows(Streaming *streaming) {
 }
 
 static void show_totals(const Streaming *streaming, const char *description) {
-    const Output *output = streaming->output;
+    Output *output = streaming->output;
     double seconds = seconds_since(streaming->progress.start_microseconds);
     uint64_t positions = (uint64_t)(output->rows - output->rejected);
     output_end(output);

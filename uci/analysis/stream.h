@@ -7,20 +7,22 @@
 typedef struct Output {
     const AnalysisFormat *format;
     const char *file; /* as complaints name it; NULL for arguments */
+    bool keep;        /* the header then waits for the first row, which knows its columns */
+    bool started;     /* the header is written */
     Analysis analysis;
     SuiteScore score;
     int64_t rows, rejected;
     uint64_t nodes;
 } Output;
 
-void output_start(const Output *output);
+void output_start(Output *output);
 
 /* False for a rejected row, which needs nothing more. */
 bool output_begin_row(Output *output, const Row *row);
 void output_finish_row(Output *output, const Report *report);
 
 /* Shows the score, if the rows were a suite. */
-void output_end(const Output *output);
+void output_end(Output *output);
 
 /* Runs an input through the workers, and writes the answers as they come. */
 ExitStatus stream_analysis(Input *input, const Workers *workers, Output *output);

@@ -144,6 +144,12 @@ void undo_typography(char *text) {
     *out = '\0';
 }
 
+const char *skip_typography(const char *text, int length) {
+    enum { UTF8_KIND = 0xc0, UTF8_CONTINUATION = 0x80 };
+    while (*text && (length-- > 0 || (*text & UTF8_KIND) == UTF8_CONTINUATION)) take_plain(&text);
+    return text;
+}
+
 int list_marker_length(const char *text) {
     const char *number = text + (*text && strchr("#([", *text));
     if (begins_with_board(number)) return 0;

@@ -36,5 +36,8 @@ LabelledFen extract_fen(char *text);
 /* Web pages and word processors put other signs for spaces and hyphens. An EPD id keeps its own. */
 void undo_typography(char *text);
 
+/* What follows the part of `text` that `undo_typography` makes into this many bytes. */
+const char *skip_typography(const char *text, int length);
+
 /* The length of a list's `12.`, `12)`, `#12` or bullet at the start, with the blanks after it. */
 int list_marker_length(const char *text);

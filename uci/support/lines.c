@@ -107,6 +107,7 @@ static LineResult end_line(Lines *lines, Error *error) {
         lines->number++;
         result = decode(lines, error) ? LINE_READ : LINE_BAD;
     }
+    lines->break_before = lines->last_break;
     lines->length = lines->size = 0;
     lines->skipping = lines->damaged = false;
     return result;
@@ -143,6 +144,8 @@ LineResult lines_next(Lines *lines, Bytes *bytes, Error *error) {
             result = store(lines, &next, error);
         else if (first == '\r' || !lines->after_return)
             result = end_line(lines, error);
+        if (first == '\r') lines->last_break = "\r";
+        if (first == '\n') lines->last_break = lines->after_return ? "\r\n" : "\n";
         lines->after_return = first == '\r';
     }
     if (result != LINE_NONE || !bytes->last) return result;

@@ -24,6 +24,9 @@ typedef struct Lines {
     int64_t number; /* of the last line, from 1 */
     char text[MAX_LINE_BYTES * MAX_UTF8_GROWTH + 1];
 
+    const char *break_before; /* how the line before `text` ended */
+    const char *last_break;
+
     int64_t offset;    /* bytes so far */
     const char *utf16; /* the encoding's name, if its mark began the bytes */
     iconv_t from_utf16;

@@ -71,9 +71,13 @@ bool parse_shard(const char *text, int most, Shard *shard, Error *error) {
     return true;
 }
 
+const char *skip_byte_order_mark(const char *text) {
+    size_t length = strlen(BYTE_ORDER_MARK);
+    return strncmp(text, BYTE_ORDER_MARK, length) == 0 ? text + length : text;
+}
+
 char *trim(char *text) {
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
+    text += skip_byte_order_mark(text) - text;
     text += strspn(text, BLANKS);
     size_t length = strlen(text);
     while (length && strchr(BLANKS, text[length - 1])) length--;

@@ -25,6 +25,8 @@ bool parse_shard(const char *text, int most, Shard *shard, Error *error);
 /* The text without the blanks around it or a byte-order mark before it. Writes into `text`. */
 char *trim(char *text);
 
+const char *skip_byte_order_mark(const char *text);
+
 /* In any case. */
 bool starts_with(const char *text, const char *prefix);
 
