@@ -42,11 +42,21 @@ endif()
 find_package(Threads REQUIRED)
 
 # Linked statically, so that the program runs with no file beside it.
-find_library(JANSSON_LIBRARY libjansson.a REQUIRED)
-find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
-add_library(Jansson STATIC IMPORTED)
-set_target_properties(Jansson PROPERTIES
-    IMPORTED_LOCATION ${JANSSON_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${JANSSON_INCLUDE_DIR})
+function(import_static_library target name header)
+    string(TOUPPER ${target} prefix)
+    find_library(${prefix}_LIBRARY lib${name}.a REQUIRED)
+    find_path(${prefix}_INCLUDE_DIR ${header} REQUIRED)
+    add_library(${target} STATIC IMPORTED)
+    set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${${prefix}_LIBRARY}
+        INTERFACE_INCLUDE_DIRECTORIES ${${prefix}_INCLUDE_DIR} INTERFACE_LINK_LIBRARIES "${ARGN}")
+endfunction()
+
+import_static_library(Jansson jansson jansson.h)
+import_static_library(Zlib z zlib.h)
+import_static_library(Zstd zstd zstd.h)
+import_static_library(Bzip2 bz2 bzlib.h)
+import_static_library(Lzma lzma lzma.h)
+import_static_library(LibArchive archive archive.h Zlib Zstd Bzip2 Lzma)
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE)

@@ -10,12 +10,13 @@ usage="Usage: tools/setup.sh [--tests] [--lint] [--release] [--cuda]
   --cuda     a CUDA compiler in .venv, even if no GPU is found"
 
 packages="build-essential cmake libjansson-dev"
+packages="$packages libarchive-dev libbz2-dev liblzma-dev libzstd-dev zlib1g-dev"
 requirements=""
 wants_cuda=false
 wheels_would_help=3 # a status of find_nvcc.sh
 
 add_tests() {
-    packages="$packages check pkg-config"
+    packages="$packages check pkg-config zstd"
     requirements="$requirements -r tests/requirements.txt"
 }
 

@@ -11,6 +11,7 @@ add_library(rookery_commands OBJECT
     analysis/reader.c
     analysis/solution.c
     analysis/stream.c
+    analysis/unpacker.c
     analysis/workers.c
     bench.c
     devices.c
@@ -38,7 +39,8 @@ add_library(rookery_commands OBJECT
     support/text.c)
 target_compile_definitions(rookery_commands PRIVATE ROOKERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rookery_commands PUBLIC
-    rookery_playout rookery_perft rookery_gpu rookery_engine Jansson Threads::Threads m)
+    rookery_playout rookery_perft rookery_gpu rookery_engine Jansson LibArchive Zlib
+    Threads::Threads m)
 
 add_executable(rookery main.c)
 target_link_libraries(rookery PRIVATE rookery_commands)

@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import gzip
 import io
 import json
 import os
@@ -322,9 +321,9 @@ def test_a_stray_quote_in_a_table_costs_one_row():
         (f'[Event "?"]\n[FEN "{A}"]\n\n4. c3 *\n', "rookery-annotate"),
         ("1. e4 e5\n2. Nf3 *\n", "rookery-annotate"),
         ('My games\n\n[Event "?"]\n\n1. e4 *\n', "rookery-annotate"),
-        (gzip.compress(f"{A}\n".encode()), "unpack"),
+        (b"PK\3\4\x14\0", "unpack"),
     ],
-    ids=["tags", "moves", "title", "gzip"],
+    ids=["tags", "moves", "title", "zip"],
 )
 def test_another_kind_of_file_is_refused_once(data, hint):
     status, (row,), errors = analyse(data, "--shard", "2/2")

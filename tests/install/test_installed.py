@@ -39,6 +39,12 @@ def test_it_analyses(run):
     assert json.loads(line)["san"] == "Ra8#"
 
 
+def test_it_unpacks(run, tmp_path):
+    path = tmp_path / "positions.gz"
+    path.write_bytes(gzip.compress(MATE_IN_ONE.encode()))
+    assert "Ra8#" in run("rookery", "analyse", f"--file={path}", "--depth=3", "--device=cpu")
+
+
 def test_it_annotates(run):
     pgn = run(
         "rookery-annotate", "--depth=4", "--device=cpu", "-", stdin="1. f3 e5 2. g4 Qh4# 0-1\n"

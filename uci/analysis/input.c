@@ -1,9 +1,11 @@
 #include "uci/analysis/input.h"
 
+#include "uci/analysis/unpacker.h"
 #include "uci/support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -20,7 +22,9 @@ enum {
 
 struct Input {
     int descriptor;
-    int failure; /* an errno, or zero */
+    Unpacker *unpacker; /* NULL for plain text */
+    bool begun, given_up;
+    Error failure; /* empty unless that is why it gave up */
     int64_t size, rows;
     int64_t unread; /* bytes */
     Shard shard;
@@ -55,6 +59,7 @@ Input *input_open(const char *path, ReaderOptions options, Shard shard, Error *e
 
 void input_close(Input *input) {
     if (input->descriptor >= 0) close(input->descriptor);
+    unpacker_close(input->unpacker);
     reader_close(&input->reader);
     free(input);
 }
@@ -67,9 +72,67 @@ int64_t input_size(const Input *input) {
     return input->size;
 }
 
-static bool is_readable(const Input *input, int wait_ms) {
+static bool has_bytes(const Input *input, int wait_ms) {
     struct pollfd watched = {.fd = input->descriptor, .events = POLLIN};
     return poll(&watched, 1, wait_ms) > 0;
+}
+
+/* Only the unpacker knows whether it needs more bytes, and it waits for them itself. */
+static bool is_readable(const Input *input, int wait_ms) {
+    return input->unpacker || has_bytes(input, wait_ms);
+}
+
+/* False if the run stops first. */
+static bool await_bytes(Input *input) {
+    if (has_bytes(input, 0)) return true;
+    if (input->queue) positions_flush(input->queue);
+    while (!has_bytes(input, STOP_CHECK_MS))
+        if (input->queue && positions_stopped(input->queue)) return false;
+    return true;
+}
+
+/* A PackedRead, which serves plain text too. */
+static ssize_t read_bytes(void *context, uint8_t *buffer, size_t size) {
+    Input *input = context;
+    if (input->unread < (int64_t)size) size = input->unread > 0 ? (size_t)input->unread : 0;
+    while (await_bytes(input)) {
+        ssize_t count = read(input->descriptor, buffer, size);
+        if (count >= 0) {
+            input->unread -= count;
+            return count;
+        }
+        if (errno == EINTR || errno == EAGAIN) continue;
+        fail(&input->failure, "%s", strerror(errno));
+        break;
+    }
+    input->given_up = true;
+    return -1;
+}
+
+static ssize_t read_text(Input *input, uint8_t *buffer, size_t size) {
+    if (!input->unpacker) return read_bytes(input, buffer, size);
+    Error error;
+    ssize_t count = unpacker_read(input->unpacker, buffer, size, &error);
+    if (count < 0 && !input->given_up) input->failure = error;
+    return input->given_up ? -1 : count;
+}
+
+/* Reads no further than it must to tell whether the bytes are compressed, since the sender of a
+ * line may be waiting for its answer. */
+static ssize_t read_start(Input *input) {
+    size_t size = 0;
+    Packing packing = PACKING_UNSURE;
+    for (ssize_t count = 1; count && packing == PACKING_UNSURE;) {
+        count = read_bytes(input, input->buffer + size, PACKED_BLOCK_BYTES - size);
+        if (count < 0) return count;
+        size += (size_t)count;
+        packing = packing_of(input->buffer, size);
+    }
+    if (packing != PACKING_COMPRESSED) return (ssize_t)size;
+    input->unpacker = unpacker_open(input->buffer, size, read_bytes, input);
+    if (input->unpacker) return read_text(input, input->buffer, BUFFER_BYTES);
+    fail(&input->failure, "there is no memory to unpack it");
+    return -1;
 }
 
 static size_t buffered(const Input *input) {
@@ -79,20 +142,17 @@ static size_t buffered(const Input *input) {
 /* Appends to the buffer, which must have room. */
 static void read_more(Input *input) {
     size_t used = buffered(input);
-    size_t wanted = BUFFER_BYTES - used;
-    if (input->unread < (int64_t)wanted) wanted = input->unread > 0 ? (size_t)input->unread : 0;
-    ssize_t count = read(input->descriptor, input->buffer + used, wanted);
-    if (count < 0 && errno != EINTR && errno != EAGAIN) input->failure = errno;
-    if (count > 0) {
-        input->bytes.end += count;
-        input->unread -= count;
-    }
+    ssize_t count = input->begun ? read_text(input, input->buffer + used, BUFFER_BYTES - used)
+                                 : read_start(input);
+    input->begun = true;
+    input->given_up = count < 0;
+    if (count > 0) input->bytes.end += count;
     input->bytes.last = count == 0;
 }
 
 bool input_is_short(Input *input, int lines) {
     int64_t feeds = 0, returns = 0, enough = lines * input->shard.count;
-    for (size_t counted = 0; !input->bytes.last && !input->failure;) {
+    for (size_t counted = 0; !input->bytes.last && !input->given_up;) {
         if (!is_readable(input, counted ? PAUSE_MS : FOR_EVER)) break;
         read_more(input);
         for (; counted < buffered(input); counted++) {
@@ -106,16 +166,11 @@ bool input_is_short(Input *input, int lines) {
 
 /* False when no more will come, or is wanted. A line that a failure cut short is not used. */
 static bool refill(Input *input) {
-    if (input->bytes.last || input->failure || input->reader.refused) return false;
+    if (input->bytes.last || input->given_up || input->reader.refused) return false;
     /* The sender may be waiting for the answer to what looked like a title. */
     if (input->reader.title.count && !is_readable(input, PAUSE_MS)) {
         reader_release_title(&input->reader);
         return true;
-    }
-    if (!is_readable(input, 0)) {
-        positions_flush(input->queue);
-        while (!is_readable(input, STOP_CHECK_MS))
-            if (positions_stopped(input->queue)) return false;
     }
     input->bytes.next = input->bytes.end = input->buffer;
     read_more(input);
@@ -135,6 +190,7 @@ static void *feed_queue(void *argument) {
         if (!reader_next(&input->reader, &input->bytes, row)) {
             if (!refill(input)) break;
         } else if (is_in_shard(input)) {
+            if (input->unpacker) row->offset = unpacker_offset(input->unpacker);
             entry->game = row->rejected ? NULL : &row->game;
             positions_put(input->queue);
         }
@@ -157,5 +213,6 @@ bool input_finish(Input *input, Error *error) {
         entry = position_at(input->queue, number);
         if (entry == first) break;
     }
-    return !input->failure || fail(error, "%s", strerror(input->failure));
+    return !input->failure.text[0] || fail(error, "reading stopped after line %" PRId64 ": %s",
+                                           input->reader.lines.number, input->failure.text);
 }

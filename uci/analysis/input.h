@@ -1,4 +1,4 @@
-/* A file or a pipe, read into a PositionQueue by a thread of its own. */
+/* A file or a pipe, perhaps compressed, read into a PositionQueue by a thread of its own. */
 #pragma once
 
 #include "engine/batch/queue.h"

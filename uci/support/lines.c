@@ -2,6 +2,7 @@
 
 #include "uci/support/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <jansson.h>
 #include <string.h>
@@ -22,15 +23,27 @@ bool is_utf8(const char *text) {
     return string != NULL;
 }
 
-static bool is_packed(const Lines *lines) {
-    /* gzip, zstd, pzstd, xz, bzip2, and zip, which spreadsheets' own files are. */
+Packing packing_of(const uint8_t *start, size_t size) {
+    /* gzip, zstd, pzstd, xz, and bzip2 with data or without. A ? is any digit. */
     static const char *const SIGNATURES[] = {"\x1f\x8b", "(\xb5/\xfd", "P*M\x18",
-                                             "\3757zXZ", "BZh9",       "PK\3\4"};
-    for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++)
-        if (lines->length == strlen(SIGNATURES[i]) &&
-            memcmp(lines->raw, SIGNATURES[i], lines->length) == 0)
-            return true;
-    return false;
+                                             "\3757zXZ", "BZh?1AY&",   "BZh?\x17"};
+    Packing packing = PACKING_NONE;
+    for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++) {
+        const uint8_t *sign = (const uint8_t *)SIGNATURES[i];
+        size_t same = 0;
+        while (same < size && sign[same] &&
+               (sign[same] == '?' ? isdigit(start[same]) : sign[same] == start[same]))
+            same++;
+        if (!sign[same]) return PACKING_COMPRESSED;
+        if (same == size) packing = PACKING_UNSURE;
+    }
+    return packing;
+}
+
+/* Spreadsheets' own files are zip archives. */
+static bool is_packed(const Lines *lines) {
+    return packing_of((const uint8_t *)lines->raw, lines->length) == PACKING_COMPRESSED ||
+           (lines->length == strlen("PK\3\4") && memcmp(lines->raw, "PK\3\4", lines->length) == 0);
 }
 
 static bool is_open(iconv_t converter) {

@@ -44,3 +44,8 @@ LineResult lines_next(Lines *lines, Bytes *bytes, Error *error);
 void lines_close(Lines *lines);
 
 bool is_utf8(const char *text);
+
+typedef enum Packing { PACKING_NONE, PACKING_UNSURE, PACKING_COMPRESSED } Packing;
+
+/* By a file's first bytes. It is never unsure once they hold the end of a line. */
+Packing packing_of(const uint8_t *start, size_t size);
