@@ -1,7 +1,9 @@
 # All of the program but `main`, which the fuzzers bring themselves.
 add_library(rookery_commands OBJECT
+    analysis/checkpoint.c
     analysis/columns.c
     analysis/command.c
+    analysis/destination.c
     analysis/epd.c
     analysis/formats.c
     analysis/input.c

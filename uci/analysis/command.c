@@ -3,9 +3,11 @@
 #include "uci/analysis/epd.h"
 #include "uci/analysis/stream.h"
 #include "uci/commands.h"
+#include "uci/support/freeform.h"
 #include "uci/support/messages.h"
 #include "uci/support/process.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,10 +25,10 @@ static const char *const PARALLEL_NAMES[] = {"auto", "positions", "search", NULL
 
 typedef struct Arguments {
     Operands fens;
-    const char *path;
+    const char *path, *output;
     Shard shard; /* with no count unless it was given */
     int format, parallel, multipv;
-    bool keep;
+    bool keep, resume;
     ReaderOptions reading;
     Limits limits;
     EngineSetup setup;
@@ -74,6 +76,73 @@ static ExitStatus analyse_operands(Arguments *arguments, Output *output) {
     return output->rejected ? STATUS_REJECTED : STATUS_DONE;
 }
 
+static json_t *number_setting(int64_t value) {
+    return value == NO_LIMIT ? json_null() : json_integer(value);
+}
+
+static json_t *text_setting(const char *text) {
+    return !text ? json_null() : json_string(is_utf8(text) ? text : "?");
+}
+
+/* By its contents, since training writes new networks under old names. */
+static json_t *network_setting(const char *path) {
+    int descriptor = path ? open(path, O_RDONLY | O_NONBLOCK) : -1;
+    if (descriptor < 0) return json_null();
+    int64_t checksum = 0;
+    add_to_checksum(descriptor, 0, lseek(descriptor, 0, SEEK_END), &checksum);
+    close(descriptor);
+    return json_sprintf("CRC %08x", (unsigned)checksum);
+}
+
+/* All that decides a row, besides the input. The number of workers and their GPU do not. */
+static json_t *describe_settings(const Arguments *arguments, const Workers *workers) {
+    const Limits *limits = &arguments->limits;
+    const ReaderOptions *reading = &arguments->reading;
+    bool shares_search = workers->parallel == PARALLEL_SEARCH;
+    const struct {
+        const char *name;
+        json_t *value;
+    } settings[] = {
+        {"version of Rookery", json_string(ROOKERY_VERSION)},
+        {"--format", json_string(ANALYSIS_FORMATS[arguments->format].name)},
+        {"--depth", number_setting(limits->depth)},
+        {"--nodes", number_setting(limits->nodes)},
+        {"--movetime", number_setting(limits->movetime_ms)},
+        {"--multipv", number_setting(arguments->multipv ? arguments->multipv : NO_LIMIT)},
+        {"--keep", json_boolean(arguments->keep)},
+        {"--fen-column", text_setting(reading->fen_column)},
+        {"--puzzles", json_boolean(reading->puzzles)},
+        {"--chess960", json_boolean(reading->chess960)},
+        {"--shard", json_sprintf("%d/%d", (int)arguments->shard.index + 1,
+                                 max_int((int)arguments->shard.count, 1))},
+        {"--eval-file", network_setting(arguments->setup.eval_file)},
+        {"--syzygy", text_setting(arguments->setup.syzygy_path)},
+        {"--hash", json_integer(arguments->setup.config.hash_mb)},
+        {"--device", json_string(DEVICE_NAMES[workers->device])},
+        {"--parallel", json_string(PARALLEL_NAMES[workers->parallel])},
+        {"--threads",
+         number_setting(shares_search ? engine_config(workers->engines[0])->threads : NO_LIMIT)},
+    };
+    json_t *json = json_object();
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        json_object_set_new(json, settings[i].name, settings[i].value);
+    return json;
+}
+
+static ExitStatus write_results(const Arguments *arguments, Input *input, const Workers *workers,
+                                Output *output) {
+    Destination destination = {.path = arguments->output, .resume = arguments->resume};
+    if (destination.path) destination.done.settings = describe_settings(arguments, workers);
+    ExitStatus status = STATUS_REJECTED;
+    Error error;
+    if (!destination.path || destination_open(&destination, input, &error))
+        status = stream_analysis(input, workers, output, &destination);
+    else
+        complain("%s: %s", destination.path, error.text);
+    destination_close(&destination);
+    return status;
+}
+
 static ExitStatus analyse_file(const Arguments *arguments, Output *output) {
     output->file = strcmp(arguments->path, "-") == 0 ? "standard input" : arguments->path;
     if (output->format->for_files) output->format = output->format->for_files;
@@ -94,7 +163,7 @@ static ExitStatus analyse_file(const Arguments *arguments, Output *output) {
     Workers workers = {0};
     ExitStatus status = workers_open(&workers, arguments->setup, &arguments->limits,
                                      (Parallel)arguments->parallel, input);
-    if (status == STATUS_DONE) status = stream_analysis(input, &workers, output);
+    if (status == STATUS_DONE) status = write_results(arguments, input, &workers, output);
     workers_close(&workers);
     input_close(input);
     return status;
@@ -109,7 +178,11 @@ static void declare_flags(CommandLine *line, Arguments *arguments) {
     flag_int64(line, "movetime", "MS", "limit in milliseconds", &limits->movetime_ms, 0,
                MAX_MOVETIME_MS);
     flag_int(line, "multipv", "K", "show the best K moves", &arguments->multipv, 1, MAX_MULTIPV);
-    flag_choice(line, "format", "of the results", &arguments->format, analysis_format_names());
+    flag_text(line, "output", "FILE", "write the results of --file there", &arguments->output);
+    flag_letter(line, 'o');
+    flag_switch(line, "resume", "go on with an --output that is not finished", &arguments->resume);
+    flag_choice(line, "format", "of the results (default text, or as --output is named)",
+                &arguments->format, analysis_format_names());
     flag_switch(line, "keep", "copy the file's columns, fields or operations to the results",
                 &arguments->keep);
     flag_text(line, "fen-column", "NAME", "the column or field that holds the position",
@@ -138,8 +211,9 @@ static void check_usage(const CommandLine *line, const Arguments *arguments) {
     if (!arguments->path &&
         (arguments->shard.count || arguments->reading.puzzles || arguments->parallel))
         usage_error(line, "--shard, --puzzles and --parallel need --file");
-    if (!arguments->path && (arguments->keep || arguments->reading.fen_column))
-        usage_error(line, "--keep and --fen-column need --file");
+    if (!arguments->path && (arguments->keep || arguments->reading.fen_column || arguments->output))
+        usage_error(line, "--keep, --fen-column and --output need --file");
+    if (arguments->resume && !arguments->output) usage_error(line, "--resume needs --output FILE");
     if (arguments->keep && !arguments->reading.keep)
         usage_error(line, "--keep needs --format csv, jsonl or epd");
     if (arguments->path && arguments->setup.syzygy_path &&
@@ -164,6 +238,18 @@ static void fit_engine(Arguments *arguments) {
     config->hash_mb = min_int(sharers * fitting_hash_mb(&arguments->limits), MOST_DEFAULT_HASH_MB);
 }
 
+static void choose_format(const CommandLine *line, Arguments *arguments) {
+    static const char *const UNWRITTEN[] = {"*.@(gz|zst|bz2|xz|zip|parquet|xlsx)", NULL};
+    if (arguments->output && strcmp(arguments->output, "-") == 0) arguments->output = NULL;
+    const char *path = arguments->output;
+    if (path && matches_any(path, UNWRITTEN))
+        usage_error(line, "results are plain text: name the output .csv, .jsonl, .epd or .txt");
+    if (arguments->format >= 0) return;
+    arguments->format = path ? analysis_format_of(path) : 0;
+    if (arguments->format < 0)
+        usage_error(line, "the name '%s' gives no format: add --format", path);
+}
+
 static void fill_defaults(Arguments *arguments) {
     Limits *limits = &arguments->limits;
     bool unlimited =
@@ -176,7 +262,8 @@ static void fill_defaults(Arguments *arguments) {
 }
 
 ExitStatus command_analyse(int argc, char **argv) {
-    Arguments arguments = {.limits = limits_none(), .setup = {.config = engine_default_config()}};
+    Arguments arguments = {
+        .format = -1, .limits = limits_none(), .setup = {.config = engine_default_config()}};
     arguments.setup.config.threads = arguments.setup.config.hash_mb = 0; /* until the user says */
     CommandLine line = {.name = "analyse",
                         .synopsis = "[FEN]...",
@@ -185,6 +272,7 @@ ExitStatus command_analyse(int argc, char **argv) {
                                  "takes 3 seconds, or 100,000 nodes for a position of a file."};
     declare_flags(&line, &arguments);
     arguments.fens = parse_command_line(&line, argc, argv);
+    choose_format(&line, &arguments);
     fill_defaults(&arguments);
     check_usage(&line, &arguments);
 

@@ -6,6 +6,7 @@
 #include "engine/board/notation.h"
 #include "engine/support/clock.h"
 #include "uci/support/flags.h"
+#include "uci/support/freeform.h"
 #include "uci/support/text.h"
 
 #include <inttypes.h>
@@ -448,11 +449,13 @@ static const AnalysisFormat TEXT_LIST = {
 
 /* The first is the default. */
 const AnalysisFormat ANALYSIS_FORMATS[] = {
-    {"text", .for_people = true, .for_files = &TEXT_LIST, .begin = diagram_begin,
-     .update = diagram_update, .finish = diagram_finish},
-    {"jsonl", .keeps = KEEP_ALL, .finish = jsonl_finish, .reject = jsonl_reject},
-    {"csv", .keeps = KEEP_ALL, .header = csv_header, .finish = csv_finish, .reject = csv_reject},
-    {"epd", .keeps = KEEP_OPERATIONS, .multipv_refusal = "EPD holds one line a position",
+    {"text", "@(*.txt|*.log|+([!.]))", .for_people = true, .for_files = &TEXT_LIST,
+     .begin = diagram_begin, .update = diagram_update, .finish = diagram_finish},
+    {"jsonl", "*.@(jsonl|ndjson|json)", .keeps = KEEP_ALL, .finish = jsonl_finish,
+     .reject = jsonl_reject},
+    {"csv", "*.csv", .keeps = KEEP_ALL, .header = csv_header, .finish = csv_finish,
+     .reject = csv_reject},
+    {"epd", "*.epd", .keeps = KEEP_OPERATIONS, .multipv_refusal = "EPD holds one line a position",
      .finish = epd_finish, .reject = epd_reject},
 };
 
@@ -460,4 +463,11 @@ const char *const *analysis_format_names(void) {
     static const char *names[COUNT_OF(ANALYSIS_FORMATS) + 1];
     for (size_t i = 0; i < COUNT_OF(ANALYSIS_FORMATS); i++) names[i] = ANALYSIS_FORMATS[i].name;
     return names;
+}
+
+int analysis_format_of(const char *path) {
+    for (int i = 0; i < (int)COUNT_OF(ANALYSIS_FORMATS); i++)
+        if (matches_any(basename(path), (const char *[]){ANALYSIS_FORMATS[i].file_names, NULL}))
+            return i;
+    return -1;
 }

@@ -17,10 +17,11 @@ typedef struct Analysis {
  * bad line of input leaves no row. Where `score_is_mate` holds for a line's `score`, write
  * `moves_to_mate` of it instead of its `centipawns`. A line has no moves if the game is over. */
 typedef struct AnalysisFormat {
-    const char *name;                       /* as --format takes it */
-    Keep keeps;                             /* what it can hold of a row's `kept` */
-    bool for_people;                        /* a suite's score then goes to standard output too */
-    const char *multipv_refusal;            /* why it cannot hold several lines of a position */
+    const char *name;            /* as --format takes it */
+    const char *file_names;      /* a shell pattern for those by which --output chooses it */
+    Keep keeps;                  /* what it can hold of a row's `kept` */
+    bool for_people;             /* a suite's score then goes to standard output too */
+    const char *multipv_refusal; /* why it cannot hold several lines of a position */
     const struct AnalysisFormat *for_files; /* takes this one's place with --file */
 
     void (*header)(
@@ -37,3 +38,6 @@ extern const AnalysisFormat ANALYSIS_FORMATS[];
 
 /* In the same order, ending with NULL. */
 const char *const *analysis_format_names(void);
+
+/* The index of the format that a file of this name has, or -1. */
+int analysis_format_of(const char *path);

@@ -31,6 +31,7 @@ struct Input {
     PositionQueue *queue;
     pthread_t thread;
     Reader reader;
+    Row skipped;
     Bytes bytes;
     uint8_t buffer[BUFFER_BYTES];
 };
@@ -167,6 +168,7 @@ bool input_is_short(Input *input, int lines) {
 /* False when no more will come, or is wanted. A line that a failure cut short is not used. */
 static bool refill(Input *input) {
     if (input->bytes.last || input->given_up || input->reader.refused) return false;
+    if (input->queue && positions_stopped(input->queue)) return false;
     /* The sender may be waiting for the answer to what looked like a title. */
     if (input->reader.title.count && !is_readable(input, PAUSE_MS)) {
         reader_release_title(&input->reader);
@@ -182,18 +184,37 @@ static bool is_in_shard(Input *input) {
     return input->rows++ % input->shard.count == input->shard.index || input->reader.refused;
 }
 
+/* Takes the place of what `row` held. False when none will come. */
+static bool next_in_shard(Input *input, Row *row) {
+    do {
+        row_release(row);
+        while (!reader_next(&input->reader, &input->bytes, row))
+            if (!refill(input)) return false;
+    } while (!is_in_shard(input));
+    row->ends_pipe = !input->size && input->bytes.last && input->bytes.next == input->bytes.end;
+    if (input->unpacker) row->offset = unpacker_offset(input->unpacker);
+    return true;
+}
+
+bool input_skip(Input *input, int64_t rows, int64_t *checksum, Error *error) {
+    while (rows && next_in_shard(input, &input->skipped)) rows--;
+    row_release(&input->skipped);
+    *checksum = input->skipped.checksum;
+    if (!rows) return true;
+    return fail(error, "%s", input->given_up ? input->failure.text : "its input was longer");
+}
+
+const Row *input_last_skipped(const Input *input) {
+    return &input->skipped;
+}
+
 static void *feed_queue(void *argument) {
     Input *input = argument;
     for (QueuedPosition *entry; (entry = positions_reserve(input->queue));) {
         Row *row = entry->note;
-        row_release(row); /* the one that had this place before */
-        if (!reader_next(&input->reader, &input->bytes, row)) {
-            if (!refill(input)) break;
-        } else if (is_in_shard(input)) {
-            if (input->unpacker) row->offset = unpacker_offset(input->unpacker);
-            entry->game = row->rejected ? NULL : &row->game;
-            positions_put(input->queue);
-        }
+        if (!next_in_shard(input, row)) break;
+        entry->game = row->rejected ? NULL : &row->game;
+        positions_put(input->queue);
     }
     positions_end(input->queue);
     return NULL;

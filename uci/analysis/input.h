@@ -24,5 +24,11 @@ int64_t input_size(const Input *input);
  * input ends or pauses? */
 bool input_is_short(Input *input, int lines);
 
+/* Passes over rows of the shard, before the thread starts, and gives the last one's checksum. */
+bool input_skip(Input *input, int64_t rows, int64_t *checksum, Error *error);
+
+/* The line and the offset of the last row that was passed over, or zero. */
+const Row *input_last_skipped(const Input *input);
+
 /* Each position's note is its Row. */
 bool input_start(Input *input, PositionQueue *queue, Error *error);

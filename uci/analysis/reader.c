@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <zlib.h>
 
 /* The rows so far were a title. */
 static void title_drop(Title *title) {
@@ -297,14 +298,23 @@ static void choose_kept_columns(Reader *reader, const Row *row) {
     reader->kept_columns = columns;
 }
 
+static void hold_next_line(Reader *reader, Bytes *bytes) {
+    reader->held = lines_next(&reader->lines, bytes, &reader->held_error);
+    if (reader->held == LINE_NONE) return;
+    const char *text = reader->held == LINE_READ ? reader->lines.text : reader->held_error.text;
+    reader->checksum =
+        (uint32_t)crc32(reader->checksum, (const Bytef *)text, (uInt)strlen(text) + 1);
+}
+
 static bool next_row(Reader *reader, Bytes *bytes, Row *row) {
     Parsed parsed = PARSED_NOTHING;
     while (parsed == PARSED_NOTHING) {
         if (reader->refused) return false;
-        if (reader->held == LINE_NONE)
-            reader->held = lines_next(&reader->lines, bytes, &reader->held_error);
+        if (reader->held == LINE_NONE) hold_next_line(reader, bytes);
         if (reader->held == LINE_NONE && !(bytes->last && reader->record_line)) return false;
-        *row = (Row){.line = reader->lines.number, .offset = reader->lines.offset};
+        *row = (Row){.line = reader->lines.number,
+                     .offset = reader->lines.offset,
+                     .checksum = reader->checksum};
         parsed = use_held_line(reader, row);
     }
     reader->accepted += parsed == PARSED_ACCEPTED;

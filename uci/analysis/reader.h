@@ -34,6 +34,7 @@ typedef struct Reader {
     Lines lines;
     LineResult held; /* a line that is read but not yet dealt with */
     Error held_error;
+    uint32_t checksum; /* of the lines so far */
     Columns columns;
     int64_t accepted;
     bool has_positions; /* or attempts at one, so far */

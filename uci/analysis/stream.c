@@ -61,23 +61,25 @@ void output_end(Output *output) {
 /* A progress bar on standard error, if that is a terminal. */
 typedef struct Progress {
     bool wanted;
-    int64_t size; /* of the input in bytes; zero when it is not known */
+    int64_t size;         /* of the input in bytes; zero when it is not known */
+    int64_t first_offset; /* where a resumed run began */
     int64_t start_microseconds, drawn_microseconds;
 } Progress;
 
 enum { BAR_COLUMNS = 20, TEXT_SIZE = 128 };
 
-static Progress progress_start(int64_t size) {
+static Progress progress_start(int64_t size, int64_t first_offset) {
     bool user_is_typing = !size && isatty(STDIN_FILENO);
     return (Progress){.wanted = isatty(STDERR_FILENO) && !user_is_typing,
                       .size = size,
+                      .first_offset = first_offset,
                       .start_microseconds = clock_microseconds()};
 }
 
-static void draw_bar(double share, double seconds, const char *counts) {
+static void draw_bar(double share, double seconds_left, const char *counts) {
     char bar[BAR_COLUMNS + 1] = "";
     for (int i = 0; i < BAR_COLUMNS; i++) bar[i] = i + 1 <= share * BAR_COLUMNS ? '#' : '.';
-    long left = lround(seconds * (1 - share) / share);
+    long left = lround(seconds_left);
     progress_print("[%s] %3.0f%%  %s, %ld:%02ld:%02ld left", bar, floor(100 * share), counts,
                    left / 3600, left / 60 % 60, left % 60);
 }
@@ -89,8 +91,10 @@ static void progress_show(Progress *progress, int64_t rows, int64_t offset) {
     double seconds = fmax(seconds_since(progress->start_microseconds), 1e-6);
     char counts[TEXT_SIZE];
     snprintf(counts, sizeof counts, "%" PRId64 " positions, %.0f/s", rows, (double)rows / seconds);
-    if (progress->size && offset)
-        draw_bar(fmin((double)offset / (double)progress->size, 1), seconds, counts);
+    double read = (double)(offset - progress->first_offset);
+    double unread = fmax((double)(progress->size - offset), 0);
+    if (progress->size && read > 0)
+        draw_bar(1 - unread / (double)progress->size, seconds * unread / read, counts);
     else
         progress_print("%s", counts);
 }
@@ -100,10 +104,27 @@ enum { INTERRUPTION_CHECK_MS = 50 };
 typedef struct Streaming {
     Analyser *analyser;
     Output *output;
+    Destination *destination;
+    int64_t earlier_rows, earlier_rejected; /* of the run that this one resumes */
     Progress progress;
     const atomic_bool *interrupted;
-    int64_t last_line, offset; /* of the last row written */
+    int64_t last_line, offset, checksum; /* of the last row written */
+    bool pipe_ended; /* with a row that may be cut, which the checkpoint leaves out */
 } Streaming;
+
+/* A stopped run also writes the rows after one that it dropped. They will be analysed again. */
+static void flush_rows(const Streaming *streaming) {
+    fflush(stdout);
+    if (!streaming->destination->has_checkpoint || ferror(stdout) || streaming->pipe_ended ||
+        positions_first_dropped(analyser_queue(streaming->analyser)))
+        return;
+    Checkpoint *done = &streaming->destination->done;
+    done->rows = streaming->output->rows;
+    done->rejected = streaming->output->rejected;
+    done->score = streaming->output->score;
+    done->input_checksum = streaming->checksum;
+    done->output_bytes = lseek(STDOUT_FILENO, 0, SEEK_CUR);
+}
 
 static void write_rows(Streaming *streaming, QueueRange ready) {
     if (progress_is_showing() && isatty(STDOUT_FILENO)) progress_erase();
@@ -111,12 +132,15 @@ static void write_rows(Streaming *streaming, QueueRange ready) {
         const QueuedPosition *entry =
             position_at(analyser_queue(streaming->analyser), ready.first + i);
         const Row *row = entry->note;
+        if (row->ends_pipe) flush_rows(streaming);
+        streaming->pipe_ended |= row->ends_pipe;
         if (output_begin_row(streaming->output, row))
             output_finish_row(streaming->output, &entry->report);
         streaming->last_line = row->line;
         streaming->offset = row->offset;
+        streaming->checksum = row->checksum;
     }
-    fflush(stdout);
+    flush_rows(streaming);
 }
 
 static void write_all_rows(Streaming *streaming) {
@@ -126,7 +150,9 @@ static void write_all_rows(Streaming *streaming) {
         positions_release(queue, ready);
         if (*streaming->interrupted || ferror(stdout)) analyser_stop(streaming->analyser);
         if (ferror(stdout)) break;
-        progress_show(&streaming->progress, streaming->output->rows, streaming->offset);
+        destination_save_if_due(streaming->destination);
+        progress_show(&streaming->progress, streaming->output->rows - streaming->earlier_rows,
+                      streaming->offset);
     }
     progress_erase();
 }
@@ -134,12 +160,13 @@ static void write_all_rows(Streaming *streaming) {
 static void show_totals(const Streaming *streaming, const char *description) {
     Output *output = streaming->output;
     double seconds = seconds_since(streaming->progress.start_microseconds);
-    uint64_t positions = (uint64_t)(output->rows - output->rejected);
+    int64_t rejected = output->rejected - streaming->earlier_rejected;
+    uint64_t positions = (uint64_t)(output->rows - streaming->earlier_rows - rejected);
     output_end(output);
     if (!output->rows && !*streaming->interrupted) complain("%s: no positions", output->file);
     if (!positions) return;
     fprintf(stderr, "%" PRIu64 " analysed", positions);
-    if (output->rejected) fprintf(stderr, " and %" PRId64 " rejected", output->rejected);
+    if (rejected) fprintf(stderr, " and %" PRId64 " rejected", rejected);
     fprintf(stderr, " in %.2f s: %.1f positions/s, %.2f M nodes/s on %s\n", seconds,
             (double)positions / seconds, (double)nodes_per_second(output->nodes, seconds) * 1e-6,
             description);
@@ -150,6 +177,27 @@ static void show_where_it_stopped(const Streaming *streaming) {
     int64_t line = dropped ? ((const Row *)dropped->note)->line : streaming->last_line + 1;
     complain("%s: stopped; everything before line %" PRId64 " is answered", streaming->output->file,
              line);
+}
+
+static void carry_on(Streaming *streaming) {
+    const Checkpoint *done = &streaming->destination->done;
+    Output *output = streaming->output;
+    if (!done->rows) return;
+    output->rows = streaming->earlier_rows = done->rows;
+    output->rejected = streaming->earlier_rejected = done->rejected;
+    output->score = done->score;
+    output->started = true;
+    complain("%s: resuming after line %" PRId64 "; rows so far: %" PRId64 " analysed, %" PRId64
+             " rejected",
+             output->file, streaming->last_line, done->rows - done->rejected, done->rejected);
+}
+
+static void save_progress(const Streaming *streaming, bool read) {
+    Destination *destination = streaming->destination;
+    bool cut_short = ferror(stdout) || positions_stopped(analyser_queue(streaming->analyser));
+    destination_save(destination, read && !cut_short);
+    if (cut_short && destination->has_checkpoint)
+        complain("%s: not finished; the same command with --resume goes on", destination->path);
 }
 
 static ExitStatus run(Streaming *streaming, Input *input, const char *description) {
@@ -165,23 +213,29 @@ static ExitStatus run(Streaming *streaming, Input *input, const char *descriptio
     write_all_rows(streaming);
     bool read = input_finish(input, &error);
     if (!read) complain("%s: %s", output->file, error.text);
+    if (!ferror(stdout)) show_totals(streaming, description);
+    if (!ferror(stdout) && positions_stopped(queue)) show_where_it_stopped(streaming);
+    save_progress(streaming, read);
     if (ferror(stdout)) return STATUS_REJECTED;
-    show_totals(streaming, description);
-    if (positions_stopped(queue)) show_where_it_stopped(streaming);
     if (*streaming->interrupted) return STATUS_INTERRUPTED;
     return read && !output->rejected ? STATUS_DONE : STATUS_REJECTED;
 }
 
-ExitStatus stream_analysis(Input *input, const Workers *workers, Output *output) {
+ExitStatus stream_analysis(Input *input, const Workers *workers, Output *output,
+                           Destination *destination) {
+    const Row *skipped = input_last_skipped(input);
     Error error;
     Streaming streaming = {.analyser = analyser_start(&workers->analyser, &error),
                            .output = output,
-                           .progress = progress_start(input_size(input)),
+                           .destination = destination,
+                           .progress = progress_start(input_size(input), skipped->offset),
+                           .last_line = skipped->line,
                            .interrupted = catch_interruptions()};
     if (!streaming.analyser) {
         complain("%s", error.text);
         return STATUS_REJECTED;
     }
+    carry_on(&streaming);
     ExitStatus status = run(&streaming, input, workers->description);
     /* All is written, and a warp may need long to end its iteration. */
     if (status == STATUS_INTERRUPTED && workers->analyser.device) _exit(status);

@@ -1,6 +1,7 @@
 /* The stream of results: each row's complaints, output and mark, the progress and the totals. */
 #pragma once
 
+#include "uci/analysis/destination.h"
 #include "uci/analysis/formats.h"
 #include "uci/analysis/workers.h"
 
@@ -24,5 +25,7 @@ void output_finish_row(Output *output, const Report *report);
 /* Shows the score, if the rows were a suite. */
 void output_end(Output *output);
 
-/* Runs an input through the workers, and writes the answers as they come. */
-ExitStatus stream_analysis(Input *input, const Workers *workers, Output *output);
+/* Runs an input through the workers, and writes the answers as they come. The destination is open,
+ * or else all zero for standard output. */
+ExitStatus stream_analysis(Input *input, const Workers *workers, Output *output,
+                           Destination *destination);

@@ -38,9 +38,11 @@ static ExitStatus open_one_engine(Workers *workers, EngineSetup setup) {
     bool alone = setup.config.device == DEVICE_CPU;
     if (!setup.config.threads) setup.config.threads = alone ? all_threads() : 1;
     ExitStatus status = open_engines(workers, &setup, 1);
-    if (status == STATUS_DONE)
-        snprintf(workers->description, sizeof workers->description, "%s, one after another",
-                 DEVICE_NAMES[engine_device(workers->engines[0])]);
+    if (status != STATUS_DONE) return status;
+    workers->device = engine_device(workers->engines[0]);
+    workers->parallel = PARALLEL_SEARCH;
+    snprintf(workers->description, sizeof workers->description, "%s, one after another",
+             DEVICE_NAMES[workers->device]);
     return status;
 }
 
@@ -74,8 +76,9 @@ static ExitStatus open_warps(Workers *workers, EngineSetup setup) {
         workers->analyser.open_fallback = open_fallback;
         workers->analyser.context = workers;
     }
+    workers->device = device == DEVICE_AUTO ? DEVICE_GPU : device;
     snprintf(workers->description, sizeof workers->description, "%s, a warp to each",
-             DEVICE_NAMES[device == DEVICE_AUTO ? DEVICE_GPU : device]);
+             DEVICE_NAMES[workers->device]);
     return STATUS_DONE;
 }
 
@@ -88,6 +91,8 @@ ExitStatus workers_open(Workers *workers, EngineSetup setup, const Limits *limit
                         Parallel parallel, Input *input) {
     EngineConfig *config = &setup.config;
     workers->analyser = (AnalyserConfig){.limits = *limits, .note_size = sizeof(Row)};
+    workers->device = DEVICE_CPU;
+    workers->parallel = PARALLEL_POSITIONS;
     Error error;
     if ((config->device == DEVICE_AUTO || config->device == DEVICE_GPU) &&
         !gpu_select(config->gpu_index, &error)) {

@@ -13,6 +13,8 @@ typedef struct Workers {
     Network *network;     /* of the warps */
     EngineSetup fallback; /* for the threads that take over if the warps fail */
     Engine *engines[MAX_THREADS];
+    Device device; /* what `auto` came to, in both */
+    Parallel parallel;
     char description[64];
 } Workers;
 

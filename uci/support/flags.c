@@ -21,27 +21,31 @@ static void add_flag(CommandLine *line, Flag flag) {
 }
 
 void flag_switch(CommandLine *line, const char *name, const char *help, bool *target) {
-    add_flag(line, (Flag){name, NULL, help, FLAG_SWITCH, target, 0, 0, NULL});
+    add_flag(line, (Flag){name, NULL, help, FLAG_SWITCH, target, 0, 0, NULL, 0});
 }
 
 void flag_text(CommandLine *line, const char *name, const char *value_name, const char *help,
                const char **target) {
-    add_flag(line, (Flag){name, value_name, help, FLAG_TEXT, (void *)target, 0, 0, NULL});
+    add_flag(line, (Flag){name, value_name, help, FLAG_TEXT, (void *)target, 0, 0, NULL, 0});
 }
 
 void flag_int(CommandLine *line, const char *name, const char *value_name, const char *help,
               int *target, int low, int high) {
-    add_flag(line, (Flag){name, value_name, help, FLAG_INT, target, low, high, NULL});
+    add_flag(line, (Flag){name, value_name, help, FLAG_INT, target, low, high, NULL, 0});
 }
 
 void flag_int64(CommandLine *line, const char *name, const char *value_name, const char *help,
                 int64_t *target, int64_t low, int64_t high) {
-    add_flag(line, (Flag){name, value_name, help, FLAG_INT64, target, low, high, NULL});
+    add_flag(line, (Flag){name, value_name, help, FLAG_INT64, target, low, high, NULL, 0});
 }
 
 void flag_choice(CommandLine *line, const char *name, const char *help, int *target,
                  const char *const *choices) {
-    add_flag(line, (Flag){name, NULL, help, FLAG_CHOICE, target, 0, 0, choices});
+    add_flag(line, (Flag){name, NULL, help, FLAG_CHOICE, target, 0, 0, choices, 0});
+}
+
+void flag_letter(CommandLine *line, char letter) {
+    line->flags[line->flag_count - 1].letter = letter;
 }
 
 void flag_device(CommandLine *line, Device *target) {
@@ -68,7 +72,7 @@ void flag_format(CommandLine *line, Format *target) {
 }
 
 void flag_shard(CommandLine *line, const char *help, Shard *target, int most) {
-    add_flag(line, (Flag){"shard", "I/N", help, FLAG_SHARD, target, 1, most, NULL});
+    add_flag(line, (Flag){"shard", "I/N", help, FLAG_SHARD, target, 1, most, NULL, 0});
 }
 
 void print_version(void) {
@@ -86,7 +90,8 @@ void usage_error(const CommandLine *line, const char *format, ...) {
 }
 
 static void print_default(const Flag *flag) {
-    if (flag->choices) printf(" (default %s)", flag->choices[*(int *)flag->target]);
+    if (flag->choices && *(int *)flag->target >= 0)
+        printf(" (default %s)", flag->choices[*(int *)flag->target]);
     if (flag->kind != FLAG_INT && flag->kind != FLAG_INT64) return;
     int64_t value = flag->kind == FLAG_INT ? *(int *)flag->target : *(int64_t *)flag->target;
     if (value >= flag->low && value <= flag->high && value != NO_LIMIT)
@@ -98,6 +103,7 @@ static void print_flag(const Flag *flag) {
     for (int i = 0; flag->choices && flag->choices[i]; i++)
         width += printf("%s%s", i ? "|" : "", flag->choices[i]);
     printf("%*s%s", max_int(HELP_COLUMN - width, 1), "", flag->help);
+    if (flag->letter) printf(" (or -%c)", flag->letter);
     print_default(flag);
     putchar('\n');
 }
@@ -141,6 +147,8 @@ static void act_on(const CommandLine *line, int code, const char *argument) {
     if (code == '?' && optopt > 0 && optopt < CODE_VERSION)
         usage_error(line, "'-%c' is not understood", optopt);
     if (code == '?') usage_error(line, "'%s' is not understood", argument);
+    for (int i = 0; i < line->flag_count; i++)
+        if (code == line->flags[i].letter) code = CODE_FIRST_FLAG + i;
     const Flag *flag = &line->flags[code - CODE_FIRST_FLAG];
     Error error;
     if (!store(flag, optarg, &error)) usage_error(line, "--%s: %s", flag->name, error.text);
@@ -152,12 +160,15 @@ Operands parse_command_line(const CommandLine *line, int argc, char **argv) {
         {"help", no_argument, NULL, CODE_HELP},
         {"version", no_argument, NULL, CODE_VERSION},
     };
+    char letters[sizeof ":h" + 2 * MAX_FLAGS] = ":h", *end = strchr(letters, '\0');
     for (int i = 0; i < line->flag_count; i++) {
         int takes = line->flags[i].kind == FLAG_SWITCH ? no_argument : required_argument;
         options[BUILT_IN + i] =
             (struct option){line->flags[i].name, takes, NULL, CODE_FIRST_FLAG + i};
+        if (line->flags[i].letter) *end++ = line->flags[i].letter;
+        if (line->flags[i].letter && takes == required_argument) *end++ = ':';
     }
-    for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;)
+    for (int code; (code = getopt_long(argc, argv, letters, options, NULL)) != -1;)
         act_on(line, code, argv[optind - 1]);
     if (!line->synopsis && optind < argc) usage_error(line, "'%s' is not understood", argv[optind]);
     return (Operands){argc - optind, argv + optind};

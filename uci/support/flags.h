@@ -23,6 +23,7 @@ typedef struct Flag {
     void *target;
     int64_t low, high;
     const char *const *choices;
+    char letter; /* of its short form, or zero */
 } Flag;
 
 typedef enum Format { FORMAT_TEXT, FORMAT_JSONL } Format;
@@ -52,7 +53,10 @@ void flag_int(CommandLine *line, const char *name, const char *value_name, const
 void flag_int64(CommandLine *line, const char *name, const char *value_name, const char *help,
                 int64_t *target, int64_t low, int64_t high);
 
-/* `choices` ends with NULL; the target receives an index. */
+/* Gives the flag that was added last a short form, such as -o. */
+void flag_letter(CommandLine *line, char letter);
+
+/* `choices` ends with NULL; the target receives an index. A negative one is no default. */
 void flag_choice(CommandLine *line, const char *name, const char *help, int *target,
                  const char *const *choices);
 
