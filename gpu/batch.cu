@@ -97,10 +97,10 @@ void gpu_destroy(BatchDevice *self) {
     delete static_cast<GpuBatches *>(self);
 }
 
-/* A batch's last search takes up to three times as long as its mean one, and the other batches must
- * keep the card full meanwhile. Fewer if their tables would not fit. */
+/* The other batches must keep the card full while one waits for its last search and for the host.
+ * More games than that would only make each last longer. Fewer if their tables would not fit. */
 int width_for_games(const BatchConfig *config, int resident, double sets_that_fit) {
-    constexpr double GAMES_PER_WARP = 3.5;
+    constexpr double GAMES_PER_WARP = 1.6;
     /* Samples are taken no faster than they are read, so each batch must fill the card alone. */
     constexpr double SAMPLED_GAMES_PER_WARP = 4 * GAME_BATCHES;
     double games =

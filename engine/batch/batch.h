@@ -30,8 +30,7 @@ SHARED bool is_analysis(BatchKind kind) {
 /* When a request's deepening stops. Depth 1 is finished whatever it takes. */
 typedef struct StopPolicy {
     int depth;
-    int soft_nodes; /* no iteration starts after a line has had so many */
-    int hard_nodes; /* of all lines together: the search ends here, wherever it is */
+    int nodes; /* of all lines together: the search ends here, wherever it is */
 } StopPolicy;
 
 typedef struct BatchRequest {

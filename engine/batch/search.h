@@ -149,25 +149,24 @@ WORKER void record_pv(const BatchWorker *worker, BatchState *state) {
 
 /* Runs the root search that is due. False when the line is to go no further.
  *
- * Analysis spends exactly its nodes, so it also uses what an unfinished iteration knows: a new best
- * move counts at once, with the score that it has reached. Games record only exact scores. */
+ * A request spends exactly its nodes, so it also uses what an unfinished iteration knows: a new
+ * best move counts at once, with the score that it has reached. */
 WORKER bool advance_line(const BatchWorker *worker, BatchState *state) {
     Search *s = worker->search;
-    bool analysis = is_analysis(worker->kind), finished = search_due_root(worker, state);
-    if (!finished && !analysis) return false;
-    while (analysis && board_height(&s->board) > FIRST_HEIGHT) board_pop(&s->board);
+    bool finished = search_due_root(worker, state);
+    while (board_height(&s->board) > FIRST_HEIGHT) board_pop(&s->board);
 
     const Frame *root = board_frame(&s->board);
     Deepening *d = &state->deepening;
     Move before = d->best_move;
     int score = finished ? s->score : root->best;
     bool complete = deepening_absorb(d, score, root->best_move) && finished;
-    if (!complete && !(analysis && d->best_move != before)) return true;
+    if (!complete && d->best_move == before) return true;
     state->score = score;
     state->depth = d->depth;
     if (complete) *d = deepening_at(s->params, d->depth + 1, d->best_move, score);
-    if (analysis) record_pv(worker, state);
-    return d->depth <= worker->stop.depth && state->nodes < worker->stop.soft_nodes;
+    if (is_analysis(worker->kind)) record_pv(worker, state);
+    return d->depth <= worker->stop.depth;
 }
 
 /* Finds the best move that is not taken, with an equal share of the nodes that are left. */
@@ -186,7 +185,7 @@ WORKER void deepen_line(const BatchWorker *worker, BatchState *state) {
 /* One line after another, each to its full depth. */
 WORKER void search_request(const BatchWorker *worker) {
     int count = (int)team_follow((uint32_t)worker->request->lines);
-    BatchState state = {0, count, worker->stop.hard_nodes, {0, {0, 0}, 0, 0}, 0, 0, 0, 0};
+    BatchState state = {0, count, worker->stop.nodes, {0, {0, 0}, 0, 0}, 0, 0, 0, 0};
     for (; state.line < state.line_count; state.line++) {
         deepen_line(worker, &state);
         state.nodes_left -= state.nodes;

@@ -4,21 +4,19 @@
 
 #include <stdlib.h>
 
-enum {
-    /* Both sides agree that one is lost, or that nothing is happening. */
-    RESIGN_SCORE = 1500,
-    RESIGN_PLIES = 6,
-    DRAWN_SCORE = 8,
-    DRAWN_PLIES = 12,
-    DRAWN_EARLIEST_PLY = 70,
-    /* An iteration that starts is nearly always finished, so to search the asked number of nodes
-     * on average, none starts after this share of them. */
-    SOFT_NODES_PERCENT = 55,
-    HARD_NODES_FACTOR = 3,
-    /* A table has room for the trees of the last few moves. */
-    MIN_BUCKETS = 1024,
-    MAX_BUCKETS = 1 << 22,
-};
+/* A table has room for the trees of the last few moves. */
+enum { MIN_BUCKETS = 1024, MAX_BUCKETS = 1 << 22 };
+
+/* A game ends when both sides agree, for some plies in a row, that one is lost or that nothing is
+ * happening. */
+typedef struct Adjudication {
+    int win_score, win_plies;
+    int draw_score, draw_plies, earliest_draw;
+    int most_plies;
+} Adjudication;
+
+static const Adjudication LATE_ADJUDICATION = {1500, 6, 8, 12, 70, MAX_GAME_PLIES};
+static const Adjudication EARLY_ADJUDICATION = {600, 4, 24, 8, 40, MAX_GAME_PLIES / 2};
 
 typedef struct LiveGame {
     bool under_way;
@@ -34,6 +32,7 @@ typedef struct LiveGame {
 typedef struct Arena {
     BatchDevice *device;
     const ArenaCallbacks *callbacks;
+    Adjudication adjudication;
     LiveGame *games; /* by batch, then index */
     int submitted[GAME_BATCHES];
     bool games_left;
@@ -75,34 +74,35 @@ static bool submit_batch(Arena *arena, int batch, Error *error) {
     return count == 0 || device->submit(device, batch, count, error);
 }
 
-static void follow_scores(LiveGame *live, int white_score) {
-    int lead = white_score >= RESIGN_SCORE ? 1 : white_score <= -RESIGN_SCORE ? -1 : 0;
+static void follow_scores(const Adjudication *rules, LiveGame *live, int white_score) {
+    int lead = white_score >= rules->win_score ? 1 : white_score <= -rules->win_score ? -1 : 0;
     live->white_lead_plies =
         lead * live->white_lead_plies > 0 ? live->white_lead_plies + lead : lead;
-    live->drawn_plies = abs_int(white_score) <= DRAWN_SCORE ? live->drawn_plies + 1 : 0;
+    live->drawn_plies = abs_int(white_score) <= rules->draw_score ? live->drawn_plies + 1 : 0;
 }
 
-static void play_move(LiveGame *live, const BatchResult *result, Move move) {
+static void play_move(const Arena *arena, LiveGame *live, const BatchResult *result, Move move) {
     const Position *position = &live->game.position;
     live->records[live->plies++] = make_record(position, result->score, move);
     live->nodes += result->nodes;
-    follow_scores(live, position->side == WHITE ? result->score : -result->score);
+    follow_scores(&arena->adjudication, live,
+                  position->side == WHITE ? result->score : -result->score);
     game_play(&live->game, move);
 }
 
 /* False while the game goes on. */
-static bool judge(const LiveGame *live, GameResult *white_result) {
+static bool judge(const Adjudication *rules, const LiveGame *live, GameResult *white_result) {
     Outcome outcome = game_outcome(&live->game);
     *white_result = RESULT_DRAW;
     if (outcome == OUTCOME_CHECKMATE)
         *white_result = live->game.position.side == WHITE ? RESULT_LOSS : RESULT_WIN;
     if (outcome != OUTCOME_OPEN) return true;
-    if (abs_int(live->white_lead_plies) >= RESIGN_PLIES) {
+    if (abs_int(live->white_lead_plies) >= rules->win_plies) {
         *white_result = live->white_lead_plies > 0 ? RESULT_WIN : RESULT_LOSS;
         return true;
     }
-    return live->plies == MAX_GAME_PLIES ||
-           (live->plies >= DRAWN_EARLIEST_PLY && live->drawn_plies >= DRAWN_PLIES);
+    return live->plies == rules->most_plies ||
+           (live->plies >= rules->earliest_draw && live->drawn_plies >= rules->draw_plies);
 }
 
 static Verdict end_game(const Arena *arena, LiveGame *live, GameResult white_result, Error *error) {
@@ -127,9 +127,11 @@ static Verdict take_result(const Arena *arena, LiveGame *live, const BatchResult
                           : ARENA_GO_ON;
     if (verdict != ARENA_GO_ON) return verdict;
     if (!move) return end_game(arena, live, RESULT_DRAW, error);
-    play_move(live, result, move);
+    play_move(arena, live, result, move);
     GameResult white_result = RESULT_DRAW;
-    return judge(live, &white_result) ? end_game(arena, live, white_result, error) : ARENA_GO_ON;
+    return judge(&arena->adjudication, live, &white_result)
+               ? end_game(arena, live, white_result, error)
+               : ARENA_GO_ON;
 }
 
 static Verdict collect_batch(Arena *arena, int batch, Error *error) {
@@ -165,16 +167,19 @@ void arena_configure(BatchConfig *config, int nodes, int64_t games) {
     int64_t width = (games - 1) / GAME_BATCHES + 1;
     bool shared = config->table_sets_per_game == SHARED_TABLES;
     config->kind = config->teacher ? BATCH_SAMPLING : BATCH_GAMES;
-    config->stop = (StopPolicy){.depth = MAX_DEPTH,
-                                .soft_nodes = nodes / 100 * SOFT_NODES_PERCENT,
-                                .hard_nodes = HARD_NODES_FACTOR * nodes};
+    config->stop = (StopPolicy){.depth = MAX_DEPTH, .nodes = nodes};
     config->lines = 1;
     config->buckets = shared ? MAX_BUCKETS : (uint32_t)clamp_int(nodes, MIN_BUCKETS, MAX_BUCKETS);
     config->width = width < INT32_MAX ? (int)width : INT32_MAX;
 }
 
-bool arena_run(BatchDevice *device, const ArenaCallbacks *callbacks, Error *error) {
-    Arena arena = {.device = device, .callbacks = callbacks, .games_left = true};
+bool arena_run(BatchDevice *device, Adjudicate when, const ArenaCallbacks *callbacks,
+               Error *error) {
+    Arena arena = {.device = device,
+                   .callbacks = callbacks,
+                   .adjudication =
+                       when == ADJUDICATE_EARLY ? EARLY_ADJUDICATION : LATE_ADJUDICATION,
+                   .games_left = true};
     arena.games = calloc((size_t)GAME_BATCHES * (size_t)device->config.width, sizeof(LiveGame));
     if (!arena.games) return fail(error, "there is no memory for the games");
     Verdict verdict = play_all(&arena, error);

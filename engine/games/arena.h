@@ -29,6 +29,9 @@ typedef struct FinishedGame {
     uint64_t nodes;
 } FinishedGame;
 
+/* Early, where more games are worth a wrong result now and then. */
+typedef enum Adjudicate { ADJUDICATE_LATE, ADJUDICATE_EARLY } Adjudicate;
+
 typedef enum Verdict { ARENA_GO_ON, ARENA_STOP, ARENA_FAILED } Verdict;
 
 /* One finished search in a game. */
@@ -52,9 +55,9 @@ typedef struct ArenaCallbacks {
     bool (*finish)(void *context, Error *error);
 } ArenaCallbacks;
 
-/* Completes the configuration of a device for so many games, at a mean of `nodes` a move. The
+/* Completes the configuration of a device for so many games, at `nodes` a move. The
  * networks, the sets of tables, any teacher and the hardware are the caller's to fill in first. */
 void arena_configure(BatchConfig *config, int nodes, int64_t games);
 
 /* With one set of tables to a game, its two sides share them. */
-bool arena_run(BatchDevice *device, const ArenaCallbacks *callbacks, Error *error);
+bool arena_run(BatchDevice *device, Adjudicate when, const ArenaCallbacks *callbacks, Error *error);

@@ -114,6 +114,7 @@ static ExitStatus run_duel(DuelRun *run, Format format) {
 
 ExitStatus command_duel(int argc, char **argv) {
     DuelRun run = {.setup = games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, TABLE_SETS_PER_GAME)};
+    run.setup.adjudicate = ADJUDICATE_EARLY;
     const char *sprt = NULL;
     Format format = FORMAT_TEXT;
     CommandLine line = {

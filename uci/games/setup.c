@@ -26,8 +26,7 @@ void flags_games(CommandLine *line, GamesSetup *setup) {
     flag_int64(line, "games", "N", "how many to play", &setup->games, 1, MAX_GAMES);
     flag_int(line, "seconds", "S", "stop after this long, dropping unfinished games",
              &setup->seconds, 1, INT32_MAX);
-    flag_int(line, "nodes", "N", "a move, on average", &setup->nodes_per_move, MIN_NODES,
-             MAX_GAME_NODES);
+    flag_int(line, "nodes", "N", "a move", &setup->nodes_per_move, MIN_NODES, MAX_GAME_NODES);
     flag_int64(line, "seed", "S", "for the openings", &setup->seed, 0, INT64_MAX);
     if (setup->batch.table_sets_per_game !=
         SHARED_TABLES) /* sampled games have starts of their own */
@@ -143,7 +142,7 @@ ExitStatus play_games(GamesSetup *setup, BatchDevice *device, const ArenaCallbac
     setup->interrupted = catch_interruptions();
     Error error;
     setup->start_microseconds = setup->last_progress_microseconds = clock_microseconds();
-    bool played = arena_run(device, callbacks, &error);
+    bool played = arena_run(device, setup->adjudicate, callbacks, &error);
     char text[PROGRESS_SIZE];
     progress_erase();
     fprintf(stderr, "%s\n", describe_progress(setup, text));

@@ -13,6 +13,7 @@ typedef struct GamesSetup {
     int64_t games, seed;
     int seconds; /* zero for no limit */
     int nodes_per_move, opening_plies;
+    Adjudicate adjudicate;
     BatchConfig batch;
 
     Network *networks[MAX_BATCH_NETWORKS];

@@ -78,6 +78,7 @@ static ExitStatus tune(const CommandLine *line, Operands names, TuningRun *run) 
 ExitStatus command_tune(int argc, char **argv) {
     TuningRun run = {.setup =
                          games_setup_default(DEFAULT_GAMES, DEFAULT_NODES, TABLE_SETS_PER_GAME)};
+    run.setup.adjudicate = ADJUDICATE_EARLY;
     const char *start = "default";
     bool list = false;
     CommandLine line = {.name = "tune",
