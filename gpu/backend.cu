@@ -18,6 +18,8 @@ constexpr int64_t QUERY_MICROSECONDS = 500; /* asking the driver costs as much a
 
 constexpr int SPLIT_POINTS_PER_WORKER = 12;
 constexpr int MIN_SPLIT_POINTS = 2048;
+static_assert(JOB_SLOTS * (1 + SPLIT_POINTS_PER_WORKER) <= 1 << NODE_BITS,
+              "a task can name any split point, even with a worker for every job slot");
 constexpr int TASKS_PER_WORKER = 512;
 constexpr int MIN_RING_BITS = 15;
 constexpr int SERIAL_DEPTH = 2;

@@ -74,6 +74,7 @@ WORKER void warp_serve_request(const BatchSetup *setup, BatchArrays batch, uint3
                      setup->networks + (analysis ? 0 : load_constant(&request->network)), shared,
                      own);
     s.params = analysis ? &setup->params : copy_params(params, &request->params);
+    s.costly_rules = KIND == BATCH_GAMES; /* duels and tuning must see every parameter */
     s.table = &table;
     s.histories = setup->histories + set;
     s.samples = KIND == BATCH_SAMPLING ? batch.samples + index * SAMPLES_PER_SEARCH : nullptr;

@@ -6,6 +6,7 @@
 #include "engine/board/record.h"
 #include "engine/search/board.h"
 #include "engine/search/child.h"
+#include "engine/search/history.h"
 #include "engine/search/job.h"
 #include "gpu/warp_network.cuh"
 #include "gpu/warp_position.cuh"
@@ -42,6 +43,7 @@ struct LaneMemory {
     uint32_t deferred[BOARD_HEIGHTS];
     uint32_t best_quiet[BOARD_HEIGHTS];
     TeamWords tried[BOARD_HEIGHTS];
+    Threats threats[BOARD_HEIGHTS]; /* for the piece whose targets this lane holds */
 };
 
 struct Board {
@@ -102,15 +104,12 @@ WORKER uint32_t *tag_at(const Board *board, int plies_back) {
     return &board->shared->tags[(board->frame.ply - (unsigned)plies_back) % TAG_RING];
 }
 
-WORKER bool board_repeats(const Board *board) {
-    int fifty = board_fifty(board);
-    KEEP_LOOP
-    for (int nearest = 4; nearest <= fifty; nearest += 2 * TEAM_SIZE) {
-        int back = nearest + 2 * team_lane();
-        bool same = *tag_at(board, back) == repetition_tag(board_key(board));
-        if (lanes_ballot(same & (back <= fifty))) return true;
-    }
-    return false;
+WORKER uint32_t board_tag(const Board *board, int plies_back) {
+    return *tag_at(board, plies_back);
+}
+
+WORKER const CuckooTable *board_cuckoo_table(const Board *board) {
+    return &board->geometry->cuckoo;
 }
 
 WORKER bool psq_is_one_of(uint32_t psq, unsigned types) {
@@ -184,6 +183,9 @@ WORKER void board_empty_slots(Board *board) {
     board->slot = 0;
     FOR_EACH (slot, ACCUMULATOR_SLOTS) board->own->accumulators.labels[slot] = EMPTY_LABEL;
 }
+
+/* The prefetch in `board_push` has to do, as it costs no second key. */
+WORKER void board_prefetch(const Board *, Move, const Table *) {}
 
 WORKER void board_push(Board *board, Move move, const SearchParams *params, const Table *table) {
     MoveEffect effect = move_effect(move);

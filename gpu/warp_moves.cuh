@@ -70,6 +70,25 @@ WORKER uint32_t castling_targets(const Board *board, int mover, unsigned files) 
     return psq_type(mover) == KING && lane_half() == side ? rooks << 24 * side : 0;
 }
 
+/* Joins the halves that the lanes hold. */
+WORKER Bitboard lanes_squares(uint32_t squares) {
+    return (Bitboard)lanes_or(lane_half() ? squares : 0) << 32 |
+           lanes_or(lane_half() ? 0 : squares);
+}
+
+WORKER Threats find_threats(const Board *board, int mover) {
+    int enemy =
+        (int)lanes_read(board->psq, !board_side(board) * HALF_WARP + team_lane() % HALF_WARP);
+    uint32_t attacks = reached_squares(board, enemy);
+    if (psq_type(enemy) == PAWN) attacks &= ~((uint32_t)FILE_A_SQUARES << file_of(enemy));
+    Bitboard by_pawn = lanes_squares(psq_type(enemy) <= PAWN ? attacks : 0);
+    Bitboard by_minor = lanes_squares(psq_type(enemy) <= BISHOP ? attacks : 0);
+    Bitboard by_rook = lanes_squares(psq_type(enemy) <= ROOK ? attacks : 0);
+    int type = psq_type(mover);
+    Bitboard by_cheaper = type == QUEEN ? by_rook : type == ROOK ? by_minor : by_pawn;
+    return Threats{lanes_squares(attacks), type == PAWN || type == KING ? 0 : by_cheaper};
+}
+
 WORKER void moves_generate(Board *board, bool all_moves) {
     int side = board_side(board), mover = lane_mover(board);
     uint32_t occupied = lane_squares(board_occupied(board));
@@ -84,6 +103,7 @@ WORKER void moves_generate(Board *board, bool all_moves) {
         return;
     }
     board->own->deferred[board->height] = 0;
+    board->own->threats[board->height] = find_threats(board, mover);
     if (board->frame.in_check) {
         uint32_t evasions = evasion_squares(board);
         if (psq_type(mover) != KING) board->targets &= evasions;
@@ -123,10 +143,8 @@ WORKER Move moves_take(Board *board, int squares) {
 
 /* Attacked pieces bid their worth and square; a promotion bids as a queen. Zero if none does. */
 WORKER uint32_t best_victim(const Board *board, int mover) {
-    uint32_t low = lanes_or(lane_half() ? 0 : board->targets);
-    uint32_t high = lanes_or(lane_half() ? board->targets : 0);
     int psq = (int)board->psq;
-    bool attacked = ((Bitboard)high << 32 | low) >> psq_square(psq) & 1;
+    bool attacked = lanes_squares(board->targets) >> psq_square(psq) & 1;
     int bid = attacked && lane_half() != board_side(board) && psq
                   ? psq & ~make_psq(make_piece(BLACK, NO_TYPE), 0)
                   : 0;
@@ -148,10 +166,11 @@ WORKER Move moves_take_noisy(Board *board) {
 }
 
 /* Score, target and mover, so that the greatest key is the best move. */
-WORKER uint32_t quiet_key(const Board *board, Histories *histories, int mover, int to) {
+WORKER uint32_t quiet_key(const Board *board, Histories *histories, const SearchParams *params,
+                          int mover, int to, Threats threats) {
     Move move = make_move(psq_piece(mover), psq_square(mover), to, NO_TYPE);
-    int score = quiet_score(histories, &board->frame, move);
-    return (uint32_t)(score - INT16_MIN) << 16 | (uint32_t)(to * PSQ_CODES + mover);
+    return quiet_rank(histories, params, &board->frame, move, threats) << 16 |
+           (uint32_t)(to * PSQ_CODES + mover);
 }
 
 /* This lane's half of the squares from which the piece would check across an empty board. */
@@ -167,14 +186,16 @@ WORKER bool line_is_blocked(const Board *board, int from, int to) {
 
 /* Each lane finds the best of its own targets. With `only_checks` it first drops those that could
  * not check on an empty board, and then, as it meets them, the few whose check is blocked. */
-WORKER void moves_rank_quiets(Board *board, Histories *histories, bool only_checks) {
+WORKER void moves_rank_quiets(Board *board, Histories *histories, const SearchParams *params,
+                              bool only_checks) {
     int mover = lane_mover(board), king = king_square(board->psq, !board_side(board));
     if (only_checks) board->targets &= checking_targets(board, mover, king);
+    Threats threats = board->own->threats[board->height];
     uint32_t best = 0;
     KEEP_LOOP
     for (uint32_t rest = board->targets; lanes_ballot(rest != 0);) {
         int bit = highest_bit32(rest | 1), to = lane_half() * 32 + bit;
-        uint32_t key = quiet_key(board, histories, mover, to);
+        uint32_t key = quiet_key(board, histories, params, mover, to, threats);
         if (only_checks) {
             bool blocked = line_is_blocked(board, king, to);
             board->targets &= ~((uint32_t)blocked << bit);
@@ -187,7 +208,7 @@ WORKER void moves_rank_quiets(Board *board, Histories *histories, bool only_chec
 }
 
 /* The lane that gives up its best move has all lanes score its others, one square each. */
-WORKER Move moves_take_quiet(Board *board, Histories *histories) {
+WORKER Move moves_take_quiet(Board *board, Histories *histories, const SearchParams *params) {
     uint32_t *own_best = &board->own->best_quiet[board->height], own = *own_best;
     uint32_t best = lanes_max(own);
     if (!best) return MOVE_NONE;
@@ -195,7 +216,10 @@ WORKER Move moves_take_quiet(Board *board, Histories *histories) {
     if (own == best) board->targets &= ~(1U << to % 32);
     uint32_t rest = lanes_or(own == best ? board->targets : 0);
     bool remains = rest >> team_lane() & 1;
-    uint32_t key = quiet_key(board, histories, mover, remains ? (to & 32) | team_lane() : to);
+    Threats threats = board->own->threats[board->height];
+    threats.by_cheaper = lanes_or_squares(own == best ? threats.by_cheaper : 0);
+    uint32_t key =
+        quiet_key(board, histories, params, mover, remains ? (to & 32) | team_lane() : to, threats);
     uint32_t next = lanes_max(remains ? key : 0);
     *own_best = own == best ? next : own;
     Move move = make_move(psq_piece(mover), psq_square(mover), to, NO_TYPE);
@@ -227,5 +251,8 @@ WORKER Move moves_verify(const Board *board, Move move) {
     if (move & MOVE_CASTLING && !may_castle(board, move)) return MOVE_NONE;
     uint32_t attackers = king_attackers_after(board->geometry, board->psq, move);
     if (attackers & side_lanes(!board_side(board))) return MOVE_NONE;
+    /* The lanes agree on the flags anyway, but nvcc would not know that. */
+    if (move_is_quiet(move))
+        move |= lanes_or(attack_flags(move, board->own->threats[board->height].attacked));
     return attackers ? move | MOVE_GIVES_CHECK : move;
 }

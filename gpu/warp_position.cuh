@@ -25,10 +25,13 @@ WORKER int king_square(uint32_t psq, int colour) {
     return psq_square((int)lanes_read(psq, colour * HALF_WARP));
 }
 
+WORKER Bitboard lanes_or_squares(Bitboard squares) {
+    return (Bitboard)lanes_or((uint32_t)(squares >> 32)) << 32 | lanes_or((uint32_t)squares);
+}
+
 /* The squares of the pieces that lanes pass; zero is no piece. */
 WORKER Bitboard squares_of(uint32_t psq) {
-    Bitboard bit = (Bitboard)(psq != 0) << psq_square((int)psq);
-    return (Bitboard)lanes_or((uint32_t)(bit >> 32)) << 32 | lanes_or((uint32_t)bit);
+    return lanes_or_squares((Bitboard)(psq != 0) << psq_square((int)psq));
 }
 
 WORKER bool psq_attacks(const WarpGeometry *geometry, uint32_t psq, int square, Bitboard occupied) {

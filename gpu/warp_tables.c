@@ -1,6 +1,6 @@
 #include "gpu/warp_tables.h"
 
-#include "engine/search/knowledge.h"
+#include "engine/search/history_tables.h"
 
 #include <string.h>
 
@@ -26,6 +26,7 @@ void warp_geometry_build(WarpGeometry *geometry) {
     memset(geometry, 0, sizeof *geometry);
     memcpy(geometry->between, tables.between, sizeof geometry->between);
     memcpy(geometry->zobrist, tables.zobrist, sizeof geometry->zobrist);
+    geometry->cuckoo = tables.cuckoo;
     for (int psq = 0; psq < PSQ_CODES; psq++) {
         int piece = psq_piece(psq), from = psq_square(psq);
         build_lines(geometry, piece, from);

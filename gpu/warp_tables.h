@@ -1,7 +1,7 @@
 /* The engine's constant data, laid out for a warp to read. */
 #pragma once
 
-#include "engine/board/chess.h"
+#include "engine/board/cuckoo.h"
 #include "engine/eval/network.h"
 
 C_LINKAGE_BEGIN
@@ -19,6 +19,7 @@ typedef struct WarpGeometry {
     Key zobrist[PSQ_CODES];
     Key structure[PSQ_CODES];
     uint16_t reach[64][64]; /* [to][from]: the pieces that attack across an empty board */
+    CuckooTable cuckoo;
 } WarpGeometry;
 
 enum {

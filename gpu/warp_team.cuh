@@ -9,7 +9,7 @@
 #include "gpu/testing/emulated_lanes.h"
 #endif
 
-enum { TEAM_SIZE = 32 };
+enum { TEAM_SIZE = 32, TEAM_PREFETCHES = false };
 
 /* The loop itself is the same on every lane. One that lanes leave at different times would make
  * the compiler guard each later collective operation against divergence. */
@@ -52,6 +52,10 @@ WORKER uint32_t team_or(uint32_t value) {
     return lanes_or(value);
 }
 
+WORKER int team_sum(int value) {
+    return (int)lanes_add((uint32_t)value);
+}
+
 WORKER uint32_t team_follow(uint32_t value) {
     return lanes_read(value, 0);
 }
@@ -86,6 +90,10 @@ WORKER int history_load(const int16_t *value) {
 
 WORKER int history_load_fresh(const int16_t *value) {
     return load_fresh(value);
+}
+
+WORKER void team_prefetch(const void *place) {
+    prefetch(place);
 }
 
 WORKER void history_store(int16_t *place, int value) {

@@ -42,7 +42,7 @@ static bool continue_line(Searcher *searcher, const Game *game, int kept, Scored
     if (!rest || rest->length != left) return false;
     Line whole = scored->line;
     whole.length = plies;
-    for (int i = 0; i < left; i++) whole.moves[kept + i] = rest->moves[i] & ~(Move)MOVE_GIVES_CHECK;
+    for (int i = 0; i < left; i++) whole.moves[kept + i] = move_plain(rest->moves[i]);
     if (!ends_in_mate(game, &whole, plies)) return false;
     scored->line = whole;
     return true;

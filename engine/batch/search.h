@@ -130,7 +130,7 @@ WORKER int trace_line(Search *s, Move name, uint16_t *moves) {
         if (team_leads()) moves[length] = (uint16_t)move_short(f->move);
         length++;
         board_push(board, f->move, s->params, s->table);
-        if (board_repeats(board)) break;
+        if (position_repeats(board)) break;
         name = entry_move(table_probe(s->table, board_key(board)));
     }
     return length;

@@ -12,9 +12,17 @@ enum {
     MOVE_NULL = 1 << 15,
     MOVE_CASTLING = 1 << 23, /* `to` is the rook's square */
     MOVE_EN_PASSANT = 1 << 24,
-    MOVE_GIVES_CHECK = 1 << 25, /* set by the search alone */
-    MOVE_BITS = 26,
+    /* The search alone sets the rest, and those of attacks only for quiet moves. */
+    MOVE_GIVES_CHECK = 1 << 25,
+    MOVE_FROM_ATTACKED = 1 << 26,
+    MOVE_TO_ATTACKED = 1 << 27,
+    MOVE_BITS = 28,
 };
+
+/* As the move generator gives it, without the search's flags. */
+SHARED Move move_plain(Move move) {
+    return move & (MOVE_GIVES_CHECK - 1);
+}
 
 SHARED Move make_move(int piece, int from, int to, int victim_type) {
     return (Move)(from | to << 6 | piece << 16 | victim_type << 20);

@@ -65,6 +65,30 @@ static void init_zobrist(RandomFill *fill) {
     tables.zobrist[EN_PASSANT_KEYS + NO_EN_PASSANT] = 0;
 }
 
+/* Each move that is in the way goes on to its other slot. */
+static void cuckoo_insert(int colour, uint32_t change, Bitboard path) {
+    for (uint32_t slot = cuckoo_slot(change, false); change;) {
+        uint32_t evicted = tables.cuckoo.tags[colour][slot];
+        Bitboard evicted_path = tables.cuckoo.paths[colour][slot];
+        tables.cuckoo.tags[colour][slot] = change;
+        tables.cuckoo.paths[colour][slot] = path;
+        change = evicted;
+        path = evicted_path;
+        slot = cuckoo_slot(change, slot == cuckoo_slot(change, false));
+    }
+}
+
+static void init_cuckoo(int piece) {
+    const Key *keys = &tables.zobrist[make_psq(piece, 0)];
+    for (int from = 0; from < 64; from++) {
+        for (Bitboard targets = piece_attacks(piece, from, 0) & (square_bit(from) - 1); targets;) {
+            int to = pop_lowest_bit(&targets);
+            Key change = keys[from] ^ keys[to] ^ tables.zobrist[BLACK_TO_MOVE_KEY];
+            cuckoo_insert(piece_colour(piece), repetition_tag(change), tables.between[from][to]);
+        }
+    }
+}
+
 void tables_init(RandomFill *fill) {
     for (int square = 0; square < 64; square++) {
         init_leapers(square);
@@ -73,4 +97,7 @@ void tables_init(RandomFill *fill) {
     for (int place = 0; place < 8; place++)
         for (unsigned inner = 0; inner < 64; inner++) init_sliders(place, inner);
     init_zobrist(fill);
+    tables.cuckoo = (CuckooTable){0};
+    for (int colour = WHITE; colour <= BLACK; colour++)
+        for (int type = KNIGHT; type <= KING; type++) init_cuckoo(make_piece(colour, type));
 }

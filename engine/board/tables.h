@@ -1,7 +1,7 @@
 /* Attack sets and Zobrist keys: constant once `tables_init` has run. */
 #pragma once
 
-#include "engine/board/chess.h"
+#include "engine/board/cuckoo.h"
 #include "engine/support/philox.h"
 
 C_LINKAGE_BEGIN
@@ -24,6 +24,7 @@ typedef struct Tables {
     Bitboard through[64][64];       /* the whole line through two squares */
     Bitboard across[8][64];         /* [file][inner occupancy]: reached files, on every rank */
     Bitboard along[8][64];          /* [rank][inner occupancy]: reached squares of the a-file */
+    CuckooTable cuckoo;
 } Tables;
 
 extern Tables tables;

@@ -3,6 +3,7 @@
 
 #include "engine/eval/network.h"
 #include "engine/scheduler/mailbox.h"
+#include "engine/search/history_tables.h"
 #include "engine/search/params.h"
 #include "engine/support/error.h"
 

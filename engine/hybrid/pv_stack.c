@@ -30,7 +30,7 @@ static void post(PvStack *stack, PvContext *context, int height, int index) {
         return;
     }
     context->owners[branch->slot] = (JobOwner){stack, (uint16_t)height, (uint16_t)index};
-    if (child.is_singular_test) return; /* nothing waits for it */
+    if (child.test) return; /* nothing waits for it */
     host_jobs_offer(context->host_jobs,
                     (PendingJob){channel_job_in(context->channel, branch->slot),
                                  (int16_t)stack->iteration.depth, (int16_t)child.depth,
@@ -242,7 +242,7 @@ static int start_first_move(PvStack *stack, PvContext *context, int height) {
     PvNode *node = &stack->nodes[height];
     Branch *first = &node->branches[0], *test = &node->branches[node->branch_count];
     plan_branch(context, node, 0, node->frame.alpha);
-    if (first->plan.child_is_singular_test) {
+    if (first->plan.child_test) {
         *test = *first;
         post(stack, context, height, node->branch_count);
         const SingularVerdict *verdict = verdict_on(context, node);

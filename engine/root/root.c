@@ -80,7 +80,7 @@ static void adopt_line(const Root *root, const ScoredLine *found, ScoredLine *ke
     Game game = root->game;
     *kept = *found;
     for (int i = 0; i < kept->line.length; i++) {
-        kept->line.moves[i] &= ~(Move)MOVE_GIVES_CHECK;
+        kept->line.moves[i] = move_plain(kept->line.moves[i]);
         game_play(&game, kept->line.moves[i]);
         if (game_outcome(&game) != OUTCOME_OPEN) kept->line.length = i + 1;
     }

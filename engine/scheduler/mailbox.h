@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/search/job.h"
-#include "engine/search/knowledge.h"
+#include "engine/search/table_entry.h"
 
 enum { JOB_SLOTS = 8192, COMMAND_RING = 8 * JOB_SLOTS };
 

@@ -7,7 +7,7 @@
 #include "engine/search/team.h"
 
 /* A node is a job slot, or from JOB_SLOTS upward a split point. */
-enum { NODE_BITS = 20, QUEUE_COUNT = 8 };
+enum { NODE_BITS = 18, QUEUE_COUNT = 8 };
 
 /* How far a split point has got with its moves. */
 typedef enum MoveProgress {
@@ -78,7 +78,7 @@ SHARED void scheduler_place_scratch(Scheduler *scheduler, void *scratch) {
     scheduler->tickets = (uint64_t *)(scheduler->states + JOB_SLOTS + scheduler->split_point_count);
 }
 
-/* A job, or one move of a split point. Bits 0-25 move, 26-34 its number, 35-54 node, 55 a flag; in
+/* A job, or one move of a split point. Bits 0-27 move, 28-36 its number, 37-54 node, 55 a flag; in
  * a queue, 56-63 count the ring's laps. */
 typedef uint64_t Task;
 

@@ -4,6 +4,7 @@
  * BOARD_HEADER names the file that defines them, if it is not the CPU's. */
 #pragma once
 
+#include "engine/board/cuckoo.h"
 #include "engine/board/record.h"
 #include "engine/search/job.h"
 #include "engine/search/params.h"
@@ -28,8 +29,12 @@ WORKER Key board_structure(const Board *board);
 WORKER Bitboard board_occupied(const Board *board);
 WORKER Bitboard board_pieces(const Board *board, int piece);
 WORKER Bitboard board_colour(const Board *board, int colour);
-WORKER bool board_repeats(const Board *board);
 WORKER bool board_lacks_material(const Board *board);
+WORKER const CuckooTable *board_cuckoo_table(const Board *board);
+
+/* The repetition tag of a position since the last capture or pawn move. Lanes may differ in the one
+ * that they ask for. */
+WORKER uint32_t board_tag(const Board *board, int plies_back);
 
 /* The top node's score by the tablebases, or SCORE_NONE. They speak only of a position whose
  * fifty-move counter is zero. */
@@ -52,6 +57,9 @@ WORKER Entry board_second_opinion(const Board *board, Entry own);
 WORKER void board_announce(Board *board, Entry entry);
 
 LONG_WORKER int board_evaluate(Board *board);
+
+/* A hint that this move may soon be played. */
+WORKER void board_prefetch(const Board *board, Move move, const Table *table);
 
 /* Plays a move, MOVE_NULL or MOVE_NONE, and puts the top frame's child on top. */
 WORKER void board_push(Board *board, Move move, const SearchParams *params, const Table *table);

@@ -1,6 +1,7 @@
 /* A node to be searched elsewhere: plain data without pointers. */
 #pragma once
 
+#include "engine/board/cuckoo.h"
 #include "engine/search/frame.h"
 
 /* Side to move, castling rights, en-passant square and fifty-move counter in one word. */
@@ -20,11 +21,6 @@ SHARED unsigned castling_files(Bitboard home_squares) {
 
 SHARED Bitboard castling_squares(unsigned files) {
     return (files & RANK_1_SQUARES) | (Bitboard)(files >> 8) << 56;
-}
-
-/* Repetitions are found by the top half of the key. */
-SHARED uint32_t repetition_tag(Key key) {
-    return (uint32_t)(key >> 32);
 }
 
 typedef struct Job {

@@ -14,15 +14,16 @@ WORKER Move moves_take(Board *board, int squares);
 WORKER Move moves_take_noisy(Board *board);
 
 /* Only after every noisy move was taken. It may be called again, to keep only the direct checks. */
-WORKER void moves_rank_quiets(Board *board, Histories *histories, bool only_checks);
+WORKER void moves_rank_quiets(Board *board, Histories *histories, const SearchParams *params,
+                              bool only_checks);
 
-WORKER Move moves_take_quiet(Board *board, Histories *histories);
+WORKER Move moves_take_quiet(Board *board, Histories *histories, const SearchParams *params);
 WORKER void moves_defer(Board *board, Move move);
 
 /* The deferred moves become the whole set. */
 WORKER void moves_recall_deferred(Board *board);
 
-/* MOVE_NONE if the move may not be played, or else the move with its check flag. */
+/* MOVE_NONE if the move may not be played, or else the move with all the search's flags. */
 WORKER Move moves_verify(const Board *board, Move move);
 
 #ifdef MOVES_HEADER

@@ -15,7 +15,9 @@ SearchParams params_default(void) {
 SearchParams params_exact(void) {
     SearchParams params = params_default();
     params.selective = params.table_cutoffs = false;
-    params.correction_weight = params.fifty_move_fade = 0;
+    params.correction_weight = params.minor_correction_weight = 0;
+    params.move_correction_weight = params.far_move_correction_weight = 0;
+    params.fifty_move_fade = 0;
     return params;
 }
 

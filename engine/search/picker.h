@@ -23,7 +23,7 @@ WORKER Move take_named_move(Search *s, Frame *f) {
     Move name = from_table ? f->table_move : board_killer(&s->board, (int)f->ply);
     f->stage = from_table ? STAGE_TABLE_MOVE_TAKEN : STAGE_RANK_QUIETS;
     Move move = name ? moves_take(&s->board, move_squares(name)) : (Move)MOVE_NONE;
-    if (from_table && f->is_singular_test) return MOVE_NONE;
+    if (from_table && f->test == TEST_SINGULAR) return MOVE_NONE;
     if (move_promotion(move) && move_promotion(name) && frame_wants_all_moves(f))
         return move_with_promotion(move, move_promotion(name));
     return move;
@@ -35,9 +35,9 @@ WORKER Move take_quiet_move(Search *s, Frame *f, bool futile) {
     if (futile && f->depth <= 0) return MOVE_NONE;
     if (futile || f->stage == STAGE_RANK_QUIETS) {
         f->stage = futile ? STAGE_CHECKS : STAGE_QUIETS;
-        moves_rank_quiets(&s->board, s->histories, futile);
+        moves_rank_quiets(&s->board, s->histories, s->params, futile);
     }
-    return moves_take_quiet(&s->board, s->histories);
+    return moves_take_quiet(&s->board, s->histories, s->params);
 }
 
 WORKER bool stage_is_within(const Frame *f, Stage first, Stage last) {
@@ -89,10 +89,10 @@ WORKER Pick take_sound_move(Search *s, Frame *f) {
         Move move = next.move = take_staged_move(s, f);
         if (f->stage == STAGE_TABLE_MOVE_TAKEN) break;
         if (!move || gain_is_too_small(s, f, move)) return none;
-        bool may_wait = f->stage == STAGE_NOISY && f->depth > 0;
-        int threshold = may_wait
-                            ? sound_capture_threshold(s->params, capture_score(s->histories, move))
-                            : exchange_threshold(s->params, f);
+        int history = f->depth > 0 && !move_is_quiet(move) ? capture_score(s->histories, move) : 0;
+        bool may_wait = f->stage == STAGE_NOISY && f->depth > 0 && f->test != TEST_PROBCUT;
+        int threshold = may_wait ? sound_capture_threshold(s->params, history)
+                                 : exchange_threshold(s->params, f, history);
         if (threshold == NO_EXCHANGE_TEST || exchange_at_least(&s->board, move, threshold)) break;
         next.is_sacrifice = !may_wait && sacrifice_applies(s->params, f, move);
         if (next.is_sacrifice) break;
@@ -110,12 +110,13 @@ WORKER bool pick_move(Search *s, Frame *f) {
         Pick next = {MOVE_NONE, false};
         if (f->promotions_left) {
             f->promotions_left--;
-            f->move = next_promotion(f->move & ~(Move)MOVE_GIVES_CHECK);
+            f->move = next_promotion(move_plain(f->move));
         } else {
             next = take_sound_move(s, f);
             f->move = next.move;
             if (!f->move) return false;
         }
+        board_prefetch(&s->board, f->move, s->table);
         Move legal = moves_verify(&s->board, f->move);
         if (!legal || (next.is_sacrifice && !(legal & MOVE_GIVES_CHECK))) continue;
         f->move = legal;

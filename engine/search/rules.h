@@ -1,8 +1,12 @@
-/* When the search may cut corners. Each rule is a function of a frame, with no side effect. */
+/* When the search may cut corners. Each rule is a function of a frame, with no side effect.
+ *
+ * Some well-known rules are missing because they gained nothing in duels at 50,000 nodes a move, to
+ * within 5 Elo: history pruning, futility for captures, a limit on the moves of quiescence, deeper
+ * or shallower re-searches, triple extensions, and pawn and four-ply continuation histories. */
 #pragma once
 
 #include "engine/search/frame.h"
-#include "engine/search/knowledge.h"
+#include "engine/search/history_tables.h"
 #include "engine/search/params.h"
 
 enum {
@@ -13,7 +17,10 @@ enum {
     GAIN_WEIGHT_UNIT = 16,
     SINGULAR_TABLE_DEPTH_SLACK = 3,
     SINGULAR_MARGIN_UNIT = 16,
-    MAX_DOUBLE_EXTENSIONS = 6,
+    MAX_DOUBLE_EXTENSIONS = 10,
+    NEGATIVE_EXTENSION = -2,
+    PROBCUT_REDUCTION = 3,
+    MAX_UNEXPECTED_DEPTH = 5,
     FADE_UNIT = 16384,
     MIN_REDUCED_DEPTH = 3, /* a reduced search keeps a ply, so below this there is none to take */
 };
@@ -32,9 +39,12 @@ SHARED bool bound_decides(unsigned bound, int score, int threshold) {
     return (bound & (score >= threshold ? BOUND_LOWER : BOUND_UPPER)) != 0;
 }
 
-/* Not on the principal variation, which has to come back whole. */
+/* Not on the principal variation, which has to come back whole. A shallow result that goes against
+ * what the node was expected to do is cheap enough to search again. */
 SHARED bool table_cutoff_applies(const SearchParams *p, const Frame *f, int fifty) {
-    return p->table_cutoffs && !f->pv && (int)f->table_depth >= f->depth &&
+    bool unexpected = p->selective && f->depth > 0 && f->depth <= MAX_UNEXPECTED_DEPTH &&
+                      f->cut != (f->table_score >= f->beta);
+    return p->table_cutoffs && !f->pv && !unexpected && (int)f->table_depth >= f->depth &&
            fifty < TABLE_FIFTY_LIMIT && bound_decides(f->table_bound, f->table_score, f->beta);
 }
 
@@ -45,8 +55,38 @@ SHARED int best_estimate(const SearchParams *p, const Frame *f) {
     return usable ? f->table_score : f->eval;
 }
 
-SHARED bool may_skip_node(const SearchParams *p, const Frame *f, int estimate) {
-    return p->selective && !f->pv && estimate >= f->beta && !score_is_decided(f->beta);
+/* Only a share of a stand pat's lead over beta is claimed, as no move has confirmed it. */
+SHARED int stand_pat_score(const SearchParams *p, const Frame *f, int estimate) {
+    if (!p->selective || score_is_decided(f->beta)) return estimate;
+    return f->beta + weighted(estimate - f->beta, p->stand_pat_share);
+}
+
+SHARED bool may_skip_node(const SearchParams *p, const Frame *f) {
+    return p->selective && !f->pv && !score_is_decided(f->beta);
+}
+
+/* What the last move cost its player by the evaluation, or zero if that is not known. */
+SHARED int last_move_loss(const Frame *f) {
+    return f->parent_eval == SCORE_NONE ? 0 : f->eval + f->parent_eval;
+}
+
+/* The parent reduced this node before it knew the evaluation. If the move lost much, another ply
+ * goes. */
+SHARED bool hindsight_reduction_applies(const SearchParams *p, const Frame *f) {
+    return f->was_reduced && f->depth >= 2 && last_move_loss(f) > p->hindsight_margin;
+}
+
+/* A node that should have a good move, and has none in the table, cannot have mattered much. */
+SHARED bool internal_reduction_applies(const SearchParams *p, const Frame *f) {
+    return p->selective && f->depth >= p->internal_reduction_depth && (f->pv || f->cut) &&
+           !f->table_move && f->ply > 0;
+}
+
+/* So far below alpha that only a capture could help. A side that is winning even so may be looking
+ * for a mate. */
+SHARED bool razoring_applies(const SearchParams *p, const Frame *f, int estimate) {
+    return estimate + p->razor_base + p->razor_margin * f->depth * f->depth < f->alpha &&
+           f->alpha < p->hopeless_margin;
 }
 
 /* The side to move is lost even if it holds beta. What is left to find out is whether it is mated,
@@ -66,9 +106,18 @@ SHARED bool reverse_futility_applies(const SearchParams *p, const Frame *f, int 
 /* If passing still holds beta, a real move very likely does. The caller rules out the zugzwang of
  * pawn endings. A lost side may be in zugzwang with any material, so it passes only near the
  * horizon. */
-SHARED bool null_move_applies(const SearchParams *p, const Frame *f) {
+SHARED bool null_move_applies(const SearchParams *p, const Frame *f, int estimate) {
     bool may_be_zugzwang = f->depth >= p->zugzwang_depth && is_hopeless(p, f);
-    return f->depth >= p->null_move_depth && !f->after_null_move && !may_be_zugzwang;
+    int margin = p->null_move_margin - p->null_move_relief * f->depth;
+    return f->cut && f->depth >= p->null_move_depth && estimate >= f->beta &&
+           f->eval - margin >= f->beta && !f->after_null_move && !f->no_null_plies &&
+           !may_be_zugzwang;
+}
+
+/* At a deep node a missed zugzwang would cost too much, so a real move has to confirm the null
+ * move. */
+SHARED bool verification_applies(const SearchParams *p, const Frame *f) {
+    return f->depth >= p->verification_depth;
 }
 
 /* One ply is always left, in which a threat of mate can be carried out. */
@@ -79,10 +128,21 @@ SHARED int null_move_depth(const SearchParams *p, const Frame *f, int estimate) 
     return max_int(f->depth - whole_plies(reduction) - whole_plies(for_score), 1);
 }
 
+SHARED int probcut_bar(const SearchParams *p, const Frame *f) {
+    return f->beta + p->probcut_margin - (f->improving ? p->probcut_improving : 0);
+}
+
+/* A capture that beats beta by far in a shallow search would very likely beat it in a deep one. */
+SHARED bool probcut_applies(const SearchParams *p, const Frame *f) {
+    int bar = probcut_bar(p, f);
+    return f->depth >= p->probcut_depth && !is_hopeless(p, f) && !score_is_decided(bar) &&
+           !(f->table_bound && f->table_score < bar);
+}
+
 /* Is the table's move trusted enough to ask whether any other comes close to it? */
 SHARED bool singular_test_applies(const SearchParams *p, const Frame *f) {
     return f->depth >= p->singular_depth && p->selective && move_short(f->move) == f->table_move &&
-           f->table_bound & BOUND_LOWER && f->ply > 0 && !f->is_singular_test &&
+           f->table_bound & BOUND_LOWER && f->ply > 0 && !f->test &&
            (int)f->table_depth + SINGULAR_TABLE_DEPTH_SLACK >= f->depth &&
            !score_is_decided(f->table_score) && f->depth < MAX_DEPTH;
 }
@@ -91,12 +151,18 @@ SHARED int singular_bar(const SearchParams *p, const Frame *f) {
     return f->table_score - 1 - scaled_down(p->singular_margin * f->depth, SINGULAR_MARGIN_UNIT);
 }
 
+/* The score that the planned test has to reach. */
+SHARED int test_bar(const SearchParams *p, const Frame *f) {
+    if (f->child_test == TEST_SINGULAR) return singular_bar(p, f);
+    return f->child_test == TEST_PROBCUT ? probcut_bar(p, f) : f->beta;
+}
+
 /* The only good move deserves more depth; one of several that look good enough, less. */
 SHARED int singular_extension(const SearchParams *p, const Frame *f, int others_score) {
-    int bar = singular_bar(p, f);
-    if (others_score >= bar) return f->table_score >= f->beta || f->cut ? -1 : 0;
-    bool by_far = others_score < bar - p->double_extension_margin;
-    return by_far && !f->pv && f->double_extensions < MAX_DOUBLE_EXTENSIONS ? 2 : 1;
+    int lead = singular_bar(p, f) - others_score;
+    if (lead <= 0) return f->table_score >= f->beta || f->cut ? NEGATIVE_EXTENSION : 0;
+    bool by_far = lead > p->double_extension_margin + (f->pv ? p->pv_extension_margin : 0);
+    return by_far && f->double_extensions < MAX_DOUBLE_EXTENSIONS ? 2 : 1;
 }
 
 /* Where a singular test is too dear: the table says that the first move gains far more than the
@@ -106,10 +172,11 @@ SHARED bool first_move_is_surprising(const SearchParams *p, const Frame *f) {
            f->eval < f->alpha - p->surprise_margin;
 }
 
-/* Forcing lines are narrow, so following them further costs little. */
+/* Forcing lines are narrow, so following them past the horizon costs little. */
 SHARED bool extension_applies(const SearchParams *p, const Frame *f) {
     return f->depth > 0 && p->selective && f->depth < MAX_DEPTH &&
-           (f->move & MOVE_GIVES_CHECK || first_move_is_surprising(p, f));
+           ((f->move & MOVE_GIVES_CHECK && f->depth <= p->check_extension_depth) ||
+            first_move_is_surprising(p, f));
 }
 
 SHARED bool may_skip_moves(const SearchParams *p, const Frame *f) {
@@ -123,14 +190,20 @@ SHARED int base_reduction(const SearchParams *p, int depth, int tried) {
     return p->reduction_base + scaled_down(product * p->reduction_scale, LOG_UNIT * LOG_UNIT);
 }
 
+/* About the depth that the next move would get after its reduction. */
+SHARED int late_move_depth(const SearchParams *p, const Frame *f) {
+    return max_int(f->depth - whole_plies(base_reduction(p, f->depth, (int)f->tried)), 0);
+}
+
 /* Quiet moves are hopeless once many have failed, or when no quiet gain could reach alpha. */
 SHARED bool quiets_are_futile(const SearchParams *p, const Frame *f) {
     if (!may_skip_moves(p, f)) return false;
     if (f->depth <= 0) return true;
     if (f->in_check) return false;
-    int enough = (p->late_move_base + f->depth * f->depth) >> !f->improving;
+    int enough =
+        (p->late_move_base + weighted(f->depth * f->depth, p->late_move_growth)) >> !f->improving;
     if ((int)f->tried >= enough) return true;
-    int depth = max_int(f->depth - whole_plies(base_reduction(p, f->depth, (int)f->tried)), 0);
+    int depth = late_move_depth(p, f);
     return depth <= p->futility_depth &&
            f->eval + p->futility_base + p->futility_margin * depth <= f->alpha;
 }
@@ -145,16 +218,22 @@ SHARED int sound_capture_threshold(const SearchParams *p, int history) {
     return scaled_down(-history * p->capture_history_margin, HISTORY_LIMIT);
 }
 
-/* The least that a move must gain in the exchange on its target to be searched at all. */
-SHARED int exchange_threshold(const SearchParams *p, const Frame *f) {
+/* The least that a move must gain in the exchange on its target to be searched at all. `history` is
+ * a capture's score. Far below alpha, quiescence has no use for an even exchange. */
+SHARED int exchange_threshold(const SearchParams *p, const Frame *f, int history) {
+    if (f->test == TEST_PROBCUT) return weighted(f->beta - f->eval, p->probcut_exchange_weight);
     if (!may_skip_moves(p, f)) return NO_EXCHANGE_TEST;
-    int margin = f->stage == STAGE_DEFERRED ? p->noisy_exchange_margin : p->quiet_exchange_margin;
-    return -margin * f->depth;
+    if (f->depth <= 0) return !f->in_check && f->eval + p->even_exchange_margin <= f->alpha;
+    if (f->stage == STAGE_DEFERRED)
+        return -p->noisy_exchange_margin * f->depth -
+               scaled_down(history * p->noisy_exchange_history, HISTORY_LIMIT);
+    int depth = late_move_depth(p, f);
+    return -p->quiet_exchange_margin * depth * depth;
 }
 
 /* May a move that fails that test be searched all the same, should it give check? */
 SHARED bool sacrifice_applies(const SearchParams *p, const Frame *f, Move move) {
-    return f->depth >= p->sacrifice_depth && !move_promotion(move);
+    return f->depth >= p->sacrifice_depth && !move_promotion(move) && f->test != TEST_PROBCUT;
 }
 
 /* The score of the move, a reply, and then mate. */
@@ -176,15 +255,27 @@ SHARED bool reduction_applies(const SearchParams *p, const Frame *f) {
     return p->selective && f->depth >= MIN_REDUCED_DEPTH && f->tried > 1U + f->pv;
 }
 
-/* `history` is the move's quiet or capture score. */
-SHARED int reduced_child_depth(const SearchParams *p, const Frame *f, int history) {
-    int reduction = base_reduction(p, f->depth, (int)f->tried);
-    if (!move_is_quiet(f->move)) reduction -= p->reduction_noisy;
-    if (f->move & MOVE_GIVES_CHECK) reduction -= p->reduction_check;
+/* The part of a reduction that all of a node's moves share. A large correction shows that the
+ * evaluation does not understand the position. */
+SHARED int node_reduction(const SearchParams *p, const Frame *f) {
+    int reduction = -(int)f->correction_size * p->reduction_correction;
     if (f->pv) reduction -= p->reduction_pv;
+    if (f->table_pv) reduction -= p->reduction_table_pv;
+    if (f->table_pv && f->table_bound && f->table_score > f->alpha)
+        reduction -= p->reduction_table_score;
     if (f->cut) reduction += p->reduction_cut;
     if (!f->improving) reduction += p->reduction_worsening;
+    return reduction;
+}
+
+/* `history` is the move's quiet or capture score. A very promising move may even gain a ply. */
+SHARED int reduced_child_depth(const SearchParams *p, const Frame *f, int history) {
+    int reduction = base_reduction(p, f->depth, (int)f->tried) + node_reduction(p, f);
+    if (!move_is_quiet(f->move)) reduction -= p->reduction_noisy;
+    if (f->move & MOVE_GIVES_CHECK) reduction -= p->reduction_check;
     int trust = move_is_quiet(f->move) ? p->reduction_history : p->capture_history_reduction;
     reduction -= scaled_down(history * trust, REDUCTION_UNIT);
-    return clamp_int(full_child_depth(f) - whole_plies(reduction), 1, full_child_depth(f));
+    bool may_extend = (f->pv || f->cut) && !f->extension && f->depth < MAX_DEPTH;
+    return clamp_int(full_child_depth(f) - whole_plies(reduction), 1,
+                     full_child_depth(f) + may_extend);
 }

@@ -3,8 +3,9 @@
 
 #include "engine/board/record.h"
 #include "engine/search/board.h"
-#include "engine/search/knowledge.h"
+#include "engine/search/history_tables.h"
 #include "engine/search/params.h"
+#include "engine/search/table_entry.h"
 
 enum { NEVER_SPLIT = MAX_PLY };
 
@@ -30,4 +31,7 @@ typedef struct Search {
     int until_pause;  /* nodes that may still be entered before `search_run` pauses */
     int floor;        /* the height whose return ends the search */
     int serial_depth; /* a deeper node at FIRST_HEIGHT is offered for splitting */
+    /* Off, it leaves out the rules that cost a warp more in its instruction cache than they gain.
+     * In a kernel this must be a constant, so that their code goes. */
+    bool costly_rules;
 } Search;

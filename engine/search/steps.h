@@ -4,9 +4,11 @@
 
 #include "engine/search/board.h"
 #include "engine/search/child.h"
+#include "engine/search/correction.h"
 #include "engine/search/endings.h"
 #include "engine/search/history.h"
 #include "engine/search/picker.h"
+#include "engine/search/repetition.h"
 #include "engine/search/sampling.h"
 #include "engine/search/table.h"
 
@@ -16,7 +18,13 @@ WORKER Phase finish(Search *s, int score) {
 }
 
 WORKER Phase step_descend(Search *s, const Frame *f) {
-    board_push(&s->board, frame_board_move(f), s->params, s->table);
+    Move move = frame_board_move(f);
+    bool is_reduced = (int)f->child_depth < full_child_depth(f);
+    board_push(&s->board, move, s->params, s->table);
+    if (!s->costly_rules || move == MOVE_NONE || move == MOVE_NULL) return PHASE_ENTER;
+    Frame *child = board_frame(&s->board);
+    child->was_reduced = is_reduced;
+    child->last_quiet = move_is_quiet(move) ? quiet_index(move) : 0;
     return PHASE_ENTER;
 }
 
@@ -28,13 +36,15 @@ WORKER bool endings_apply(const Search *s) {
 /* The score that the rules of chess give this node without a search, or SCORE_NONE. */
 WORKER int score_by_rule(Search *s, Frame *f) {
     int ply = (int)f->ply;
-    if (board_repeats(&s->board) || board_lacks_material(&s->board)) return SCORE_DRAW;
+    if (position_repeats(&s->board) || board_lacks_material(&s->board)) return SCORE_DRAW;
     if (endings_apply(s) && king_holds_corner(&s->board)) return SCORE_DRAW;
     if (board_fifty(&s->board) >= FIFTY_MOVE_PLIES) {
         if (!f->in_check) return SCORE_DRAW;
         f->drawn_unless_mated = true;
     }
     if (ply >= MAX_PLY - 1) return SCORE_DRAW;
+    bool draw_is_enough = f->beta <= SCORE_DRAW && may_skip_node(s->params, f);
+    if (s->costly_rules && draw_is_enough && repetition_is_coming(&s->board)) return SCORE_DRAW;
     /* No mate from here can be as short as one already found. */
     if (mated_in(ply) >= f->beta) return mated_in(ply);
     if (mate_in(ply + 1) <= f->alpha) return mate_in(ply + 1);
@@ -47,6 +57,7 @@ WORKER bool consult_table(Search *s, Frame *f) {
     if (!entry) return false;
     int fifty = board_fifty(&s->board);
     if (!f->table_move) f->table_move = entry_move(entry);
+    f->table_pv |= (entry & ENTRY_WAS_PV) != 0;
     f->table_bound = entry_bound_at(entry, fifty);
     f->table_score = entry_score(entry, (int)f->ply);
     f->table_depth = (unsigned)entry_depth(entry);
@@ -54,48 +65,76 @@ WORKER bool consult_table(Search *s, Frame *f) {
 }
 
 WORKER Phase stand_pat(Search *s, Frame *f, int estimate) {
-    if (estimate >= f->beta) return finish(s, estimate);
+    if (estimate >= f->beta) return finish(s, stand_pat_score(s->params, f, estimate));
     f->best = estimate;
     f->alpha = max_int(f->alpha, estimate);
     f->has_escape = true;
     return PHASE_BRANCH;
 }
 
-/* A node that is not pruned outright may get a null move, in `f->move`. */
+/* False if ProbCut does not apply. */
+WORKER bool plan_probcut(const Search *s, Frame *f) {
+    if (!s->costly_rules || !probcut_applies(s->params, f)) return false;
+    f->move = MOVE_NULL;
+    f->child_test = TEST_PROBCUT;
+    f->child_depth = (unsigned)(f->depth - PROBCUT_REDUCTION);
+    return true;
+}
+
+/* A node that is not pruned outright may first try for a cheap cutoff, by a null move and then by
+ * ProbCut. Together they count as one move, MOVE_NULL in `f->move`. */
 WORKER Phase prune_node(Search *s, Frame *f, int estimate) {
     const SearchParams *p = s->params;
-    if (!may_skip_node(p, f, estimate)) return PHASE_BRANCH;
     if (reverse_futility_applies(p, f, estimate)) return finish(s, (estimate + f->beta) / 2);
     /* With only pawns, passing might be better than any move. */
-    if (null_move_applies(p, f) && board_has_pieces(&s->board)) {
+    if (null_move_applies(p, f, estimate) && board_has_pieces(&s->board)) {
         f->move = MOVE_NULL;
         f->child_depth = (unsigned)null_move_depth(p, f, estimate);
+    } else {
+        plan_probcut(s, f);
     }
     return PHASE_BRANCH;
 }
 
-WORKER int corrected_evaluation(Search *s) {
+WORKER void evaluate_node(Search *s, Frame *f) {
     Board *board = &s->board;
-    int shift = correction(s->histories, s->params, board_structure(board), board_side(board));
-    int score = board_evaluate(board);
+    int share = correction_share(s->histories, s->params, f, correction_key(board));
+    int score = board_evaluate(board), shift = correction_total(share);
     int by_rule = endings_apply(s) ? ending_score(board, score) : (int)SCORE_NONE;
-    return by_rule != SCORE_NONE ? by_rule : faded(s->params, score, board_fifty(board)) + shift;
+    f->eval = by_rule != SCORE_NONE ? by_rule : faded(s->params, score, board_fifty(board)) + shift;
+    f->correction_size = (unsigned)min_int(abs_int(shift), MOST_CORRECTION_SIZE);
+}
+
+/* What the evaluation says about the move that led here, and about the depth that this node
+ * deserves. */
+WORKER void reconsider_depth(Search *s, Frame *f, int estimate) {
+    const SearchParams *p = s->params;
+    if (s->costly_rules) {
+        if (f->last_quiet) history_learn_from_evaluation(s->histories, p, f);
+        f->depth -= hindsight_reduction_applies(p, f);
+    }
+    if (may_skip_node(p, f) && razoring_applies(p, f, estimate)) f->depth = 0;
 }
 
 WORKER Phase step_enter(Search *s, Frame *f) {
-    if (f->is_singular_test) return PHASE_BRANCH; /* it was entered before */
+    const SearchParams *p = s->params;
+    if (f->test) return PHASE_BRANCH; /* it was entered before */
     s->until_pause--;
+    correction_prefetch(s->histories, f, &s->board);
     int by_rule = f->ply > 0 ? score_by_rule(s, f) : (int)SCORE_NONE;
     if (by_rule != SCORE_NONE) return finish(s, by_rule);
     if (consult_table(s, f)) return finish(s, f->table_score);
     if (f->in_check) return PHASE_BRANCH;
 
-    f->eval = corrected_evaluation(s);
+    evaluate_node(s, f);
     if (s->samples) sample_node(s, f);
-    int estimate = best_estimate(s->params, f);
+    int estimate = best_estimate(p, f);
+    if (f->depth > 0) reconsider_depth(s, f, estimate);
     if (f->depth <= 0) return stand_pat(s, f, estimate);
     f->improving = f->grandparent_eval == SCORE_NONE || f->eval > f->grandparent_eval;
-    return prune_node(s, f, estimate);
+    Phase phase = may_skip_node(p, f) ? prune_node(s, f, estimate) : PHASE_BRANCH;
+    f->depth -= internal_reduction_applies(p, f);
+    return phase;
 }
 
 WORKER Phase step_branch(const Frame *f) {
@@ -114,22 +153,25 @@ WORKER void plan_real_move(Search *s, Frame *f) {
     f->child_depth = (unsigned)full_child_depth(f);
     f->scouting = f->tried > 1 && f->depth > 0;
     f->child_cut = f->scouting || (!f->pv && !f->cut);
-    if (!reduction_applies(s->params, f)) return;
-    int history = move_is_quiet(f->move) ? quiet_score(s->histories, f, f->move)
-                                         : capture_score(s->histories, f->move);
-    f->child_depth = (unsigned)reduced_child_depth(s->params, f, history);
+    if (f->test == TEST_PROBCUT) {
+        f->child_depth = 0; /* most captures fail even in quiescence */
+    } else if (reduction_applies(s->params, f)) {
+        int history = move_is_quiet(f->move) ? quiet_score(s->histories, f, f->move)
+                                             : capture_score(s->histories, f->move);
+        f->child_depth = (unsigned)reduced_child_depth(s->params, f, history);
+    }
 }
 
 /* Decides the depth and window of the first search for `f->move`. */
 WORKER Phase step_plan_move(Search *s, Frame *f) {
     f->extension = 0;
-    f->child_is_singular_test = false;
     if (f->move == MOVE_NULL) {
         f->child_cut = false;
     } else if (f->tried == 1 && singular_test_applies(s->params, f)) {
-        f->child_is_singular_test = true;
+        f->child_test = TEST_SINGULAR;
         f->child_depth = (unsigned)(f->depth - 1) / 2;
     } else {
+        f->child_test = TEST_NONE;
         plan_real_move(s, f);
     }
     return PHASE_DESCEND;
@@ -154,18 +196,25 @@ WORKER void plan_full_window(Frame *f) {
     f->child_cut = false;
 }
 
-/* A null move that fails proves nothing, and a mate that it finds proves no more than beta. */
-WORKER Phase after_null_move(Search *s, const Frame *f) {
-    if (s->score < f->beta)
+/* After the null move itself, its verification or ProbCut. One that fails proves nothing, and a
+ * mate that it finds proves no more than beta. */
+WORKER Phase after_null_move(Search *s, Frame *f) {
+    int score = f->child_test ? -s->score : s->score, bar = test_bar(s->params, f);
+    if (score < bar) {
+        if (!f->child_test && plan_probcut(s, f)) return PHASE_DESCEND;
         s->score = -SCORE_INFINITE;
-    else if (score_is_decided(s->score))
-        s->score = f->beta;
+    } else if (!f->child_test && verification_applies(s->params, f)) {
+        f->child_test = TEST_VERIFICATION;
+        return PHASE_DESCEND;
+    } else {
+        s->score = f->beta + (score_is_decided(score) ? 0 : score - bar);
+    }
     return PHASE_MERGE;
 }
 
 WORKER void plan_after_singular_test(Frame *f, int extension) {
     f->extension = extension;
-    f->child_is_singular_test = false;
+    f->child_test = TEST_NONE;
     f->child_depth = (unsigned)full_child_depth(f);
     f->scouting = false;
     f->child_cut = !f->pv && !f->cut;
@@ -185,7 +234,7 @@ WORKER Phase after_singular_test(Search *s, Frame *f) {
 /* A move that beats alpha must do so again at full depth, and then with the full window. */
 WORKER Phase step_after_child(Search *s, Frame *f) {
     if (f->move == MOVE_NULL) return after_null_move(s, f);
-    if (f->child_is_singular_test) return after_singular_test(s, f);
+    if (f->child_test) return after_singular_test(s, f);
     if (s->score <= f->alpha) return PHASE_MERGE;
     if (plan_full_depth(f)) return PHASE_DESCEND;
     if (!f->scouting || s->score >= f->beta) return PHASE_MERGE;
@@ -206,8 +255,12 @@ WORKER bool merge_score(Frame *f, int score) {
 }
 
 WORKER Phase step_merge(Search *s, Frame *f) {
-    if (merge_score(f, s->score) && f->pv) board_extend_line(&s->board);
-    return f->best >= f->beta ? PHASE_CLOSE : PHASE_NEXT_MOVE;
+    bool raises_alpha = merge_score(f, s->score);
+    if (raises_alpha && f->pv) board_extend_line(&s->board);
+    if (f->best >= f->beta) return PHASE_CLOSE;
+    if (s->costly_rules && raises_alpha && f->depth > 0)
+        history_learn(s->histories, s->params, f, board_tried(&s->board));
+    return PHASE_NEXT_MOVE;
 }
 
 WORKER Bound bound_of_best(const Frame *f) {
@@ -216,16 +269,8 @@ WORKER Bound bound_of_best(const Frame *f) {
 
 WORKER Entry entry_of_result(const Frame *f, Key key, int score, Bound bound, const Table *table) {
     Move move = f->best_move ? f->best_move : f->table_move;
-    return make_entry(key, move, score, bound, f->depth, (int)f->ply, table->age);
-}
-
-/* Only where the score is the position's own doing, and its bound points away from the
- * evaluation. */
-WORKER bool teaches_correction(const SearchParams *p, const Frame *f) {
-    bool cutoff = f->best >= f->beta;
-    if (!p->selective || f->in_check || f->is_singular_test) return false;
-    if (cutoff) return f->best > f->eval && move_is_quiet(f->move);
-    return f->best < f->eval;
+    return make_entry(key, move | f->table_pv * ENTRY_WAS_PV, score, bound, f->depth, (int)f->ply,
+                      table->age);
 }
 
 WORKER void learn(Search *s, const Frame *f) {
@@ -234,25 +279,26 @@ WORKER void learn(Search *s, const Frame *f) {
         if (f->move == MOVE_NULL) return;
         if (move_is_quiet(f->move)) board_set_killer(board, (int)f->ply, f->move);
         history_learn(s->histories, s->params, f, board_tried(board));
+    } else if (s->costly_rules && f->last_quiet && !f->raised_alpha && !f->test) {
+        history_learn_from_fail_low(s->histories, s->params, f);
     }
     if (teaches_correction(s->params, f))
-        correction_learn(s->histories, board_structure(board), board_side(board), f->best - f->eval,
-                         f->depth);
+        correction_learn(s->histories, s->params, f, correction_key(board));
 }
 
 /* Did the node look at all its moves? The root may have been kept from some. */
 WORKER bool speaks_for_position(const Frame *f) {
-    return f->ply > 0 && !f->is_singular_test;
+    return f->ply > 0 && !f->test;
 }
 
 WORKER int score_without_moves(const Frame *f) {
-    if (f->is_singular_test) return f->alpha;
+    if (f->test) return f->alpha;
     return f->in_check ? mated_in((int)f->ply) : (int)SCORE_DRAW;
 }
 
 WORKER void conclude(Search *s, Frame *f) {
     if (f->best == -SCORE_INFINITE) f->best = score_without_moves(f);
-    if (f->depth > 0) learn(s, f);
+    if (f->depth > 0 && f->test != TEST_PROBCUT) learn(s, f);
 }
 
 WORKER void store_result(Search *s, const Frame *f, int score, Bound bound) {

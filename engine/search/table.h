@@ -1,7 +1,7 @@
 /* Reading and writing the transposition table. */
 #pragma once
 
-#include "engine/search/knowledge.h"
+#include "engine/search/table_entry.h"
 #include "engine/search/team.h"
 
 /* A bound from a search this much shallower still replaces the one for the same position. */

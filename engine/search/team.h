@@ -2,10 +2,11 @@
  * of 32. Shared code reaches memory that others write through these functions alone.
  *
  * TEAM_HEADER names the file that defines them, if it is not the CPU's. That file also defines
- * FOR_TEAM(i, count), a loop that shares the indices below `count` out among the lanes. */
+ * FOR_TEAM(i, count), a loop that shares the indices below `count` out among the lanes, and
+ * TEAM_PREFETCHES, which says whether a prefetch is worth working out an address twice. */
 #pragma once
 
-#include "engine/search/knowledge.h"
+#include "engine/search/table_entry.h"
 
 enum { TEAM_WORDS = 32 };
 
@@ -23,6 +24,7 @@ WORKER void team_words_insert(TeamWords *words, int index, uint32_t value);
 WORKER bool team_leads(void);
 WORKER void team_sync(void);
 WORKER uint32_t team_or(uint32_t value);
+WORKER int team_sum(int value);
 
 /* The leader's value, for every lane. */
 WORKER uint32_t team_follow(uint32_t value);
@@ -59,6 +61,8 @@ WORKER int history_load(const int16_t *value);
 
 /* Past any cache that may hold an old value. */
 WORKER int history_load_fresh(const int16_t *value);
+
+WORKER void team_prefetch(const void *place);
 
 WORKER void history_store(int16_t *place, int value);
 

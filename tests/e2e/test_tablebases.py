@@ -164,13 +164,14 @@ def test_a_damaged_file_is_left_out_and_the_others_are_used(tiny, content, reaso
 
 def test_analyse_takes_tables_and_keeps_its_output_clean(tiny):
     (tiny / "KRvK.rtbw").write_bytes(SOUND[:70])
-    result = run("analyse", KQK, "--depth=3", "--device=cpu", "--format=jsonl", "--syzygy", tiny)
+    flags = ["--depth=3", "--device=cpu", "--threads=1", "--format=jsonl"]
+    result = run("analyse", KQK, *flags, "--syzygy", tiny)
     answer = json.loads(result.stdout)
     assert (result.returncode, answer["score"], answer["wdl"]) == (0, {"cp": 20000}, [1000, 0, 0])
     warning, found = result.stderr.splitlines()
     assert "KRvK.rtbw: no whole table has 70 bytes" in warning
     assert "found 1 WDL" in found
-    flags = ["--file=-", "--depth=3", "--device=cpu", "--threads=1", "--format=jsonl"]
+    flags.append("--file=-")
     assert run("analyse", *flags, "--syzygy", tiny, "--parallel=positions").returncode == 2
     from_file = run("analyse", *flags, "--syzygy", tiny, stdin=KQK)
     assert from_file.stdout == result.stdout

@@ -252,7 +252,7 @@ static struct {
 } scribbler;
 
 static bool scribble_and_poll(Backend *self, Error *error) {
-    int16_t *quiet = &self->histories->quiet[0][0];
+    int16_t *quiet = self->histories->quiet;
     for (int i = 0; i < 64; i++) {
         uint32_t place = philox_below(&scribbler.random, sizeof(Histories) / sizeof *quiet);
         int value = (int16_t)philox_next(&scribbler.random);

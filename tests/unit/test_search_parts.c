@@ -89,12 +89,88 @@ START_TEST(a_lost_side_escapes_no_mate_by_its_evaluation_or_by_passing) {
 
 START_TEST(a_mate_after_a_null_move_scores_no_more_than_beta) {
     static Search search;
+    static SearchParams params;
+    params = params_default();
+    search.params = &params;
     Frame frame;
-    frame_open(&frame, 800, 801, 12, 1, false);
+    frame_open(&frame, 800, 801, params.verification_depth - 1, 1, false);
     frame.move = MOVE_NULL;
     search.score = mate_in(6);
     ck_assert_int_eq(step_after_child(&search, &frame), PHASE_MERGE);
     ck_assert_int_eq(search.score, frame.beta);
+}
+
+START_TEST(verification_sees_the_zugzwang_that_a_null_move_hides) {
+    Position position = position_from("kbK5/pp6/RP6/8/8/8/8/8 b");
+    SearchParams params = params_default();
+    params.hopeless_margin = params.razor_base = SCORE_MAX_EVAL;
+    params.reverse_futility_depth = params.null_move_per_score = 0;
+    params.null_move_base = 4 * REDUCTION_UNIT;
+    params.null_move_per_depth = 0;
+    params.internal_reduction_depth = MAX_DEPTH;
+    const int beta = -2000, depth = 6;
+    Job job = job_from(&position, 1);
+    frame_open(&job.frame, beta - 1, beta, depth, 1, false);
+    job.frame.cut = true;
+    params.verification_depth = depth + 1;
+    ck_assert_int_ge(score_of_job(&job, &params), beta);
+    params.verification_depth = depth;
+    ck_assert(score_is_loss(score_of_job(&job, &params)));
+}
+
+static bool some_move_repeats(Board *board, const SearchParams *params, const Table *table) {
+    MoveList list;
+    legal_moves(&board->top->position, &list);
+    bool repeats = false;
+    for (int i = 0; i < list.count; i++) {
+        board_push(board, list.moves[i], params, table);
+        repeats |= position_repeats(board);
+        board_pop(board);
+    }
+    return repeats;
+}
+
+/* Few pieces with little room, so that random moves often come back. */
+START_TEST(a_coming_repetition_is_seen_exactly_when_a_move_repeats) {
+    static Board board;
+    Bucket bucket = {0};
+    const Table table = {.buckets = &bucket, .bucket_count = 1};
+    const SearchParams params = params_default();
+    const Position start = position_from("kr1n4/1p1p1p1p/1P1P1P1P/8/8/1p1p1p1p/1P1P1P1P/K1B1Q3 w");
+    const Job job = job_from(&start, 1);
+    Philox random = philox_start(1, 0);
+    int seen = 0;
+    for (int game = 0; game < 200; game++) {
+        board_start_job(&board, &job);
+        MoveList list;
+        for (int ply = 0; ply < 30 && (legal_moves(&board.top->position, &list), list.count);
+             ply++) {
+            bool repeats = some_move_repeats(&board, &params, &table);
+            ck_assert_msg(repetition_is_coming(&board) == repeats, "game %d, ply %d", game, ply);
+            seen += repeats;
+            board_push(&board, list.moves[philox_below(&random, (uint32_t)list.count)], &params,
+                       &table);
+        }
+    }
+    ck_assert_int_gt(seen, 50);
+}
+
+START_TEST(a_threatened_piece_ranks_its_escapes_first_and_a_step_into_a_threat_last) {
+    static Board board;
+    static Histories histories;
+    const SearchParams params = params_default();
+    Position position = position_from("4k3/8/8/1p4p1/2N5/8/8/K6R w");
+    Job job = job_from(&position, 1);
+    board_start_job(&board, &job);
+    moves_generate(&board, true);
+    ck_assert_uint_eq(moves_take_noisy(&board), MOVE_NONE);
+    moves_rank_quiets(&board, &histories, &params, false);
+    Move first = moves_take_quiet(&board, &histories, &params), last = first;
+    for (Move move; (move = moves_take_quiet(&board, &histories, &params));) last = move;
+    ck_assert_int_eq(piece_type(move_piece(first)), KNIGHT);
+    ck_assert_uint_eq(last, move_from_uci(&position, "h1h4"));
+    ck_assert_uint_eq(moves_verify(&board, first) & MOVE_FROM_ATTACKED, MOVE_FROM_ATTACKED);
+    ck_assert_uint_eq(moves_verify(&board, last), last | MOVE_TO_ATTACKED);
 }
 
 #define KEY_A 0xa123456789abcdefULL
@@ -291,6 +367,9 @@ void add_tests(TCase *tests, bool on_gpu) {
                         CASES(QUIET_MATES));
     tcase_add_loop_test(tests, a_lost_side_escapes_no_mate_by_its_evaluation_or_by_passing, 0, 2);
     tcase_add_test(tests, a_mate_after_a_null_move_scores_no_more_than_beta);
+    tcase_add_test(tests, verification_sees_the_zugzwang_that_a_null_move_hides);
+    tcase_add_test(tests, a_coming_repetition_is_seen_exactly_when_a_move_repeats);
+    tcase_add_test(tests, a_threatened_piece_ranks_its_escapes_first_and_a_step_into_a_threat_last);
     tcase_add_test(tests, an_entry_keeps_each_field);
     tcase_add_test(tests, a_stored_mate_keeps_its_distance_from_the_node);
     tcase_add_test(tests, a_stored_tablebase_win_keeps_its_distance_and_is_no_mate);

@@ -10,8 +10,15 @@
 
 static const SurveyedMove *find_surveyed(const Survey *survey, Move move) {
     for (int i = 0; i < survey->count; i++)
-        if ((survey->moves[i].move & ~(Move)MOVE_GIVES_CHECK) == move) return &survey->moves[i];
+        if (move_plain(survey->moves[i].move) == move) return &survey->moves[i];
     return NULL;
+}
+
+static Move expected_attack_flags(const Position *position, Move move) {
+    Bitboard occupied = position_occupied(position);
+    bool from = position_attackers(position, !position->side, move_from(move), occupied);
+    bool to = position_attackers(position, !position->side, move_to(move), occupied);
+    return move_is_quiet(move) ? from * MOVE_FROM_ATTACKED | to * MOVE_TO_ATTACKED : 0;
 }
 
 static bool move_agrees(const Network *network, const Board *board, Move move,
@@ -24,6 +31,8 @@ static bool move_agrees(const Network *network, const Board *board, Move move,
     return found && found->key == after.key && found->exchanges == exchanges &&
            found->eval == network_evaluate(network, &after) &&
            !(found->move & MOVE_GIVES_CHECK) == !after.checkers &&
+           (found->move & (MOVE_FROM_ATTACKED | MOVE_TO_ATTACKED)) ==
+               expected_attack_flags(&board->top->position, move) &&
            found->lacks_material == position_has_insufficient_material(&after);
 }
 
@@ -32,7 +41,7 @@ static void check_line(const Network *network, const Position *start, const Surv
     for (int ply = 0; ply < survey->length; ply++) {
         if (survey->line_evals[ply] != network_evaluate(network, &position))
             ck_abort_msg("%s: ply %d of the line", fen_of(start), ply);
-        position_play(&position, survey->line[ply] & ~(Move)MOVE_GIVES_CHECK, &position);
+        position_play(&position, move_plain(survey->line[ply]), &position);
     }
 }
 
@@ -86,7 +95,7 @@ static void check_futile_moves(Search *s, const Survey *survey) {
         bool spared = !move_is_quiet(f->move) || f->in_check || f->stage == STAGE_TABLE_MOVE_TAKEN;
         if (!spared && !(f->move & MOVE_GIVES_CHECK))
             ck_abort_msg("%s: %#x is futile", fen, f->move);
-        if (!find_surveyed(survey, f->move & ~(Move)MOVE_GIVES_CHECK))
+        if (!find_surveyed(survey, move_plain(f->move)))
             ck_abort_msg("%s: the warp lacks %#x", fen, f->move);
     }
     if (futile_from_the_start && survey->count != count)

@@ -11,6 +11,7 @@
 #include "engine/search/board.h"
 #include "engine/search/child.h"
 #include "engine/search/cpu/table_sync.h"
+#include "engine/search/history_tables.h"
 #include "engine/search/job.h"
 #include "engine/search/request.h"
 
@@ -33,6 +34,8 @@ typedef struct Level {
     MoveEffect effect; /* of the move that led here */
     /* By colour: its own or, with the same pieces, an earlier level's. NULL until needed. */
     const Accumulator *accumulators[2];
+    Bitboard attacked,
+        attacked_by_cheaper[TYPE_COUNT]; /* by the opponent, when all moves are wanted */
     bool all_moves, quiets_ranked;
     int named_count, deferred_count;
     int named[2]; /* the squares of moves taken by name: the table's and the killer */
@@ -108,11 +111,13 @@ static inline unsigned tag_slot(int ply) {
     return (unsigned)ply % TAG_RING;
 }
 
-static inline bool board_repeats(const Board *board) {
-    int ply = (int)board->top->frame.ply, reach = min_int(board_fifty(board), FIFTY_MOVE_PLIES);
-    for (int back = 4; back <= reach; back += 2)
-        if (board->tags[tag_slot(ply - back)] == repetition_tag(board_key(board))) return true;
-    return false;
+static inline uint32_t board_tag(const Board *board, int plies_back) {
+    return board->tags[tag_slot((int)board->top->frame.ply - plies_back)];
+}
+
+static inline const CuckooTable *board_cuckoo_table(const Board *board) {
+    (void)board;
+    return &tables.cuckoo;
 }
 
 static inline bool board_lacks_material(const Board *board) {
@@ -160,6 +165,15 @@ static inline void board_announce(Board *board, Entry entry) {
     table_sync_post(&board->table_sync, board_key(board), entry);
 }
 
+/* The key is wrong after the few moves that change castling or en-passant rights. */
+static inline void board_prefetch(const Board *board, Move move, const Table *table) {
+    MoveEffect effect = move_effect(move);
+    Key key = board_key(board) ^ tables.zobrist[BLACK_TO_MOVE_KEY] ^ tables.zobrist[effect.lifted] ^
+              tables.zobrist[effect.placed] ^ tables.zobrist[effect.removed];
+    __builtin_prefetch(&board->eval_cache.entries[eval_cache_index(key)]);
+    __builtin_prefetch(table_bucket(table, key));
+}
+
 static inline void board_push(Board *board, Move move, const SearchParams *params,
                               const Table *table) {
     Level *parent = board->top, *level = ++board->top;
@@ -180,9 +194,6 @@ static inline void board_push(Board *board, Move move, const SearchParams *param
     board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
     board->killers[ply + 1] = MOVE_NONE;
     board->deepest_ply = max_int(board->deepest_ply, ply);
-    /* A node that the table will cut off is mostly in the cache. For the others, this work hides
-     * the wait for the table. */
-    if (!level->frame.in_check) board_evaluate(board);
 }
 
 static inline void board_pop(Board *board) {

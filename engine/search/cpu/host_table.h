@@ -1,7 +1,7 @@
 /* A transposition table in host memory. */
 #pragma once
 
-#include "engine/search/knowledge.h"
+#include "engine/search/table_entry.h"
 #include "engine/support/error.h"
 
 C_LINKAGE_BEGIN

@@ -5,8 +5,32 @@
 #include "engine/search/history.h"
 #include "engine/search/moves.h"
 
+static inline Bitboard attacks_of_type(const Position *position, int colour, int type) {
+    Bitboard attacks = 0;
+    for (Bitboard pieces = position_pieces(position, colour, type); pieces;)
+        attacks |= piece_attacks(make_piece(colour, type), pop_lowest_bit(&pieces),
+                                 position_occupied(position));
+    return attacks;
+}
+
+static inline void find_threats(Level *level) {
+    const Position *position = &level->position;
+    int them = !position->side;
+    Bitboard pawns = position_pieces(position, them, PAWN);
+    Bitboard beside = (pawns & ~FILE_A_SQUARES) >> 1 | (pawns & ~(FILE_A_SQUARES << FILE_H)) << 1;
+    Bitboard *cheaper = level->attacked_by_cheaper;
+    cheaper[KNIGHT] = cheaper[BISHOP] = them == WHITE ? beside << 8 : beside >> 8;
+    cheaper[ROOK] = cheaper[BISHOP] | attacks_of_type(position, them, KNIGHT) |
+                    attacks_of_type(position, them, BISHOP);
+    cheaper[QUEEN] = cheaper[ROOK] | attacks_of_type(position, them, ROOK);
+    cheaper[PAWN] = cheaper[KING] = 0;
+    level->attacked = cheaper[QUEEN] | attacks_of_type(position, them, QUEEN) |
+                      tables.king[position_king(position, them)];
+}
+
 static inline void moves_generate(Board *board, bool all_moves) {
     Level *level = board->top;
+    if (all_moves) find_threats(level);
     level->all_moves = all_moves;
     level->ranked.count = NOT_GENERATED;
     level->quiets_ranked = false;
@@ -34,8 +58,8 @@ static inline bool was_named(const Level *level, Move move) {
     return move_squares(move) == level->named[0] || move_squares(move) == level->named[1];
 }
 
-static inline void rank_move(RankedMoves *ranked, Move move, int score) {
-    ranked->keys[ranked->count] = (uint32_t)(score - INT16_MIN) << 16 | (uint32_t)ranked->count;
+static inline void rank_move(RankedMoves *ranked, Move move, uint32_t rank) {
+    ranked->keys[ranked->count] = rank << 16 | (uint32_t)ranked->count;
     ranked->moves[ranked->count++] = move;
 }
 
@@ -51,8 +75,9 @@ static inline Move take_best(RankedMoves *ranked) {
 }
 
 /* The most valuable victim by the cheapest piece; a promotion counts as taking a queen. */
-static inline int noisy_score(Move move) {
-    return (move_promotion(move) ? QUEEN : move_victim(move)) * 8 - piece_type(move_piece(move));
+static inline uint32_t noisy_rank(Move move) {
+    int victim = move_promotion(move) ? QUEEN : move_victim(move);
+    return (uint32_t)(victim * 8 - piece_type(move_piece(move)));
 }
 
 static inline Move moves_take_noisy(Board *board) {
@@ -63,13 +88,14 @@ static inline Move moves_take_noisy(Board *board) {
         ranked->count = 0;
         for (int i = 0; i < count; i++) {
             Move move = ranked->moves[i];
-            if (!was_named(level, move)) rank_move(ranked, move, noisy_score(move));
+            if (!was_named(level, move)) rank_move(ranked, move, noisy_rank(move));
         }
     }
     return take_best(ranked);
 }
 
-static inline void moves_rank_quiets(Board *board, Histories *histories, bool only_checks) {
+static inline void moves_rank_quiets(Board *board, Histories *histories, const SearchParams *params,
+                                     bool only_checks) {
     Level *level = board->top;
     RankedMoves *ranked = &level->ranked;
     Bitboard targets[TYPE_COUNT];
@@ -82,14 +108,18 @@ static inline void moves_rank_quiets(Board *board, Histories *histories, bool on
     ranked->count = 0;
     for (int i = 0; i < count; i++) {
         Move move = ranked->moves[i];
-        bool wanted = !only_checks || targets[piece_type(move_piece(move))] >> move_to(move) & 1;
+        int type = piece_type(move_piece(move));
+        bool wanted = !only_checks || targets[type] >> move_to(move) & 1;
+        Threats threats = {level->attacked, level->attacked_by_cheaper[type]};
         if (wanted && !was_named(level, move))
-            rank_move(ranked, move, quiet_score(histories, &level->frame, move));
+            rank_move(ranked, move, quiet_rank(histories, params, &level->frame, move, threats));
     }
 }
 
-static inline Move moves_take_quiet(Board *board, Histories *histories) {
+static inline Move moves_take_quiet(Board *board, Histories *histories,
+                                    const SearchParams *params) {
     (void)histories;
+    (void)params;
     return take_best(&board->top->ranked);
 }
 
@@ -101,12 +131,13 @@ static inline void moves_recall_deferred(Board *board) {
     Level *level = board->top;
     level->ranked.count = 0;
     for (int i = 0; i < level->deferred_count; i++)
-        rank_move(&level->ranked, level->deferred[i], noisy_score(level->deferred[i]));
+        rank_move(&level->ranked, level->deferred[i], noisy_rank(level->deferred[i]));
 }
 
 static inline Move moves_verify(const Board *board, Move move) {
     const Level *level = board->top;
     if (level->frame.ply == 0 && board->root_moves && !list_has_move(board->root_moves, move))
         return MOVE_NONE;
+    if (move_is_quiet(move)) move |= attack_flags(move, level->attacked);
     return position_gives_check(&level->position, move) ? move | MOVE_GIVES_CHECK : move;
 }

@@ -20,6 +20,7 @@ void searcher_begin(Searcher *searcher, const Network *network, const SearchPara
     s->table = table;
     s->floor = FIRST_HEIGHT;
     s->serial_depth = NEVER_SPLIT;
+    s->costly_rules = true;
     s->board.network = network;
     s->board.kernels = network_kernels(0);
     s->board.root_moves = NULL;

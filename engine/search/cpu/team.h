@@ -6,6 +6,8 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared
 #define FOR_TEAM(i, count) for (int i = 0; (i) < (count); (i)++)
 
+enum { TEAM_PREFETCHES = true };
+
 typedef struct TeamWords {
     uint32_t words[TEAM_WORDS];
 } TeamWords;
@@ -30,6 +32,10 @@ static inline bool team_leads(void) {
 static inline void team_sync(void) {}
 
 static inline uint32_t team_or(uint32_t value) {
+    return value;
+}
+
+static inline int team_sum(int value) {
     return value;
 }
 
@@ -104,6 +110,10 @@ static inline int history_load(const int16_t *value) {
 
 static inline int history_load_fresh(const int16_t *value) {
     return history_load(value);
+}
+
+static inline void team_prefetch(const void *place) {
+    __builtin_prefetch(place);
 }
 
 static inline void history_store(int16_t *place, int value) {

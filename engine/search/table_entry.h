@@ -1,11 +1,12 @@
-/* What a search remembers: the layouts of the transposition table and the histories. */
+/* The layout of the transposition table. */
 #pragma once
 
 #include "engine/board/move.h"
 #include "engine/eval/score.h"
 
-/* An entry is one word, so that it is read and written whole without a lock. Bits 0-15 move,
- * 16-31 score, 32-33 bound, 34-40 depth, 41-43 age, 44-63 the top of the key. Zero is no entry. */
+/* An entry is one word, so that it is read and written whole without a lock. Bits 0-14 move,
+ * 15 whether the node has been on a principal variation, 16-31 score, 32-33 bound, 34-40 depth,
+ * 41-43 age, 44-63 the top of the key. Zero is no entry. */
 typedef uint64_t Entry;
 
 /* `deep` keeps the dearest result of this search, and `recent` takes all others. */
@@ -20,7 +21,7 @@ typedef struct Table {
     uint32_t age;          /* counts searches */
 } Table;
 
-enum { ENTRY_AGES = 8, ENTRY_DEPTHS = 128, ENTRY_KEY_SHIFT = 44 };
+enum { ENTRY_AGES = 8, ENTRY_DEPTHS = 128, ENTRY_KEY_SHIFT = 44, ENTRY_WAS_PV = 1 << 15 };
 static_assert((int)MAX_DEPTH < (int)ENTRY_DEPTHS, "an entry holds any depth");
 
 /* The low half of a key spreads evenly over no more buckets than this. */
@@ -54,7 +55,7 @@ SHARED bool entry_matches(Entry entry, Key key) {
 }
 
 SHARED Move entry_move(Entry entry) {
-    return move_short((Move)entry);
+    return (Move)entry & (ENTRY_WAS_PV - 1);
 }
 
 SHARED Bound entry_bound(Entry entry) {
@@ -81,23 +82,3 @@ SHARED Bound entry_bound_at(Entry entry, int fifty) {
     bool too_far = score_is_decided(score) && plies_to_decision(score) > FIFTY_MOVE_PLIES - fifty;
     return too_far ? BOUND_NONE : entry_bound(entry);
 }
-
-/* A position's structure is three small keys in one word: of the pawns, of White's other pieces and
- * of Black's. */
-enum { STRUCTURE_PARTS = 3, STRUCTURE_BITS = 14, STRUCTURE_STRIDE = 16 };
-
-SHARED Key structure_share(int psq, Key zobrist) {
-    int part = psq_type(psq) == PAWN ? 0 : 1 + psq_colour(psq);
-    return zobrist & ((1ULL << STRUCTURE_BITS) - 1) << STRUCTURE_STRIDE * part;
-}
-
-enum { HISTORY_LIMIT = 8192 };
-
-/* What has worked lately. Each value stays within HISTORY_LIMIT. */
-typedef struct Histories {
-    alignas(16) int16_t quiet[2][64 * 64];      /* by side, then from and to */
-    int16_t capture[PSQ_CODES][8];              /* by piece and target, then victim */
-    int16_t continuation[PSQ_CODES][PSQ_CODES]; /* by two moves' pieces and targets */
-    /* How far searches have come out from the evaluation, by part, its key, and side to move. */
-    int16_t correction[STRUCTURE_PARTS][1 << STRUCTURE_BITS][2];
-} Histories;
