@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 usage="Usage: tools/setup.sh [--tests] [--lint] [--release] [--cuda]
   --tests    also what the tests and the Python tools need
-  --lint     also the linters, sanitizers and fuzzers (implies --tests)
+  --lint     also the linters, sanitizers, fuzzers and a browser (implies --tests)
   --release  also what .ci/release needs (implies --tests and --cuda)
   --cuda     a CUDA compiler in .venv, even if no GPU is found"
 
@@ -25,7 +25,7 @@ for argument; do
     --tests) add_tests ;;
     --lint)
         add_tests
-        packages="$packages clang clang-format clang-tidy git libclang-rt-dev"
+        packages="$packages chromium clang clang-format clang-tidy git libclang-rt-dev"
         requirements="$requirements -r .ci/requirements.txt"
         ;;
     --release)

@@ -17,6 +17,7 @@ with atheris.instrument_imports(include=["annotation", "matches", "network_file"
     import network_file
     from annotation.pipeline import prepare
     from annotation.records import read_records
+    from annotation.sources import is_compressed
     from common.files import InputError
     from matches.book import read_openings
     from training import records
@@ -50,7 +51,7 @@ def read_book(data):
 def read_pgn(data):
     PATH.write_bytes(data)
     texts = [prepare(record).record.text() for record in read_records(str(PATH))]
-    assert "".join(texts).encode(errors="surrogateescape") == data
+    assert is_compressed(PATH) or "".join(texts).encode(errors="surrogateescape") == data
 
 
 def read_data(data):

@@ -11,12 +11,16 @@ import chess.pgn
 import pytest
 
 from annotation.checkpoint import Checkpoint
-from annotation.engine import Answer
+from annotation.engine import Answer, Choice
+from annotation.figures import game_figures
 from annotation.pgn_output import PgnOutput, annotated_text
-from annotation.pipeline import analyse
-from annotation.records import read_records
+from annotation.pipeline import Analysis, chosen_records
+from annotation.puzzles import PuzzleOutput
 from annotation.report import Report
 from annotation.score import Score
+from annotation.searcher import Searchers
+from annotation.settings import Pass
+from annotation.sources import may_hold_unicode
 
 SCHOLARS_MATE = b"""[Event "Club night"]
 [White "One"]
@@ -35,7 +39,7 @@ def key_after(moves):
 
 
 class StandInEngine:
-    """Takes its scores from a function of the board, and prefers the first legal move."""
+    """Takes answers from a function of the board. Given a mere score, it prefers the first move."""
 
     def __init__(self, score_of):
         self.score_of = score_of
@@ -50,6 +54,9 @@ class StandInEngine:
     def ask_no_more(self):
         pass
 
+    def stop(self, _patience):
+        pass
+
     def next_answer(self):
         fen, _, moves = self.queue.get(timeout=10).partition(" moves ")
         board = chess.Board(fen, chess960=True)
@@ -57,8 +64,10 @@ class StandInEngine:
             board.push_uci(move)
         if board.is_checkmate():
             return Answer(Score(-1, 0) if board.turn else Score(1, 0))
+        if isinstance(score := self.score_of(board), Answer):
+            return score
         best = next(iter(board.legal_moves), None)
-        return Answer(self.score_of(board), 9, (best.uci(),) if best else ())
+        return Answer(score, 9, (best.uci(),) if best else ())
 
 
 def level(_board):
@@ -76,28 +85,57 @@ def by_ply(*scores):
     return lambda board: scores[min(board.ply(), len(scores) - 1)]
 
 
+def scripted_lines(script):
+    """Gives the lines, each a score and moves in SAN, for the positions after the given moves."""
+    by_key = {key_after(moves): lines for moves, lines in script.items()}
+
+    def answer(board):
+        choices = []
+        for score, moves in by_key.get(" ".join(board.fen().split()[:2]), []):
+            ahead = board.copy()
+            pv = tuple(ahead.push_san(san).uci() for san in moves.split())
+            choices.append(Choice(score if isinstance(score, Score) else Score(score), pv))
+        if not choices:
+            return Score(0)
+        return Answer(choices[0].score, 9, choices[0].pv, others=tuple(choices[1:]))
+
+    return answer
+
+
 class Run:
-    def __init__(self, path, score_of):
-        self.engine = StandInEngine(score_of)
-        pgn, page = io.BytesIO(), io.BytesIO()
-        output, report = PgnOutput(pgn.write), Report(page.write, "nodes 1")
-        self.tasks = list(analyse(read_records(str(path)), self.engine, Checkpoint(None, "")))
+    def __init__(self, path, score_of, deep=None, player=None, **options):
+        self.engines = {which: StandInEngine(score_of) for which in Pass}
+        self.engines[Pass.DEEP].score_of = deep or score_of
+        self.engine = self.engines[Pass.FIRST]
+        pgn, page, puzzles = io.BytesIO(), io.BytesIO(), io.BytesIO()
+        output = PgnOutput(pgn.write, lambda: may_hold_unicode(str(path)))
+        report, puzzle_output = (
+            Report(page.write, "nodes 1", player),
+            PuzzleOutput(puzzles.write, player),
+        )
+        analysis = Analysis(Searchers(self.engines.get), Checkpoint(None, ""), **options)
+        self.tasks = list(analysis.tasks(chosen_records([str(path)], player)))
+        self.games = []
         for task in self.tasks:
             output.add(task.record, task.review and annotated_text(task.review, "nodes 1"))
             if task.record.is_game():
-                report.add(task)
+                self.games.append(game_figures(task))
+                report.add(task, self.games[-1])
+            if task.review:
+                puzzle_output.add(task.review)
         report.finish("done")
         self.pgn, self.html = pgn.getvalue(), page.getvalue().decode()
+        self.puzzles = puzzles.getvalue()
         self.faults = [(task.fault.line, str(task.fault)) for task in self.tasks if task.fault]
         self.movetext = " ".join(self.pgn.decode("latin-1").rpartition('"]')[2].split())
 
 
 @pytest.fixture(name="run")
 def run_fixture(tmp_path):
-    def annotate(pgn, score_of=level):
+    def annotate(pgn, score_of=level, **options):
         path = tmp_path / "games.pgn"
         path.write_bytes(pgn if isinstance(pgn, bytes) else pgn.encode())
-        return Run(path, score_of)
+        return Run(path, score_of, **options)
 
     return annotate
 

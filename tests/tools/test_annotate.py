@@ -1,5 +1,7 @@
 """rookery-annotate as a program: its engine, its files, and how it fails."""
 
+import bz2
+import gzip
 import json
 import os
 import resource
@@ -21,7 +23,15 @@ from annotate_support import (
     key_after,
     read_games,
 )
+from annotation.library import review
+from annotation.settings import Pass, Settings
+from common.text import BOM, readable
 from tool_support import TOOLS, tool_command
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 COMMAND = tool_command("annotate.py")
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -78,7 +88,7 @@ def test_the_engine_finds_blunders_in_chess_and_chess960(program, games):
     assert b"Nf6?? {[%eval #1," in result.stdout.replace(b"\n", b" ")
     assert b"Rf7+??" in result.stdout
     assert_same_games(SCHOLARS_MATE + b"\n" + CHESS960, result.stdout)
-    assert "3... Nf6??" in Path("r.html").read_text()
+    assert "Allows mate in 1." in Path("r.html").read_text()
 
 
 @pytest.mark.skipif(not os.environ.get("ROOKERY_DATA"), reason="ROOKERY_DATA is not set")
@@ -88,7 +98,8 @@ def test_games_as_sites_and_programs_export_them(program):
     flags = ["--engine", program, "--device", "cpu", "--depth", 1]
     result = annotate(*paths, *flags)
     assert result.returncode == 0, result.stderr
-    original = b"\n\n".join(path.read_bytes().removeprefix(b"\xef\xbb\xbf") for path in paths)
+    texts = (readable(path.read_bytes().decode(errors="surrogateescape")) for path in paths)
+    original = "\n\n".join(text.removeprefix(BOM) for text in texts).encode()
     assert_nothing_lost(original, result.stdout)
     assert_same_games(original, result.stdout)
 
@@ -101,6 +112,80 @@ def test_all_files_share_one_run_with_the_flags(scripted, games):
     [run] = map(json.loads, result.stderr.splitlines()[:-1])
     assert run["arguments"] == ["analyse", "--file", "-", "--format", "jsonl", "--chess960", *flags]
     assert len(run["requests"]) == 9
+
+
+def test_each_pass_has_its_own_limits(scripted, games):
+    engine = scripted(answers={key_after("e4 e5 Bc4"): {"score": {"cp": 400}}})
+    flags = ["--movetime=160", "--depth=9", "--multipv=3", "--syzygy=tables", "--html=r.html"]
+    result = annotate(games, engine, *flags)
+    runs = [json.loads(line) for line in result.stderr.splitlines()[:-1]]
+    assert {" ".join(run["arguments"][6:]) for run in runs} == {
+        "--depth 9 --movetime 160 --syzygy tables --multipv 3",
+        "--depth 12 --movetime 1280 --syzygy tables --multipv 3",
+        "--depth 5 --movetime 10 --syzygy tables --multipv 2",
+    }
+
+
+@pytest.mark.parametrize(
+    ("flags", "positions", "is_forced"),
+    [({}, 100, False), ({}, 5000, True), ({"syzygy": "tables"}, 5000, False)],
+)
+def test_a_large_file_keeps_the_deep_pass_on_the_warps(flags, positions, is_forced):
+    assert ("--parallel" in Settings(**flags).engine_flags(Pass.DEEP, positions)) == is_forced
+
+
+def test_the_function_yields_what_json_holds(program, games):
+    Path("more.pgn").write_bytes(CHESS960 + b"1. e4 (1. f3 e5 2. g4) *\n1. e5 *")
+    flags = ["--engine", program, *QUICK, "--multipv=2", "--variations", "--json=r.json"]
+    for _ in range(2):  # the second run replaces the first one's file
+        result = annotate(games, "more.pgn", *flags)
+        assert result.returncode == 1
+    assert b"more.pgn:5: 2. g4?? " in result.stderr
+    settings = Settings(engine=str(program), device="cpu", nodes=2000, multipv=2, variations=True)
+    figures = list(review(games, "more.pgn", settings=settings))
+    assert figures == json.loads(Path("r.json").read_bytes())["games"]
+    assert len(figures[0]["moves"][0]["lines"]) == 2
+    assert figures[0]["moves"][5]["score"] == {"cp": None, "mate": 1, "chances": 100, "text": "#1"}
+    assert figures[3]["error"] == "1. e5 is illegal"
+
+
+def test_puzzles_replace_only_puzzles(program):
+    pgn = b'[FEN "6k1/5ppp/8/8/8/7r/7r/R3K3 w - - 0 1"] 1. Kd1 *'
+    for _ in range(2):
+        result = annotate("-", "--engine", program, *QUICK, "--puzzles=p.pgn", input=pgn)
+        assert result.returncode == 0
+    [puzzle] = read_games(Path("p.pgn").read_bytes())
+    assert puzzle.next().san() == "Ra8#"
+    Path("p.pgn").write_bytes(Path("p.pgn").read_bytes() + SCHOLARS_MATE)
+    assert_fails(annotate("games.pgn", "--puzzles=p.pgn"), 2, "no set of puzzles")
+
+
+def zstd_as_lichess_writes_it(data):
+    return b"\x50\x2a\x4d\x18\x04\0\0\0abcd" + zstd.compress(data)
+
+
+@pytest.mark.parametrize(
+    "compress", [gzip.compress, bz2.compress, zstd.compress, zstd_as_lichess_writes_it]
+)
+def test_archives(scripted, games, compress):
+    archive = compress(SCHOLARS_MATE[:50]) + compress(SCHOLARS_MATE[50:])
+    Path("archive").write_bytes(archive)
+    result = annotate("archive", "-", scripted(), input=archive)
+    assert result.stdout == annotate(games, games, scripted()).stdout
+    assert_fails(annotate("archive", "-o", "archive"), 2, "would not be compressed")
+    for damaged in (archive[:-9], compress(SCHOLARS_MATE)[:4] + b"\xff" * 40):
+        Path("archive").write_bytes(damaged)
+        assert_fails(annotate("archive", scripted()), 1, "archive: the archive is damaged")
+
+
+def test_only_mixed_encodings_become_utf8(scripted, games):
+    text = '[White "Réti"] 1. e4 {\u201cbest\u201d} *'
+    Path("old.pgn").write_bytes(text.encode("cp1252"))
+    Path("new.pgn").write_bytes(text.encode())
+    assert "Réti".encode("cp1252") in annotate("old.pgn", games, scripted()).stdout
+    clean = annotate("new.pgn", "new.pgn", scripted()).stdout
+    for inputs in (["old.pgn", "new.pgn"], ["new.pgn", "old.pgn"], ["old.pgn", "-"]):
+        assert annotate(*inputs, scripted(), input=text.encode()).stdout == clean
 
 
 def test_blacks_scores_are_turned_round(scripted, games):
@@ -169,6 +254,11 @@ def test_an_engine_that_stops_leaves_the_files_alone(scripted, games, status, ou
         (["--html", "games.pgn", "other.pgn"], 2, "would overwrite games"),
         (["games.pgn", "--html", "out.checkpoint", "-o", "out"], 2, "this run's checkpoint"),
         (["games.pgn", "--html", "out", "-o", "./out"], 2, "cannot go to the same file"),
+        (["games.pgn", "--json", "out", "--puzzles", "out"], 2, "cannot go to the same file"),
+        (["games.pgn", "--puzzles", "games.pgn"], 2, "would overwrite games"),
+        (["games.pgn", "--player", "One", "-o", "games.pgn"], 2, "leaves out the other games"),
+        (["games.pgn", "--player", "Three"], 1, "there are no games of Three in games.pgn"),
+        (["games.pgn", "-o", "out.pgn.gz"], 2, "would not be compressed"),
     ],
 )
 def test_mistakes_are_named(scripted, arguments, status, message):
@@ -214,8 +304,9 @@ def test_games_stream_out_until_an_interrupt(scripted, number):
 
 
 def requests_sent(result):
+    """In the first pass."""
     runs = [json.loads(line) for line in result.stderr.splitlines() if line.startswith(b"{")]
-    return sum(len(run["requests"]) for run in runs)
+    return sum(len(run["requests"]) for run in runs if "--multipv" not in run["arguments"])
 
 
 @contextmanager
@@ -247,6 +338,7 @@ def test_an_interrupted_run_keeps_its_games_and_goes_on(scripted, games, number,
         result = annotate(games, "-", *flags, input=b"1. d4 *", stdout=shell)
     assert result.returncode == 0
     assert requests_sent(result) == 2
+    assert result.stderr.count(b'"requests"') == 1, "the further passes were not kept"
     assert path.read_bytes() == whole.stdout
     assert Path("r.html").read_bytes() == Path("whole.html").read_bytes()
     assert not list(Path().glob("*.checkpoint"))
@@ -290,7 +382,10 @@ def test_changes_made_during_a_run_in_place_are_kept(scripted, games, edit):
 
 @pytest.mark.parametrize(
     ("flags", "name", "status"),
-    [(["--html=mine"], "mine", 2), (["-o", "mine"], "mine", 2), (["-o", "x"], "x.checkpoint", 1)],
+    [
+        *(([flag, "mine"], "mine", 2) for flag in ("-o", "--html", "--json", "--puzzles")),
+        (["-o", "x"], "x.checkpoint", 1),
+    ],
 )
 @pytest.mark.parametrize(
     "content",
@@ -316,7 +411,7 @@ def test_empty_files_and_earlier_outputs_are_replaced(scripted, games, earlier):
     assert annotate("-", *flags, input=earlier).returncode != 2
     assert annotate("-", *flags, input=b"1. c4 *").returncode == 0
     assert b"c4 {" in Path("out").read_bytes()
-    assert b"&nbsp;c4" in Path("report").read_bytes()
+    assert b'"san":"c4"' in Path("report").read_bytes()
 
 
 def test_once_installed_it_finds_its_modules_and_the_engine(scripted, games, tmp_path):

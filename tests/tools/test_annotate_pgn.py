@@ -2,7 +2,6 @@
 
 import random
 import re
-from html.parser import HTMLParser
 
 import chess
 import pytest
@@ -16,7 +15,7 @@ from annotate_support import (
     read_games,
     run_fixture,  # noqa: F401
 )
-from annotation import pipeline
+from annotation import searcher
 from annotation.score import Score
 from annotation.tokens import MAX_GAME_SIZE
 from common.files import InputError
@@ -172,6 +171,8 @@ def test_repeating_in_a_won_position_is_a_blunder(run):
 def test_everything_is_kept(run, start, newline):
     pgn = start + RICH.replace(b"\n", newline)
     result = run(pgn, erratic)
+    if start:  # the mark says UTF-8, so the rest is made to agree
+        pgn = start + pgn.removeprefix(start).decode("cp1252").encode()
     assert not result.faults
     assert b"was best" in result.pgn
     assert result.pgn.startswith(pgn[: pgn.index(b'"*"]')])
@@ -391,54 +392,8 @@ def test_utf16_gives_what_utf8_gives(run, encoding):
 
 @pytest.mark.parametrize("remembered", [1000, 0])
 def test_shared_openings_are_asked_once(run, monkeypatch, remembered):
-    monkeypatch.setattr(pipeline, "MAX_SHARED_POSITIONS", remembered)
+    monkeypatch.setattr(searcher, "MAX_REMEMBERED", remembered)
     games = ["1. e4 e5 2. Nf3 *\n", "1. d4 *\n", "1. e4 e5 2. f4 *\n"]
     result = run("".join(games), erratic)
     assert len(result.engine.requests) == (6 if remembered else 10)
     assert result.pgn == b"\n".join(run(game, erratic).pgn for game in games)
-
-
-class Page(HTMLParser):
-    def __init__(self, source):
-        super().__init__()
-        self.elements, self.text = [], ""
-        self.feed(source)
-
-    def handle_starttag(self, tag, attrs):
-        self.elements.append((tag, dict(attrs)))
-
-    def handle_data(self, data):
-        self.text += data
-
-    def having(self, name):
-        return [attributes[name] for _, attributes in self.elements if name in attributes]
-
-
-def test_the_report_is_complete_in_itself(run):
-    result = run(RICH + SCHOLARS_MATE + b'[Event "None"] *\n1. e5 *', erratic)
-    page = Page(result.html)
-    assert page.having("class").count("graph") == 2
-    shown = sum(min(len(task.review.slips), 4) for task in result.tasks if task.review)
-    assert page.having("class").count("board") == shown > 0
-    assert {link.removeprefix("#") for link in page.having("href")} <= set(page.having("id"))
-    assert len(set(page.having("id"))) == len(page.having("id"))
-    assert not page.having("src")
-    assert "http" not in result.html.replace("http-equiv", "")
-    for text in ('Café "Zürich"', "Müller", "to the end } of", "no moves", "1. e5 is illegal"):
-        assert text in page.text
-
-
-def test_a_diagram_shows_the_position_before_the_move(run):
-    html = run(SCHOLARS_MATE, by_ply(0, 0, 0, 0, 0, 0, 900)).html
-    assert '<use href="#Q" x="315" y="135"/>' in html  # on h5
-    assert "Black's chances fell from 50% to 4%" in html
-
-
-def test_users_text_stays_text_in_the_report(run):
-    markup = "</noscript><img src=x>&amp;'"
-    names = ("Event", "White", "Black", "Result", "Date", "WhiteElo")
-    tags = "".join(f'[{name} "{markup}"]\n' for name in names)
-    page = Page(run(f"{tags}\n1. e4 {{{markup}}} e5 *\n\n{tags}\n1. <img> *").html)
-    assert "img" not in {tag for tag, _ in page.elements}
-    assert page.text.count(markup) == 14
-    assert "'<img>' is not a move" in page.text

@@ -30,7 +30,7 @@ def lengths(result):
 def test_tag_names_mean_the_same_in_any_case(run, case):
     result = run(f'[{case("FEN")} "{PAWNS}"] [{case("White")} "Réti"] 1. d4 d5')
     assert result.engine.requests[0] == PAWNS
-    assert "<h3>Réti" in result.html
+    assert '"white":{"name":"Réti"' in result.html
     [(_, message)] = run(f'[{case("Variant")} "Atomic"] 1. d4 d5').faults
     assert "'Atomic' is not chess" in message
     for name in (b"RookeryAnnotation", b"RookeryWhiteAccuracy"):

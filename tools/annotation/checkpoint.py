@@ -10,11 +10,10 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from annotation.destination import OutputError, naming, write_all
-from annotation.engine import Answer
-from annotation.judgement import LINE_PLIES
+from annotation.engine import Answer, Choice
 from annotation.score import Score
 from common.text import BOM, to_bytes
 
@@ -24,24 +23,44 @@ ANSWERS = b"%rookery-answers "
 OWNER_ONLY = 0o600  # the games may be private
 
 
-def checkpoint_path(output: Path | None, html: Path | None) -> Path | None:
+def checkpoint_path(output: Path | None, *others: Path | None) -> Path | None:
     """Beside the first output that is a file, which standard output is when it is redirected."""
     redirected = Path("/dev/stdout").resolve()
-    for path in filter(None, (output or (redirected if redirected.is_file() else None), html)):
+    for path in filter(None, (output or (redirected if redirected.is_file() else None), *others)):
         file = path.resolve() if path.is_symlink() else path
         if (file.is_file() or not path.exists()) and os.access(file.parent, os.W_OK):
             return file.with_name(file.name + SUFFIX)
     return None
 
 
+def choice_rows(choices: tuple[Choice, ...]) -> list[Any]:
+    return [(*score, " ".join(pv)) for score, pv in choices]
+
+
+def row_choices(rows: list[Any]) -> tuple[Choice, ...]:
+    return tuple(Choice(Score(cp, mate), tuple(pv.split())) for cp, mate, pv in rows)
+
+
 def encoded(answers: list[Answer]) -> bytes:
-    rows = [(*answer.score, answer.depth, " ".join(answer.pv[:LINE_PLIES])) for answer in answers]
+    rows = [
+        (*score, depth, " ".join(pv), choice_rows(others), is_deep, choice_rows(tries))
+        for score, depth, pv, _, others, is_deep, tries in answers
+    ]
     return json.dumps(rows, separators=(",", ":")).encode()
 
 
 def decoded(text: bytes) -> list[Answer]:
-    rows = json.loads(text)
-    return [Answer(Score(cp, mate), depth, tuple(pv.split())) for cp, mate, depth, pv in rows]
+    return [
+        Answer(
+            Score(cp, mate),
+            depth,
+            tuple(pv.split()),
+            others=row_choices(others),
+            is_deep=is_deep,
+            tries=row_choices(tries),
+        )
+        for cp, mate, depth, pv, others, is_deep, tries in json.loads(text)
+    ]
 
 
 class Checkpoint:

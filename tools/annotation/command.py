@@ -9,19 +9,21 @@ import stat
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from annotation.checkpoint import Checkpoint, checkpoint_path
+from annotation.conflicts import side_outputs
 from annotation.console import Console
-from annotation.destination import OutputError, destination
-from annotation.engine import EXIT_SECONDS, Engine, EngineError, find_engine
-from annotation.options import engine_flags, limits_text, parse_options, search_settings
-from annotation.pgn_output import PgnOutput, annotated_text
-from annotation.pipeline import Task, analyse
-from annotation.records import STANDARD_INPUT, Record, read_records
-from annotation.report import Report
+from annotation.destination import OutputError
+from annotation.engine import EngineError, find_engine
+from annotation.game import move_number
+from annotation.names import sides_of
+from annotation.options import parse_options, settings_of
+from annotation.outputs import Outputs
+from annotation.pipeline import Analysis, Task, chosen_records
+from annotation.searcher import searchers_for
+from annotation.sources import STANDARD_INPUT
 from common.files import InputError
 
 EXIT_REJECTED = 1
@@ -46,11 +48,6 @@ def check_inputs(paths: list[str]) -> None:
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR), path)
 
 
-def all_records(paths: list[str]) -> Iterator[Record]:
-    for path in paths:
-        yield from read_records(path)
-
-
 def summary(tally: Counter[str]) -> str:
     games = "game" if tally[ANNOTATED] == 1 else "games"
     others = "".join(f", {tally[kind]} {kind}" for kind in (EMPTY, BROKEN) if tally[kind])
@@ -61,44 +58,48 @@ def account_for(task: Task, tally: Counter[str], console: Console) -> None:
     if task.fault:
         place = f"{task.record.source}:{task.fault.line}"
         console.say(f"{place}: {task.fault}; the game is passed through unchanged")
+    for fault in task.played[1].faults if task.played else ():
+        console.say(f"{task.record.source}:{fault.line}: {fault}; the side line ends there")
     if task.record.is_game():
         tally[BROKEN if task.fault else ANNOTATED if task.review else EMPTY] += 1
     console.progress(summary(tally))
 
 
-def write_game(task: Task, limits: str, pgn: PgnOutput, checkpoint: Checkpoint) -> None:
-    text = None
-    if task.review:
-        text = annotated_text(task.review, limits)
-        if not task.is_resumed:
-            checkpoint.add(task.requests(), task.review.answers, text)
-    pgn.add(task.record, text)
+def list_unsound_moves(task: Task, player: str | None, console: Console) -> None:
+    if not task.review:
+        return
+    sides = sides_of(task.record, player)
+    for review in (task.review.main, *task.review.side_lines):
+        for index, slip in review.slips.items():
+            if slip.board.turn in sides:
+                move = f"{move_number(slip.board.ply())} {slip.board.san(slip.played)}"
+                console.forward(
+                    f"{task.record.source}:{review.line.file_lines[index]}: "
+                    f"{move}{slip.mark.symbol} {slip.before} to {slip.after}; "
+                    f"{slip.line[0]} was best"
+                )
 
 
 def annotate(
     options: argparse.Namespace, program: str, checkpoint: Checkpoint, console: Console
 ) -> Counter[str]:
-    limits = limits_text(options)
+    settings = settings_of(options)
     tally: Counter[str] = Counter()
+    searchers = searchers_for(program, settings, console.forward)
+    analysis = Analysis(searchers, checkpoint, settings.variations, tries=bool(options.html))
     with ExitStack() as stack:
-        pgn_file = stack.enter_context(destination(options.output))
-        html_file = options.html and stack.enter_context(destination(options.html))
-        pgn, report = PgnOutput(pgn_file.write), html_file and Report(html_file.write, limits)
-        engine = Engine(program, engine_flags(options), console.forward)
-        stack.callback(engine.stop)
+        outputs = Outputs(options, settings, checkpoint, stack)
         console.progress("analysing")
-        for task in analyse(all_records(options.games), engine, checkpoint):
-            write_game(task, limits, pgn, checkpoint)
+        records = chosen_records(options.games, settings.player)
+        for task in stack.enter_context(closing(analysis.tasks(records))):
+            outputs.add(task)
+            if settings.variations:
+                list_unsound_moves(task, settings.player, console)
             account_for(task, tally, console)
-            if report and task.record.is_game():
-                report.add(task)
         if not tally:
-            raise InputError(f"there are no games in {', '.join(options.games)}")
-        if report:
-            report.finish(summary(tally))
-        engine.stop(EXIT_SECONDS)
-        for file in filter(None, (html_file, pgn_file)):
-            file.check_ready()
+            whose = f" of {settings.player}" if settings.player else ""
+            raise InputError(f"there are no games{whose} in {', '.join(options.games)}")
+        outputs.finish(summary(tally))
     return tally
 
 
@@ -123,7 +124,8 @@ def main(engine_folder: Path) -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, stop)
-    checkpoint = Checkpoint(checkpoint_path(options.output, options.html), search_settings(options))
+    path = checkpoint_path(options.output, *side_outputs(options).values())
+    checkpoint = Checkpoint(path, settings_of(options).search_text())
     status = EXIT_REJECTED
     try:
         program = find_engine(options.engine, engine_folder)

@@ -6,19 +6,35 @@ import re
 import stat
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
+from annotation import json_output, puzzles, report
 from annotation.checkpoint import checkpoint_path
 from annotation.destination import STANDARD_OUTPUT
 from annotation.own_tags import is_annotated
 from annotation.pipeline import prepare
-from annotation.records import STANDARD_INPUT, Record, read_records
-from annotation.report import is_report
+from annotation.records import Record, read_records
+from annotation.sources import COMPRESSED_SUFFIXES, STANDARD_INPUT, is_compressed
 from annotation.spelling import MOVE
 from annotation.tokens import Kind
 from common.files import InputError
 
 File = Path | str | int
 WAY_OUT = "choose another name, or remove the file first"
+SIGNATURE_WITHIN = 1024  # bytes of the start
+
+
+class SideOutput(NamedTuple):
+    noun: str
+    example: str
+    signature: re.Pattern[bytes]  # how an earlier one begins
+
+
+SIDE_OUTPUTS = {
+    "html": SideOutput("report", "report.html", report.SIGNATURE),
+    "json": SideOutput("review", "review.json", re.compile(re.escape(json_output.START))),
+    "puzzles": SideOutput("set of puzzles", "puzzles.pgn", re.compile(re.escape(puzzles.START))),
+}
 
 
 def is_same_file(first: File, second: File) -> bool:
@@ -53,31 +69,50 @@ def is_earlier_output(path: Path) -> bool:
     return False
 
 
-def output_conflict(output: Path | None, inputs: list[File]) -> str | None:
+def is_earlier_side_output(path: Path, name: str) -> bool:
+    with suppress(OSError, InputError), path.open("rb") as file:
+        if not SIDE_OUTPUTS[name].signature.match(file.read(SIGNATURE_WITHIN)):
+            return False
+        # The user may have added games to the puzzles.
+        return name != "puzzles" or all(map(puzzles.is_own, read_records(str(path))))
+    return False
+
+
+def output_conflict(output: Path | None, inputs: list[File], player: str | None) -> str | None:
     if not output:
         if is_among(STANDARD_OUTPUT, inputs):
             return "standard output is one of the inputs; use --output to annotate a file in place"
-    elif has_content(output) and not is_among(output, inputs) and not is_earlier_output(output):
+    elif output.suffix.lower() in COMPRESSED_SUFFIXES or is_compressed(output):
+        return f"--output {output} would not be compressed; choose a name that ends in .pgn"
+    elif is_among(output, inputs):
+        if player:
+            return f"--player leaves out the other games, so --output {output} cannot be an input"
+    elif has_content(output) and not is_earlier_output(output):
         return f"--output {output} is neither an input nor an earlier output; {WAY_OUT}"
     return None
 
 
-def report_conflict(html: Path, output: Path | None, inputs: list[File]) -> str | None:
-    if html.suffix.lower() == ".pgn" or is_among(html, inputs):
-        return f"--html {html} would overwrite games; name the report, as in --html report.html"
-    if html.resolve() == output.resolve() if output else is_same_file(html, STANDARD_OUTPUT):
-        return "the report and the PGN cannot go to the same file"
-    if has_content(html) and not is_report(html):
-        return f"--html {html} would overwrite a file that is no report; {WAY_OUT}"
+def side_conflict(name: str, path: Path, inputs: list[File]) -> str | None:
+    noun, example, _ = SIDE_OUTPUTS[name]
+    if is_among(path, inputs) or path.suffix.lower() == ".pgn" != Path(example).suffix:
+        return f"--{name} {path} would overwrite games; name the {noun}, as in --{name} {example}"
+    if has_content(path) and not is_earlier_side_output(path, name):
+        return f"--{name} {path} would overwrite a file that is no {noun}; {WAY_OUT}"
     return None
+
+
+def side_outputs(options: argparse.Namespace) -> dict[str, Path]:
+    return {name: path for name in SIDE_OUTPUTS if (path := getattr(options, name))}
 
 
 def conflict(options: argparse.Namespace) -> str | None:
     inputs: list[File] = [0 if path == STANDARD_INPUT else path for path in options.games]
-    html, output = options.html, options.output
-    checkpoint = checkpoint_path(output, html)
-    if checkpoint and (
-        is_among(checkpoint, inputs) or (html and html.resolve() == checkpoint.resolve())
-    ):
+    output, others = options.output, side_outputs(options)
+    targets = [path.resolve() for path in (output, *others.values()) if path]
+    checkpoint = checkpoint_path(output, *others.values())
+    if checkpoint and (is_among(checkpoint, inputs) or checkpoint.resolve() in targets):
         return f"{checkpoint} is this run's checkpoint; give another --output"
-    return (html and report_conflict(html, output, inputs)) or output_conflict(output, inputs)
+    if len(set(targets)) < len(targets) or (not output and is_among(STANDARD_OUTPUT, [*targets])):
+        return "two outputs cannot go to the same file"
+    problems = (side_conflict(name, path, inputs) for name, path in others.items())
+    return next(filter(None, problems), None) or output_conflict(output, inputs, options.player)

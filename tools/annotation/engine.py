@@ -11,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import chess
+
 from annotation.score import DRAWN, Score
 
 PROGRAM = "rookery"
@@ -19,6 +21,7 @@ EXIT_UNUSABLE = 3
 # Holds the answers of a whole GPU launch, so that the engine need not wait for Python.
 PIPE_SIZE = 2**20
 EXIT_SECONDS = 5
+LINE_PLIES = 8
 
 
 class EngineError(Exception):
@@ -27,11 +30,28 @@ class EngineError(Exception):
         self.status = status
 
 
+class Choice(NamedTuple):
+    score: Score
+    pv: tuple[str, ...]
+
+
 class Answer(NamedTuple):
     score: Score
     depth: int = 0
     pv: tuple[str, ...] = ()
     error: str | None = None
+    others: tuple[Choice, ...] = ()  # the next best moves
+    is_deep: bool = False
+    tries: tuple[Choice, ...] = ()  # every legal move with its reply, from the quick pass
+
+    def choices(self) -> list[Choice]:
+        return [Choice(self.score, self.pv), *self.others] if self.pv else []
+
+
+def engine_move(board: chess.Board, uci: str) -> chess.Move:
+    """The engine's moves are legal, so only castling needs the slower parser, for its notation."""
+    move = chess.Move.from_uci(uci)
+    return board.parse_uci(uci) if move.from_square == board.king(board.turn) else move
 
 
 def find_engine(named: str | None, folder: Path) -> str:
@@ -44,16 +64,22 @@ def find_engine(named: str | None, folder: Path) -> str:
     raise EngineError(f"{PROGRAM} is not in {folder} or on PATH; build it, or give --engine")
 
 
-def parse_answer(row: dict[str, Any]) -> Answer:
-    if "error" in row:
-        return Answer(DRAWN, error=row["error"])
-    sign = 1 if row["fen"].split()[1] == "w" else -1
+def parse_choice(row: dict[str, Any], sign: int) -> Choice:
     mate = row["score"].get("mate")
     if mate is None:
         score = Score(sign * row["score"]["cp"])
     else:
         score = Score(sign if mate > 0 else -sign, abs(mate))
-    return Answer(score, row["depth"], tuple(row["pv"]))
+    return Choice(score, tuple(row["pv"][:LINE_PLIES]))
+
+
+def parse_answer(row: dict[str, Any]) -> Answer:
+    if "error" in row:
+        return Answer(DRAWN, error=row["error"])
+    sign = 1 if row["fen"].split()[1] == "w" else -1
+    score, pv = parse_choice(row, sign)
+    others = tuple(parse_choice(line, sign) for line in row.get("lines", [])[1:])
+    return Answer(score, row["depth"], pv, others=others)
 
 
 class Engine:
@@ -71,21 +97,17 @@ class Engine:
         for stream in (self.requests, self.answers):
             with suppress(OSError):  # a smaller pipe is only slower
                 fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
-        self.has_work = False
         self.forwarder = threading.Thread(
             target=forward, args=(self.process.stderr, tell), daemon=True
         )
         self.forwarder.start()
 
     def ask(self, requests: list[str]) -> None:
-        self.has_work |= bool(requests)
         with suppress(BrokenPipeError):  # the reader finds out why
             self.requests.write("".join(f"{request}\n" for request in requests).encode())
             self.requests.flush()
 
     def ask_no_more(self) -> None:
-        if not self.has_work:
-            self.process.kill()  # or it would complain of an empty input that the user never gave
         with suppress(BrokenPipeError):
             self.requests.close()
 

@@ -1,98 +1,194 @@
-"""The report's pictures, in SVG. Their colours are in report.css."""
+"""Every move's figures as plain data, for --json, for programs and for the report."""
 
-import math
+import re
+from collections.abc import Sequence
+from typing import Literal, TypedDict
 
 import chess
-import chess.svg
 
-from annotation.game import move_number
-from annotation.judgement import Review, Slip
+from annotation.consequences import Kind, consequences
+from annotation.engine import Choice, engine_move
+from annotation.judgement import LineReview, Review, Slip
+from annotation.names import SIDE_TAGS
+from annotation.notes import COMMENTS, foreign_notes
+from annotation.pipeline import Task
+from annotation.records import TAGS, Record
+from annotation.score import Score
+from annotation.tokens import Kind as TokenKind
+from annotation.tokens import Token
+from common.text import readable
 
-SQUARE = chess.svg.SQUARE_SIZE
-BOARD = 8 * SQUARE
-ARROW_HEAD = 20  # it is drawn beyond the end of the shaft
-MOST_TICKS = 8
-TICK_STEPS = (1, 2, 5, 10, 20, 50)  # in moves
+OPENING_MOVES = 12
+ENDGAME_PIECES = 6  # or fewer, of both sides, not counting kings and pawns
+CLOCK = re.compile(r"\[%clk\s+(?:(\d{1,4}):)?(\d{1,4}):(\d\d?(?:\.\d{1,6})?)\s*\]")
+COMMAND = re.compile(r"\[%[^\[\]]*\]")  # such as a clock
+
+Phase = Literal["opening", "middlegame", "endgame"]
 
 
-def shared_definitions() -> str:
-    """What every diagram refers to, so that it is in the file only once."""
-    pieces = "".join(f'<g id="{letter}">{art}</g>' for letter, art in chess.svg.PIECES.items())
-    dark_squares = "".join(
-        "M{} {}".format(*corner(square)) + f"h{SQUARE}v{SQUARE}h-{SQUARE}z"
-        for square in chess.SquareSet(chess.BB_DARK_SQUARES)
+class ScoreFigures(TypedDict):
+    cp: int | None
+    mate: int | None
+    chances: float
+    text: str
+
+
+class LineFigures(TypedDict):
+    score: ScoreFigures
+    san: list[str]
+    uci: list[str]
+
+
+class ConsequenceFigures(TypedDict):
+    kind: Kind
+    text: str
+
+
+class MistakeFigures(TypedDict):
+    mark: str
+    name: str
+    consequences: list[ConsequenceFigures]
+    refutation: LineFigures
+
+
+class MoveFigures(TypedDict):
+    ply: int
+    side: str
+    san: str
+    uci: str
+    fen: str
+    phase: Phase
+    clock: float | None
+    comment: str
+    score: ScoreFigures
+    depth: int
+    loss: float | None
+    lines: list[LineFigures]
+    only_move: bool
+    mistake: MistakeFigures | None
+
+
+class VariationFigures(TypedDict):
+    parent: int | None
+    moves: list[MoveFigures]
+
+
+class GameFigures(TypedDict):
+    file: str
+    line: int
+    tags: dict[str, str]
+    error: str | None
+    accuracy: dict[str, float]
+    moves: list[MoveFigures]
+    variations: list[VariationFigures]
+
+
+def score_figures(score: Score) -> ScoreFigures:
+    return {
+        "cp": score.centipawns if score.mate is None else None,
+        "mate": score.mate and score.mate * score.centipawns,
+        "chances": round(score.chances(), 1),
+        "text": str(score),
+    }
+
+
+def line_figures(start: chess.Board, choice: Choice) -> LineFigures:
+    board = start.copy(stack=False)
+    figures: LineFigures = {"score": score_figures(choice.score), "san": [], "uci": []}
+    for uci in choice.pv:
+        move = engine_move(board, uci)
+        figures["uci"].append(board.uci(move))
+        figures["san"].append(board.san_and_push(move))
+    return figures
+
+
+def mistake_figures(slip: Slip) -> MistakeFigures:
+    board, side = slip.board, slip.board.turn
+    played = (board.uci(slip.played), *slip.refutation)
+    found = consequences(board, slip.pv, played, slip.before.pov(side), slip.after.pov(side))
+    return {
+        "mark": slip.mark.symbol,
+        "name": slip.mark.name,
+        "consequences": [{"kind": kind, "text": text} for kind, text in found],
+        "refutation": line_figures(board, Choice(slip.after, played)),
+    }
+
+
+def phase_of(board: chess.Board) -> Phase:
+    if (board.occupied & ~board.pawns & ~board.kings).bit_count() <= ENDGAME_PIECES:
+        return "endgame"
+    return "opening" if board.fullmove_number <= OPENING_MOVES else "middlegame"
+
+
+def comment_text(notes: Sequence[Token]) -> str:
+    return " ".join(
+        readable(note.text[1 : -1 if note.kind is TokenKind.COMMENT else None])
+        for note in notes
+        if note.kind in COMMENTS
     )
-    board = (
-        f'<g id="squares"><rect class="light" width="{BOARD}" height="{BOARD}"/>'
-        f'<path class="dark" d="{dark_squares}"/>{coordinates()}</g>'
-    )
-    heads = "".join(
-        f'<marker id="{name}" class="{name}" markerWidth="3" markerHeight="3" refY="1.5" '
-        'orient="auto"><path d="M0 0l2.5 1.5L0 3z"/></marker>'
-        for name in ("played", "best")
-    )
-    return f'<svg id="shared" aria-hidden="true"><defs>{pieces}{board}{heads}</defs></svg>'
 
 
-def corner(square: chess.Square) -> tuple[int, int]:
-    return chess.square_file(square) * SQUARE, (7 - chess.square_rank(square)) * SQUARE
+def seconds_left(comments: str) -> float | None:
+    clock = CLOCK.search(comments)
+    return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3]) if clock else None
 
 
-def coordinates() -> str:
-    labels = []
-    for index in range(8):
-        x, y = corner(chess.square(index, index))
-        labels.append(f'<text x="{x + SQUARE - 8}" y="{BOARD - 3}">{"abcdefgh"[index]}</text>')
-        labels.append(f'<text x="2" y="{y + 11}">{index + 1}</text>')
-    return f'<g class="coordinates">{"".join(labels)}</g>'
+def move_figures(review: LineReview, index: int, board: chess.Board, said: str) -> MoveFigures:
+    move, before, after = review.line.moves[index], *review.answers[index : index + 2]
+    slip, loss = review.slips.get(index), review.losses.get(index)
+    # Whole lines in SAN for every move would take longer than a GPU takes to find them.
+    plies = None if slip or index in review.only_moves else 1
+    choices = [Choice(score, pv[:plies]) for score, pv in before.choices()]
+    return {
+        "ply": board.ply() + 1,
+        "side": chess.COLOR_NAMES[board.turn],
+        "san": board.san(move),
+        "uci": board.uci(move),
+        "fen": board.fen(),
+        "phase": phase_of(board),
+        "clock": seconds_left(said),
+        "comment": " ".join(COMMAND.sub("", said).split()),
+        "score": score_figures(after.score),
+        "depth": after.depth,
+        "loss": None if loss is None else round(loss, 2),
+        "lines": [line_figures(board, choice) for choice in choices],
+        "only_move": index in review.only_moves,
+        "mistake": mistake_figures(slip) if slip else None,
+    }
 
 
-def arrow(move: chess.Move, name: str) -> str:
-    (x, y), (end_x, end_y) = corner(move.from_square), corner(move.to_square)
-    share = 1 - ARROW_HEAD / math.hypot(end_x - x, end_y - y)
-    return (
-        f'<path class="arrow {name}" d="M{x + SQUARE / 2} {y + SQUARE / 2}'
-        f'l{(end_x - x) * share:.0f} {(end_y - y) * share:.0f}"/>'
-    )
+def moves_figures(review: LineReview, notes: Sequence[Sequence[Token]] = ()) -> list[MoveFigures]:
+    return [
+        move_figures(review, index, board, comment_text(notes[index]) if notes else "")
+        for index, board in enumerate(review.line.boards())
+    ]
 
 
-def diagram(slip: Slip) -> str:
-    """The position before the move."""
-    pieces = "".join(
-        '<use href="#{}" x="{}" y="{}"/>'.format(piece.symbol(), *corner(square))
-        for square, piece in slip.board.piece_map().items()
-    )
-    return (
-        f'<svg class="board" viewBox="0 0 {BOARD} {BOARD}" role="img">'
-        f'<title>{slip.board.fen()}</title><use href="#squares"/>{pieces}'
-        f"{arrow(slip.played, 'played')}{arrow(slip.best, 'best')}</svg>"
-    )
+def variation_figures(review: LineReview) -> VariationFigures:
+    parent = review.line.parent[0] if review.line.parent else 0
+    return {"parent": parent - 1 if parent else None, "moves": moves_figures(review)}
 
 
-def ticks(first_ply: int, plies: int) -> str:
-    moves = plies / 2
-    step = next((step for step in TICK_STEPS if moves <= step * MOST_TICKS), int(moves) // 4)
-    return "".join(
-        f'<span style="left:{100 * index / plies:.1f}%">{move_number(ply).rstrip(".")}</span>'
-        for index, ply in enumerate(range(first_ply, first_ply + plies - 1), 1)
-        if ply % 2 == 0 and (ply // 2 + 1) % step == 0
-    )
+def tags_of(record: Record) -> dict[str, str]:
+    """With their names as the file spells them."""
+    tokens = (token for token in record.tokens if token.kind in TAGS)
+    names = (token.text[1:].partition('"')[0].strip() for token in tokens)
+    return {readable(name): readable(record.tag(name)) for name in names}
 
 
-def graph(review: Review, labels: dict[int, str], links: dict[int, str]) -> str:
-    """White's chances through the game. Dots and numbers are HTML, so that they do not stretch."""
-    heights = [100 - answer.score.chances() for answer in review.answers]
-    plies = len(heights) - 1
-    curve = " ".join(f"{index},{height:.1f}" for index, height in enumerate(heights))
-    dots = "".join(
-        f'<a class="dot {slip.mark.name.lower()}" title="{labels[index]}"'
-        + (f' href="#{links[index]}"' if index in links else "")
-        + f' style="left:{100 * (index + 1) / plies:.1f}%;top:{heights[index + 1]:.1f}%"></a>'
-        for index, slip in review.slips.items()
-    )
-    return (
-        f'<div class="graph"><svg viewBox="0 0 {plies} 100" preserveAspectRatio="none" role="img" '
-        f'aria-label="Winning chances, move by move"><polygon points="0,100 {curve} {plies},100"/>'
-        f'<path d="M0 50H{plies}"/></svg>{dots}</div>'
-        f'<div class="ticks">{ticks(review.first_ply, plies)}</div>'
-    )
+def accuracy_figures(review: Review) -> dict[str, float]:
+    sides = (side for side in SIDE_TAGS if side in review.accuracy)
+    return {chess.COLOR_NAMES[side]: round(review.accuracy[side], 1) for side in sides}
+
+
+def game_figures(task: Task) -> GameFigures:
+    record, review = task.record, task.review
+    return {
+        "file": readable(record.source),
+        "line": task.fault.line if task.fault else record.first_line(),
+        "tags": tags_of(record),
+        "error": str(task.fault) if task.fault else None,
+        "accuracy": accuracy_figures(review) if review else {},
+        "moves": moves_figures(review.main, foreign_notes(review.game)) if review else [],
+        "variations": list(map(variation_figures, review.side_lines)) if review else [],
+    }

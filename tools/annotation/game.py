@@ -61,7 +61,7 @@ def quoted(text: str) -> str:
 
 
 def group_variations(tokens: list[Token]) -> Iterator[Token]:
-    """Makes one token of each variation, which is kept but never played through."""
+    """Makes one token of each variation."""
     depth = start = 0
     for index, token in enumerate(tokens):
         if token.kind is Kind.OPEN:

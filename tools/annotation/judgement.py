@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple
 
 import chess
 
-from annotation.engine import Answer
+from annotation.engine import Answer, engine_move
 from annotation.game import Game, move_number
-from annotation.mainline import Mainline
+from annotation.lines import Line
 from annotation.score import DRAWN, Score
 
-LINE_PLIES = 8
 HALVING_LOSS = 20  # the typical loss that halves accuracy
 
 
@@ -30,6 +30,8 @@ MARKS = (BLUNDER, MISTAKE, INACCURACY)
 # To miss a mate with a lead above this many centipawns, or to allow one from as far behind, is
 # less than a blunder.
 MILDER_MATE_MARKS = ((999, INACCURACY), (700, MISTAKE))
+# A move is the only one if every other is a blunder.
+ONLY_MOVE_GAP = BLUNDER.least_loss
 
 
 @dataclass
@@ -40,30 +42,38 @@ class Slip:
     loss: float
     board: chess.Board  # before the move
     played: chess.Move
-    best: chess.Move
-    line: list[str]  # in SAN, beginning with the best move
+    pv: tuple[str, ...]  # beginning with the best move
+    line: list[str]  # the same in SAN
+    refutation: tuple[str, ...]  # what would follow the move played
     before: Score
     after: Score
 
 
 @dataclass
+class LineReview:
+    line: Line
+    answers: list[Answer]  # one for the start, and one after each ply
+    losses: dict[int, float]  # by the ply's index, but for null moves
+    slips: dict[int, Slip]
+    only_moves: set[int]
+
+
+@dataclass
 class Review:
     game: Game
-    first_ply: int
-    answers: list[Answer]  # one for the start, and one after each ply
-    slips: dict[int, Slip]  # by the ply's index
+    main: LineReview
+    side_lines: list[LineReview]
     accuracy: dict[chess.Color, float]  # of the sides that moved
 
 
-def accuracy_of(losses: list[float]) -> float:
+def accuracy_from(mean_square: float) -> float:
     """The root mean square lets one blunder outweigh many easy moves, as it does in a game."""
-    typical = math.sqrt(sum(loss * loss for loss in losses) / len(losses))
-    return 100 * math.pow(0.5, typical / HALVING_LOSS)
+    return 100 * math.pow(0.5, math.sqrt(mean_square) / HALVING_LOSS)
 
 
 def san_line(board: chess.Board, pv: tuple[str, ...]) -> list[str]:
     board = board.copy(stack=False)
-    return [board.san_and_push(board.parse_uci(uci)) for uci in pv[:LINE_PLIES]]
+    return [board.san_and_push(engine_move(board, uci)) for uci in pv]
 
 
 def numbered(line: list[str], first_ply: int) -> list[str]:
@@ -92,44 +102,83 @@ def mark_for(before: Score, after: Score) -> Mark | None:
     return next((mark for mark in MARKS if loss_of(before, after) >= mark.least_loss), None)
 
 
-def outcome_of(board: chess.Board, move: chess.Move, before: Answer, after: Score) -> Score:
+def is_engines_choice(line: Line, answers: list[Answer], index: int) -> bool:
+    return answers[index].pv[:1] == (line.ucis[index],)
+
+
+def scores_of(line: Line, answers: list[Answer], index: int) -> tuple[Score, Score]:
+    """Before and after a move, for the side that made it."""
+    side = line.side(index)
+    before, after = answers[index].score.pov(side), answers[index + 1].score.pov(side)
+    # The engine applies the draw rules within a search, but plays on from the position given.
+    is_drawn = line.ends_drawn and index == len(line.moves) - 1
+    # The move may have earned a draw, even if nobody claimed it.
+    if is_drawn or (index in line.drawing_plies and after.centipawns < 0):
+        after = DRAWN
+    return before, after
+
+
+def judged_scores(line: Line, answers: list[Answer], index: int) -> tuple[Score, Score]:
     """If the engine's own choice looks worse a ply later, that is not the player's fault."""
-    is_best = not before.pv or before.pv[0] == board.uci(move, chess960=True)
-    return before.score if is_best else after
+    before, after = scores_of(line, answers, index)
+    is_best = not answers[index].pv or is_engines_choice(line, answers, index)
+    return before, before if is_best else after
 
 
-def slip_of(board: chess.Board, move: chess.Move, before: Answer, after: Score) -> Slip | None:
-    scores = before.score.pov(board.turn), after.pov(board.turn)
-    if not (mark := mark_for(*scores)):
-        return None
-    return Slip(
-        mark=mark,
-        loss=loss_of(*scores),
-        board=board.copy(stack=False),
-        played=move,
-        best=board.parse_uci(before.pv[0]),
-        line=san_line(board, before.pv),
-        before=before.score,
-        after=after,
+def mark_of(line: Line, answers: list[Answer], index: int) -> Mark | None:
+    return mark_for(*judged_scores(line, answers, index)) if line.moves[index] else None
+
+
+def second_best_loss(answer: Answer, side: chess.Color) -> float:
+    return loss_of(answer.score.pov(side), answer.others[0].score.pov(side)) if answer.others else 0
+
+
+def is_obvious(line: Line, index: int) -> bool:
+    """Taking the piece that has just moved earns no praise, and every recapture is of that kind."""
+    return index > 0 and line.moves[index].to_square == line.moves[index - 1].to_square
+
+
+def is_only_move(line: Line, answers: list[Answer], index: int) -> bool:
+    answer = answers[index]
+    return (
+        answer.is_deep
+        and is_engines_choice(line, answers, index)
+        and not is_obvious(line, index)
+        and answers[index + 1].score.mate != 0
+        and second_best_loss(answer, line.side(index)) >= ONLY_MOVE_GAP
     )
 
 
-def review_game(game: Game, mainline: Mainline, answers: list[Answer]) -> Review:
-    # The engine applies the draw rules within a search, but plays on from the position given.
-    if len(mainline.moves) - 1 in mainline.drawing_plies and not game.is_decisive():
+def review_line(line: Line, answers: list[Answer]) -> LineReview:
+    if line.ends_drawn:
         answers = [*answers[:-1], Answer(DRAWN)]
-    board = mainline.start.copy()
-    losses: dict[chess.Color, list[float]] = {}
-    slips = {}
-    for index, move in enumerate(mainline.moves):
-        if move:
-            side, before, after = board.turn, answers[index], answers[index + 1].score
-            if index in mainline.drawing_plies and after.pov(side).centipawns < 0:
-                after = DRAWN  # the move earned a draw, even if nobody claimed it
-            after = outcome_of(board, move, before, after)
-            losses.setdefault(side, []).append(loss_of(before.score.pov(side), after.pov(side)))
-            if slip := slip_of(board, move, before, after):
-                slips[index] = slip
-        board.push(move)
-    accuracy = {side: accuracy_of(side_losses) for side, side_losses in losses.items()}
-    return Review(game, mainline.start.ply(), answers, slips, accuracy)
+    review = LineReview(line, answers, {}, {}, set())
+    for index, (board, move) in enumerate(zip(line.boards(), line.moves, strict=True)):
+        if not move:
+            continue
+        before, after = judged_scores(line, answers, index)
+        review.losses[index] = loss_of(before, after)
+        if mark := mark_for(before, after):
+            review.slips[index] = Slip(
+                mark=mark,
+                loss=review.losses[index],
+                board=board.copy(stack=False),
+                played=move,
+                pv=answers[index].pv,
+                line=san_line(board, answers[index].pv),
+                refutation=answers[index + 1].pv,
+                before=answers[index].score,
+                after=after.pov(board.turn),
+            )
+        elif is_only_move(line, answers, index):
+            review.only_moves.add(index)
+    return review
+
+
+def review_game(game: Game, lines: list[Line], answers: list[list[Answer]]) -> Review:
+    main, *side_lines = map(review_line, lines, answers)
+    squares: dict[chess.Color, list[float]] = {}
+    for index, loss in main.losses.items():
+        squares.setdefault(main.line.side(index), []).append(loss * loss)
+    accuracy = {side: accuracy_from(fmean(values)) for side, values in squares.items()}
+    return Review(game, main, side_lines, accuracy)

@@ -1,12 +1,14 @@
 """Writes games back. Apart from the additions, only the space between tokens changes."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from annotation.game import Game, move_number
 from annotation.judgement import Review
 from annotation.notes import annotated, foreign_notes, kept_tags
 from annotation.own_tags import ACCURACY_TAGS, FORMAT_VERSION, OWN_TAGS, RUN_TAG
 from annotation.records import LINE_END, Record, tag_name
+from annotation.sources import NOT_UTF8, as_unicode
 from annotation.tokens import SPACE, Kind, Token, pgn_text
 from common.text import BOM, to_bytes
 
@@ -66,12 +68,13 @@ def movetext(review: Review, notes: list[list[Token]]) -> Iterator[Token]:
         numbers = [token.text for token in ply.lead if token.kind is Kind.NUMBER]
         if not numbers:
             # After a comment Black's move needs a number, which follows the game's own count.
-            count = review.first_ply + index
+            count = review.main.line.start.ply() + index
             number = f"{written_number}..." if written_number and count % 2 else move_number(count)
             yield from (SPACE, Token(Kind.NUMBER, number), SPACE)
         written_number = numbers[0].rstrip(".… ") if numbers else ""
         yield ply.word
-        yield from annotated(notes[index], review.answers[index + 1], review.slips.get(index))
+        answer, slip = review.main.answers[index + 1], review.main.slips.get(index)
+        yield from annotated(notes[index], answer, slip)
     yield from game.rest
     yield from (SPACE, *game.tail[:1])
 
@@ -105,8 +108,10 @@ def annotated_text(review: Review, limits: str) -> str:
 
 
 class PgnOutput:
-    def __init__(self, write: Callable[[bytes], None]) -> None:
+    def __init__(self, write: Callable[[bytes], None], needs_utf8: Callable[[], bool]) -> None:
+        """Games in an older encoding keep it, whichever it is, unless others would differ."""
         self.write = write
+        self.needs_utf8 = cache(needs_utf8)  # it may read all the inputs, so it is asked late
         self.owed = ""  # line ends, to make a blank line before the next game
         self.started = False
         self.copying: str | None = None  # the file whose record was last passed through
@@ -119,6 +124,8 @@ class PgnOutput:
             text = text if continues_copy else self.owed + text.removeprefix(BOM)
         if not text:
             return
+        if NOT_UTF8.search(text) and self.needs_utf8():
+            text = as_unicode(text)
         self.write(to_bytes(text))
         self.started = True
         self.copying = None if annotated_pgn else record.source

@@ -1,45 +1,48 @@
-"""Streams games through the engine: a thread reads and asks while the caller takes reviews."""
+"""Streams games through the engine.
+
+One thread reads and asks for the first pass. Each game then has a thread of its own for the further
+passes, which mostly waits, so that the engines always have the positions of many games to work on.
+"""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
-from queue import Queue
+from itertools import islice
+from queue import Empty, Queue
 
 from annotation.checkpoint import Checkpoint
-from annotation.engine import Answer, Engine
+from annotation.engine import Answer
 from annotation.game import BrokenGameError, Game, parse_game
 from annotation.judgement import Review, review_game
-from annotation.mainline import Mainline, play_through
+from annotation.lines import Tree, play_through
+from annotation.names import sides_of
+from annotation.notes import foreign_notes
 from annotation.own_tags import check_version
-from annotation.records import Record
+from annotation.passes import add_tries, deepen
+from annotation.records import Record, read_records
+from annotation.searcher import Searchers
+from annotation.settings import Pass
 
 # Enough to keep several GPU launches full, and the bound on memory.
 GAMES_IN_FLIGHT = 500
 # A game counts once more for each of these in its text, so that few huge ones are held at once.
 LARGE_GAME_SIZE = 2**14
-# Games share their openings and little else.
-SHARED_PLIES = 20
-MAX_SHARED_POSITIONS = 20_000
-
-
-@dataclass
-class Slot:
-    """Where a position's answer will be, for all the games that reach it."""
-
-    answer: Answer | None = None
 
 
 @dataclass
 class Task:
     record: Record
-    played: tuple[Game, Mainline] | None = None
-    slots: list[Slot] = field(default_factory=list)
+    played: tuple[Game, Tree] | None = None
     fault: BrokenGameError | None = None
     review: Review | None = None
+    answers: list[Answer] = field(default_factory=list)  # one for each request
     is_resumed: bool = False  # its answers come from the checkpoint
+    done: Future[None] = field(default_factory=Future)
 
     def requests(self) -> list[str]:
-        return self.played[1].requests if self.played else []
+        return self.played[1].requests() if self.played else []
 
 
 class TaskQueue(Queue[Task | Exception | None]):
@@ -66,75 +69,85 @@ class TaskQueue(Queue[Task | Exception | None]):
         return item
 
 
-def prepare(record: Record) -> Task:
+def chosen_records(paths: list[str], player: str | None) -> Iterator[Record]:
+    for path in paths:
+        yield from (record for record in read_records(path) if sides_of(record, player))
+
+
+def prepare(record: Record, variations: bool = False) -> Task:
     try:
         check_version(record)
         game = parse_game(record)
-        return Task(record, (game, play_through(game)) if game.plies else None)
+        if not game.plies:
+            return Task(record)
+        return Task(record, (game, play_through(game, foreign_notes(game) if variations else None)))
     except BrokenGameError as fault:
         return Task(record, fault=fault)
 
 
-def assign_slots(task: Task, shared: dict[str, Slot]) -> list[str]:
-    """Returns the requests that have not been asked before."""
-    if len(shared) > MAX_SHARED_POSITIONS:
-        shared.clear()
-    new = []
-    for index, request in enumerate(task.requests()):
-        slot = shared.get(request)
-        if not slot:
-            slot = Slot()
-            new.append(request)
-            if index < SHARED_PLIES:
-                shared[request] = slot
-        task.slots.append(slot)
-    return new
+@dataclass
+class Analysis:
+    searchers: Searchers
+    checkpoint: Checkpoint
+    variations: bool = False
+    tries: bool = False  # whether to judge the moves that a reader of the report may try
 
+    def examine(self, task: Task, game: Game, tree: Tree, first: Iterator[Answer]) -> None:
+        answers = [list(islice(first, len(line.positions))) for line in tree.lines]
+        if error := next((each.error for line in answers for each in line if each.error), None):
+            task.fault = BrokenGameError(task.record.first_line(), f"the engine says: {error}")
+            return
+        if not task.is_resumed:
+            deepen(tree.lines, answers, self.searchers)
+        if self.tries:
+            add_tries(tree.lines[0], answers[0], self.searchers)
+        task.answers = [answer for line in answers for answer in line]
+        task.review = review_game(game, tree.lines, answers)
 
-def resume(task: Task, checkpoint: Checkpoint) -> bool:
-    if answers := checkpoint.recall(task.requests()):
-        task.slots = [Slot(answer) for answer in answers]
-        task.is_resumed = True
-    return task.is_resumed
+    def complete(self, task: Task, game: Game, tree: Tree, first: Iterator[Answer]) -> None:
+        try:
+            self.examine(task, game, tree, first)
+            task.done.set_result(None)
+        except Exception as error:
+            task.done.set_exception(error)
 
+    def begin(self, task: Task) -> None:
+        if not task.played:
+            task.done.set_result(None)
+            return
+        game, tree = task.played
+        if recalled := self.checkpoint.recall(task.requests()):
+            first, task.is_resumed = iter(recalled), True
+        else:
+            positions = (position for line in tree.lines for position in line.positions)
+            first = self.searchers[Pass.FIRST].ask(positions)
+        threading.Thread(target=self.complete, args=(task, game, tree, first), daemon=True).start()
 
-def feed(
-    records: Iterable[Record], engine: Engine, checkpoint: Checkpoint, tasks: TaskQueue
-) -> None:
-    shared: dict[str, Slot] = {}
-    ending = None
-    try:
-        for record in records:
-            task = prepare(record)
-            requests = [] if resume(task, checkpoint) else assign_slots(task, shared)
-            tasks.put(task)  # first, or a long game could fill both pipes with nobody reading
-            engine.ask(requests)
-    except Exception as error:
-        ending = error
-    engine.ask_no_more()
-    tasks.put(ending)
+    def feed(self, records: Iterable[Record], tasks: TaskQueue) -> None:
+        ending = None
+        try:
+            for record in records:
+                task = prepare(record, self.variations)
+                self.begin(task)
+                tasks.put(task)
+        except Exception as error:
+            ending = error
+        self.searchers[Pass.FIRST].ask_no_more()
+        tasks.put(ending)
 
-
-def complete(task: Task, engine: Engine) -> None:
-    if not task.played:
-        return
-    answers = []
-    for slot in task.slots:
-        # Answers come in the order of asking, so the next one belongs to the first empty slot.
-        slot.answer = slot.answer or engine.next_answer()
-        answers.append(slot.answer)
-    if error := next((answer.error for answer in answers if answer.error), None):
-        task.fault = BrokenGameError(task.record.first_line(), f"the engine says: {error}")
-    else:
-        task.review = review_game(*task.played, answers)
-
-
-def analyse(records: Iterable[Record], engine: Engine, checkpoint: Checkpoint) -> Iterator[Task]:
-    """Each record in order, with its review, its fault, or neither if it has no moves."""
-    tasks = TaskQueue()
-    threading.Thread(target=feed, args=(records, engine, checkpoint, tasks), daemon=True).start()
-    while task := tasks.get():
-        if isinstance(task, Exception):
-            raise task
-        complete(task, engine)
-        yield task
+    def tasks(self, records: Iterable[Record]) -> Generator[Task]:
+        """Each record in order, with its review, its fault, or neither if it has no moves."""
+        tasks = TaskQueue()
+        threading.Thread(target=self.feed, args=(records, tasks), daemon=True).start()
+        try:
+            while task := tasks.get():
+                if isinstance(task, Exception):
+                    raise task
+                task.done.result()
+                yield task
+            self.searchers.finish()
+        finally:
+            self.searchers.stop()
+            with suppress(Empty):  # or the feeding thread would wait for room for ever
+                while True:
+                    tasks.get_nowait()

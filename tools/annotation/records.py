@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TextIO
 
+from annotation.sources import open_source, source_name
 from annotation.tokens import MAX_GAME_SIZE, SPACE, TOO_LONG, Kind, Token, read_tokens, shared_token
 from common.files import InputError
-from common.text import as_text
 
-STANDARD_INPUT = "-"
 TAGS = (Kind.TAG, Kind.BAD_TAG)
 REMARKS = (Kind.COMMENT, Kind.LINE_COMMENT, Kind.ESCAPE, Kind.PROSE)
-MOVETEXT = (Kind.NUMBER, Kind.MOVE, Kind.GLYPH, Kind.COMMENT, Kind.CLOSE)
+BESIDE_MOVES = (Kind.NUMBER, Kind.GLYPH, Kind.COMMENT, Kind.CLOSE)
 LINE_END = re.compile(r"\r\n|\r|\n")
 WHITE_MOVE_NUMBER = re.compile(r"(\d+)\.?")
 DIGIT = re.compile(r"\d")
@@ -107,7 +106,7 @@ class Record:
 
     def add(self, token: Token) -> None:
         # No message gives the line of these, and without it they can be shared.
-        is_plain = token.kind is Kind.SPACE or (self.depth > 0 and token.kind in MOVETEXT)
+        is_plain = token.kind is Kind.SPACE or (self.depth > 0 and token.kind in BESIDE_MOVES)
         self.tokens.append(shared_token(token.kind, token.text) if is_plain else token)
         self.size += len(token.text)
         if self.size > MAX_GAME_SIZE:
@@ -163,10 +162,5 @@ def split_records(file: TextIO, source: str) -> Iterator[Record]:
 
 
 def read_records(path: str) -> Iterator[Record]:
-    piped = path == STANDARD_INPUT
-    source = "standard input" if piped else path
-    try:
-        with open(0 if piped else path, "rb", closefd=not piped) as raw, as_text(raw) as file:
-            yield from split_records(file, source)
-    except OSError as error:
-        raise InputError(f"cannot read {source}: {error.strerror}") from None
+    with open_source(path) as file:
+        yield from split_records(file, source_name(path))

@@ -1,202 +1,208 @@
-"""The HTML report: one file that loads nothing else, written game by game."""
+"""The HTML report: one file that loads nothing else, written game by game.
 
-import html
+Each game and player is a block of JSON, which the scripts in page/ read only when it is opened.
+They put the users' words into the page as text, never as markup.
+"""
+
 import re
-from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import chess
+import chess.svg
 
-from annotation.figures import diagram, graph, shared_definitions
-from annotation.game import move_number
-from annotation.judgement import MARKS, Review, Slip, numbered
-from annotation.notes import COMMENTS, foreign_notes
+from annotation.engine import Answer, engine_move
+from annotation.figures import GameFigures, LineFigures, MoveFigures
+from annotation.json_output import compact
+from annotation.judgement import MARKS, Review, Slip, mark_for
+from annotation.names import SIDE_TAGS, known_tag, name_key, sides_of
 from annotation.pipeline import Task
+from annotation.players import Data, Player
 from annotation.records import Record
-from annotation.tokens import Kind, Token
-from common.text import readable
 
-TURNING_POINTS = 4
 DOCTYPE = "<!doctype html>"
 TITLE = "<title>Rookery game report</title>"
-TITLE_WITHIN = 1024  # bytes of the start
+SIGNATURE = re.compile(f"{DOCTYPE}.*{TITLE}".encode(), re.DOTALL)
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
-COMMAND = re.compile(r"\[%[^\[\]]*\]")  # such as a clock
-SIDE_TAGS = {chess.WHITE: "White", chess.BLACK: "Black"}
-PLURALS = {"Inaccuracy": "inaccuracies", "Mistake": "mistakes", "Blunder": "blunders"}
+SCRIPTS = ("elements.js", "board.js", "graph.js", "practice.js", "game.js", "players.js", "main.js")
+OUTCOMES = {"1-0": ("lost", "won"), "0-1": ("won", "lost"), "1/2-1/2": ("drawn", "drawn")}
 
 
 def asset(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return (Path(__file__).with_name("page") / name).read_text(encoding="utf-8")
 
 
-def is_report(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        start = file.read(TITLE_WITHIN)
-        return start.startswith(DOCTYPE.encode()) and TITLE.encode() in start
-    return False
+def block(name: str, data: object) -> bytes:
+    """Without a "<", nothing in the data can end the element."""
+    text = compact(data).replace("<", "\\u003c")
+    return f'<script type="application/json" id="data-{name}">{text}</script>\n'.encode()
 
 
-def text(users: str) -> str:
-    """Everything that comes from the games passes through here."""
-    return html.escape(readable(users))
+def line_data(line: LineFigures) -> Data:
+    san, uci = " ".join(line["san"]), " ".join(line["uci"])
+    return {"score": line["score"]["text"], "san": san, "uci": uci}
 
 
-def tag(record: Record, name: str) -> str:
-    """Empty where PGN has question marks for the unknown."""
-    value = record.tag(name).replace(".??", "")
-    return text(value) if value.strip("?- ") else ""
+def chances_text(move: MoveFigures, played: LineFigures) -> str:
+    before, after = (line["score"]["chances"] for line in (move["lines"][0], played))
+    if move["side"] == "black":
+        before, after = 100 - before, 100 - after
+    if round(before) <= round(after):
+        return ""
+    return f"{move['side'].title()}'s chances fall from {before:.0f}% to {after:.0f}%."
 
 
-def player(record: Record, side: chess.Color) -> str:
-    return tag(record, SIDE_TAGS[side]) or SIDE_TAGS[side]
-
-
-def heading(number: int, task: Task) -> str:
-    record = task.record
-    facts = [tag(record, name) for name in ("Event", "Date")]
-    if task.review:
-        accuracy = task.review.accuracy
-        figures = (f"{accuracy[side]:.0f}%" if side in accuracy else "-" for side in SIDE_TAGS)
-        outcome = " &middot; ".join(figures)
-    else:
-        outcome = "broken" if task.fault else "no moves"
-    return (
-        f'<summary><span class="number">{number}</span> <span class="names">'
-        f"<b><bdi>{player(record, chess.WHITE)}</bdi> &ndash; "
-        f"<bdi>{player(record, chess.BLACK)}</bdi></b> "
-        f"<small>{' &middot; '.join(filter(None, facts))}</small></span> "
-        f'<span class="outcome"><b>{tag(record, "Result")}</b> '
-        f'<small title="Accuracy">{outcome}</small></span></summary>'
-    )
-
-
-def scorecard(review: Review, side: chess.Color) -> str:
-    record = review.game.record
-    marks = Counter(slip.mark for slip in review.slips.values() if slip.board.turn == side)
-    counts = " ".join(
-        f'<span><b class="{mark.name.lower()}">{marks[mark]}</b>&nbsp;'
-        f"{mark.name.lower() if marks[mark] == 1 else PLURALS[mark.name]}</span>"
-        for mark in reversed(MARKS)
-    )
-    return (
-        f'<div class="side {chess.COLOR_NAMES[side]}"><h3>{player(record, side)} '
-        f"<small>{tag(record, SIDE_TAGS[side] + 'Elo')}</small></h3>"
-        f"<p><strong>{review.accuracy[side]:.1f}%</strong> accuracy</p><p>{counts}</p></div>"
-    )
-
-
-def slip_name(slip: Slip) -> str:
-    return f"{move_number(slip.board.ply())} {slip.board.san(slip.played)}{slip.mark.symbol}"
-
-
-def turning_point(slip: Slip, anchor: str) -> str:
-    before, after = (score.pov(slip.board.turn).chances() for score in (slip.before, slip.after))
-    first, *rest = (move.replace(" ", "&nbsp;") for move in numbered(slip.line, slip.board.ply()))
-    return (
-        f'<figure id="{anchor}">{diagram(slip)}<figcaption>'
-        f'<b class="{slip.mark.name.lower()}">{slip_name(slip)}</b> '
-        f"<small>{slip.before} to {slip.after}</small><br>"
-        f"{SIDE_TAGS[slip.board.turn]}'s chances fell from {before:.0f}% to {after:.0f}%. "
-        f'Better: <b class="best">{first}</b> {" ".join(rest)}</figcaption></figure>'
-    )
-
-
-def remarks(notes: list[Token]) -> str:
-    comments = (
-        note.text[1 : -1 if note.kind is Kind.COMMENT else None]
-        for note in notes
-        if note.kind in COMMENTS
-    )
-    said = COMMAND.sub("", " ".join(comments)).strip()
-    return f" <i>{text(said)}</i>" if said else ""
-
-
-def move_list(review: Review, links: dict[int, str]) -> str:
-    moves = []
-    notes = foreign_notes(review.game)
-    for index, ply in enumerate(review.game.plies):
-        count = review.first_ply + index
-        move = f"{move_number(count)}&nbsp;" if index == 0 or count % 2 == 0 else ""
-        move += text(ply.word.text)
-        attributes = f'title="{review.answers[index + 1].score}"'
-        if slip := review.slips.get(index):
-            move += slip.mark.symbol
-            attributes += f' class="{slip.mark.name.lower()}"'
-        if index in links:
-            attributes += f' href="#{links[index]}"'
-        moves.append(f"<a {attributes}>{move}</a>{remarks(notes[index])}")
-    return f'<p class="moves">{" ".join(moves)}</p>'
-
-
-def gravity(slip: Slip) -> tuple[float, float]:
-    """A missed mate can be a blunder though it costs few chances."""
-    return slip.mark.least_loss, slip.loss
-
-
-def review_body(number: int, review: Review) -> str:
-    slips = review.slips
-    worst = sorted(slips, key=lambda index: gravity(slips[index]), reverse=True)[:TURNING_POINTS]
-    links = {index: f"game-{number}-ply-{index + 1}" for index in sorted(worst)}
-    labels = {
-        index: f"{slip_name(slip)} {slip.before} to {slip.after}; {slip.line[0]} was best"
-        for index, slip in slips.items()
+def move_data(move: MoveFigures) -> Data:
+    data: Data = {
+        "san": move["san"],
+        "uci": move["uci"],
+        "score": move["score"]["text"],
+        "chances": move["score"]["chances"],
+        "lines": list(map(line_data, move["lines"])),
     }
-    sides = "".join(scorecard(review, side) for side in SIDE_TAGS if side in review.accuracy)
-    points = "".join(turning_point(slips[index], anchor) for index, anchor in links.items())
-    return (
-        f'<div class="sides">{sides}</div>{graph(review, labels, links)}'
-        + (f'<h2>Turning points</h2><div class="points">{points}</div>' if points else "")
-        + f"<h2>Moves</h2>{move_list(review, links)}"
-    )
+    if mistake := move["mistake"]:
+        data |= {
+            "mark": mistake["mark"],
+            "fall": chances_text(move, mistake["refutation"]),
+            "text": " ".join(each["text"] for each in mistake["consequences"]),
+            "refutation": line_data(mistake["refutation"]),
+        }
+    if move["only_move"]:
+        data["mark"] = "!"
+    if move["clock"] is not None:
+        data["clock"] = move["clock"]
+    if move["comment"]:
+        data["comment"] = move["comment"]
+    return data
 
 
-def body(number: int, task: Task) -> str:
-    if task.review:
-        return review_body(number, task.review)
+def tries_data(slip: Slip, answer: Answer) -> Data:
+    """Each legal move's mark, score and reply. The deep pass overrules the quick one."""
+    board, side = slip.board, slip.board.turn
+    known = {pv[0]: (score, pv[1:2]) for score, pv in answer.choices()}
+    ceiling = answer.choices()[-1].score  # for the moves that the deep pass ranked lower
+    known[board.uci(slip.played, chess960=True)] = slip.after, slip.refutation[:1]
+    data = {}
+    for quick, (uci, *quick_reply) in answer.tries:
+        capped = min(quick, ceiling, key=lambda score: score.pov(side).chances())
+        score, reply = known.get(uci, (capped, quick_reply))
+        mark = mark_for(slip.before.pov(side), score.pov(side))
+        data[board.uci(engine_move(board, uci))] = [mark.symbol if mark else "", str(score), *reply]
+    return data
+
+
+def side_line_mistakes(figures: GameFigures) -> list[Data]:
+    return [
+        move_data(move) | {"fen": move["fen"], "ply": move["ply"]}
+        for variation in figures["variations"]
+        for move in variation["moves"]
+        if move["mistake"]
+    ]
+
+
+def game_data(review: Review, figures: GameFigures) -> Data:
+    moves = list(map(move_data, figures["moves"]))
+    for index, slip in review.main.slips.items():
+        if review.main.answers[index].tries:
+            moves[index]["tries"] = tries_data(slip, review.main.answers[index])
+    start = review.main.answers[0].score
+    return {
+        "fen": figures["moves"][0]["fen"],
+        "ply": figures["moves"][0]["ply"],
+        "start": {"score": str(start), "chances": round(start.chances(), 1)},
+        "moves": moves,
+        "sideLines": side_line_mistakes(figures),
+    }
+
+
+def opening_of(record: Record) -> str:
+    """Without the variation, or a player would seldom have two games in one opening."""
+    name = known_tag(record, "Opening").partition(":")[0].strip()
+    return " ".join(filter(None, (known_tag(record, "ECO"), name)))
+
+
+def result_of(task: Task) -> str:
+    written = task.played[0].tail[:1] if task.played else []
+    result = known_tag(task.record, "Result") or "".join(token.text for token in written)
+    return result.replace("½", "1/2").replace("\u2013", "-")
+
+
+def side_entry(record: Record, figures: GameFigures, side: chess.Color) -> Data:
+    colour = chess.COLOR_NAMES[side]
+    moves = (move for move in figures["moves"] if move["side"] == colour)
+    marks = [move["mistake"]["mark"] for move in moves if move["mistake"]]
+    return {
+        "name": known_tag(record, SIDE_TAGS[side]) or SIDE_TAGS[side],
+        "elo": known_tag(record, SIDE_TAGS[side] + "Elo"),
+        "accuracy": figures["accuracy"].get(colour),
+        "marks": [marks.count(mark.symbol) for mark in MARKS],
+    }
+
+
+def why_not_analysed(task: Task, figures: GameFigures) -> str | None:
     if task.fault:
-        place = f"{text(Path(task.record.source).name)}, line {task.fault.line}"
-        return f"<p>Not analysed. {place}: {text(str(task.fault))}.</p>"
-    return "<p>This game has no moves.</p>"
+        place = f"{Path(figures['file']).name}, line {task.fault.line}"
+        return f"Not analysed. {place}: {task.fault}."
+    return None if task.review else "This game has no moves."
 
 
 class Report:
-    def __init__(self, write: Callable[[bytes], None], limits: str) -> None:
+    def __init__(self, write: Callable[[bytes], None], limits: str, player: str | None) -> None:
         self.write = write
         self.limits = limits
-        self.games = 0
+        self.player = player
+        self.games: list[Data] = []
+        self.players: dict[str, tuple[int, Player]] = {}  # each with its number, by name_key
 
     def begin(self) -> None:
+        pieces = "".join(f'<g id="{letter}">{art}</g>' for letter, art in chess.svg.PIECES.items())
         self.write(
             f'{DOCTYPE}\n<html lang="en"><head><meta charset="utf-8">'
             f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
             '<meta name="viewport" content="width=device-width, initial-scale=1">'
-            f"{TITLE}<style>{asset('report.css')}</style></head>"
-            f"<body>{shared_definitions()}<header><h1>Rookery game report</h1>"
-            '<input type="search" placeholder="Find a player, event or result" '
-            'aria-label="Find games" hidden></header><main>\n'.encode()
+            f"{TITLE}<style>{asset('report.css')}</style></head><body>"
+            f'<svg id="pieces" aria-hidden="true"><defs>{pieces}</defs></svg>'
+            "<noscript>This report needs JavaScript. Open it in a browser.</noscript>\n".encode()
         )
 
-    def add(self, task: Task) -> None:
-        self.games += 1
-        is_first = self.games == 1
-        content = f"<section>{body(self.games, task)}</section>"
-        if is_first:
+    def credit(self, task: Task, figures: GameFigures, side: chess.Color) -> int | None:
+        """Adds the game to the page of the side's player, and returns that player's number."""
+        name, colour = known_tag(task.record, SIDE_TAGS[side]), chess.COLOR_NAMES[side]
+        if not name or colour not in figures["accuracy"]:
+            return None
+        newcomer = len(self.players) + 1, Player(name)
+        number, player = self.players.setdefault(name_key(name), newcomer)
+        if outcomes := OUTCOMES.get(result_of(task)):
+            player.results[outcomes[side]] += 1
+        opening = opening_of(task.record)
+        for index, move in enumerate(figures["moves"]):
+            if move["side"] == colour:
+                player.add_move(len(self.games), index, move, opening)
+        return number
+
+    def add(self, task: Task, figures: GameFigures) -> None:
+        if not self.games:
             self.begin()
-        else:
-            # A browser with scripts keeps this as mere text until the game is opened, so that
-            # thousands load quickly. One without scripts shows it all the same.
-            content = f"<noscript>{content}</noscript>"
-        self.write(
-            f'<details id="game-{self.games}"{" open" * is_first}>'
-            f"{heading(self.games, task)}{content}</details>\n".encode()
-        )
+        record = task.record
+        entry: Data = {name: known_tag(record, name) for name in ("event", "date")}
+        entry |= {"result": result_of(task), "note": why_not_analysed(task, figures)}
+        entry["opening"] = f"{known_tag(record, 'ECO')} {known_tag(record, 'Opening')}".strip()
+        self.games.append(entry)
+        for side in SIDE_TAGS:
+            is_wanted = side in sides_of(record, self.player)
+            number = self.credit(task, figures, side) if is_wanted else None
+            entry[chess.COLOR_NAMES[side]] = side_entry(record, figures, side) | {"player": number}
+        if task.review:
+            self.write(block(f"game-{len(self.games)}", game_data(task.review, figures)))
 
     def finish(self, summary: str) -> None:
-        self.write(
-            f"</main><footer>{summary} ({self.limits}). Scores are from White's side. Red arrows "
-            "show the move played, green ones the better move. Pieces by Colin M.L. Burnett."
-            f"</footer><script>{asset('report.js')}</script></body></html>\n".encode()
-        )
+        for number, player in self.players.values():
+            self.write(block(f"player-{number}", player.page()))
+        index = {
+            "summary": f"{summary} ({self.limits})",
+            "games": self.games,
+            "players": [player.total.row(player.name) for _, player in self.players.values()],
+            "isAboutOnePlayer": bool(self.player and self.players),
+        }
+        script = '"use strict";\n' + "".join(map(asset, SCRIPTS))
+        self.write(block("index", index) + f"<script>{script}</script></body></html>\n".encode())

@@ -119,7 +119,7 @@ class Cursor:
         if "\0" in line:
             raise InputError(
                 f"{self.source}:{self.number}: not text; "
-                "if it is compressed, or UTF-16 with no byte-order mark, convert it first"
+                "unpack any archive but .gz, .bz2 and .zst, and give UTF-16 a byte-order mark"
             )
         if len(line) > MAX_GAME_SIZE:
             raise InputError(f"{self.source}:{self.number}: {TOO_LONG}")
