@@ -196,8 +196,8 @@ WORKER void plan_full_window(Frame *f) {
     f->child_cut = false;
 }
 
-/* After the null move itself, its verification or ProbCut. One that fails proves nothing, and a
- * mate that it finds proves no more than beta. */
+/* After the null move itself, its verification or ProbCut. One that fails proves nothing. A mate
+ * after a pass proves no more than beta, but the tests play real moves, so theirs stands. */
 WORKER Phase after_null_move(Search *s, Frame *f) {
     int score = f->child_test ? -s->score : s->score, bar = test_bar(s->params, f);
     if (score < bar) {
@@ -206,8 +206,10 @@ WORKER Phase after_null_move(Search *s, Frame *f) {
     } else if (!f->child_test && verification_applies(s->params, f)) {
         f->child_test = TEST_VERIFICATION;
         return PHASE_DESCEND;
+    } else if (score_is_decided(score)) {
+        s->score = f->child_test ? score : f->beta;
     } else {
-        s->score = f->beta + (score_is_decided(score) ? 0 : score - bar);
+        s->score = f->beta + score - bar;
     }
     return PHASE_MERGE;
 }

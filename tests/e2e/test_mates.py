@@ -94,3 +94,8 @@ def test_a_score_stays_on_its_scale_until_it_is_a_mate(cpu_engine, fen):
     scores = [infos[0].score for infos in cpu_engine.search(fen, "nodes 1000000").sets]
     sizes = [abs(value) for kind, value in scores if kind == "cp"]
     assert max(sizes) < 3 * max(sizes[:4])
+
+
+def test_a_mate_behind_a_capture_does_not_inflate_the_score(cpu_engine):
+    sets = cpu_engine.search("8/3k4/8/p1p1P3/P1P3P1/2B5/8/K7 w - - 0 1", "nodes 1500000").sets
+    assert max(infos[0].score[1] for infos in sets if infos[0].score[0] == "cp") < 5000

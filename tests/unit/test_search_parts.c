@@ -100,6 +100,20 @@ START_TEST(a_mate_after_a_null_move_scores_no_more_than_beta) {
     ck_assert_int_eq(search.score, frame.beta);
 }
 
+START_TEST(a_mate_that_probcut_or_a_verification_finds_stands) {
+    static Search search;
+    static SearchParams params;
+    params = params_default();
+    search.params = &params;
+    Frame frame;
+    frame_open(&frame, 15000, 15001, 12, 1, false);
+    frame.move = MOVE_NULL;
+    frame.child_test = _i ? TEST_PROBCUT : TEST_VERIFICATION;
+    search.score = -mate_in(6); /* negated on its return, like any child's */
+    ck_assert_int_eq(step_after_child(&search, &frame), PHASE_MERGE);
+    ck_assert_int_eq(search.score, mate_in(6));
+}
+
 START_TEST(verification_sees_the_zugzwang_that_a_null_move_hides) {
     Position position = position_from("kbK5/pp6/RP6/8/8/8/8/8 b");
     SearchParams params = params_default();
@@ -367,6 +381,7 @@ void add_tests(TCase *tests, bool on_gpu) {
                         CASES(QUIET_MATES));
     tcase_add_loop_test(tests, a_lost_side_escapes_no_mate_by_its_evaluation_or_by_passing, 0, 2);
     tcase_add_test(tests, a_mate_after_a_null_move_scores_no_more_than_beta);
+    tcase_add_loop_test(tests, a_mate_that_probcut_or_a_verification_finds_stands, 0, 2);
     tcase_add_test(tests, verification_sees_the_zugzwang_that_a_null_move_hides);
     tcase_add_test(tests, a_coming_repetition_is_seen_exactly_when_a_move_repeats);
     tcase_add_test(tests, a_threatened_piece_ranks_its_escapes_first_and_a_step_into_a_threat_last);
