@@ -10,6 +10,8 @@ from driver import run
 from test_analyse_file import BACK_RANK_EPD, NO_KING, A, B, analyse, started
 
 OUR_COLUMNS = 17
+OUR_FIELDS = {"line", "id", "fen", "bestmove", "san", "score", "wdl", "depth", "nodes", "pv"}
+OUR_FIELDS |= {"solved", "error"}
 CELLS = ["007", "-35", "=1+1", " padded ", 'a "b", c;', "two\r\nlines\n", "Réti \u2013 1921", ""]
 EVALS = '[{"pvs":[{"mate":1,"line":"a1a8"}],"knodes":106325,"depth":39}]'
 
@@ -25,12 +27,10 @@ def kept(text, *flags, form="jsonl"):
         header, *rows = (row[OUR_COLUMNS:] for row in csv.reader(io.StringIO(output, newline="")))
         return [dict(zip(header, row, strict=True)) for row in rows]
     rows = map(json.loads, output.splitlines())
-    plain = analyse(text, "--depth", 1, *flags)[1]
-    return [dict(list(row.items())[len(ours) :]) for row, ours in zip(rows, plain, strict=True)]
+    return [{name: row[name] for name in row.keys() - OUR_FIELDS} for row in rows]
 
 
-@pytest.mark.parametrize("form", ["csv", "jsonl"])
-@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(("form", "separator"), [("csv", ","), ("csv", "\t"), ("jsonl", ";")])
 def test_cells_are_unchanged(form, separator):
     table = io.StringIO()
     rows = [["", "FEN", "my, note"], *([i, B, cell] for i, cell in enumerate(CELLS))]

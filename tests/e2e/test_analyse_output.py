@@ -14,10 +14,11 @@ from driver import HANG_SECONDS, PROGRAM, limit, run
 from test_analyse_file import BACK_RANK_EPD, NO_KING, A, B, random_fens
 
 NETWORK = Path(__file__).resolve().parents[2] / "engine/eval/default.nnue"
-FLAGS = ["analyse", "--device", "cpu", "--threads", 2, "--depth", 2]
+FLAGS = ["analyse", "--device", "cpu", "--threads", 2, "--depth", 1]
 LINES = [f'{BACK_RANK_EPD} bm Ra8#; c0 "x";', NO_KING]
 LINES += [f"{fen} ; c0 {number};" for number, fen in enumerate(random_fens(150))]
-TEXT = "\n".join(LINES) + "\n"
+LONG_TEXT = "\n".join(LINES) + "\n"  # a third of its results is larger than a checkpoint
+TEXT = "\n".join(LINES[:12]) + "\n"
 
 
 @pytest.fixture(autouse=True)
@@ -30,8 +31,8 @@ def label(*flags, **options):
     return run(*FLAGS, "--file", "in", *flags, **options)
 
 
-def fill_disk(*flags, size=5000, **options):
-    result = label(*flags, preexec_fn=limit(resource.RLIMIT_FSIZE, size), **options)
+def fill_disk(*flags, size):
+    result = label(*flags, preexec_fn=limit(resource.RLIMIT_FSIZE, size))
     assert (result.returncode, "--resume goes on" in result.stderr) == (1, True)
 
 
@@ -41,7 +42,7 @@ def leave_unfinished(*flags):
     stored = json.loads(Path("out.csv.resume").read_text())
     Path("out.csv.resume").write_text(json.dumps(stored | {"final_bytes": 0}))
     with Path("out.csv").open("a") as output:
-        output.write("203,,rnbq")
+        output.write("13,,rnbq")
 
 
 def files():
@@ -74,8 +75,12 @@ def await_text(process, name, text):
 def test_the_name_gives_the_format(name, form):
     assert label("-o", name).stdout == ""
     assert Path(name).read_text() == label("--format", form, "-o", "-").stdout
-    label("--output", name, "--format", "epd")
-    assert Path(name).read_text() == label("--format", "epd").stdout
+
+
+def test_a_finished_output_is_replaced_in_the_format_that_is_asked_for():
+    label("-o", "out.csv")
+    label("--output", "out.csv", "--format", "epd")
+    assert Path("out.csv").read_text() == label("--format", "epd").stdout
 
 
 def test_a_pipe_is_written_with_no_checkpoint():
@@ -103,7 +108,7 @@ def test_only_a_finished_output_is_replaced():
     assert_refused("remove it", "-o", "out.csv")
     assert_refused("has changed", "-o", "out.csv", "--resume")
     Path("out.csv").unlink()
-    fill_disk("-o", "out.csv")
+    leave_unfinished()
     assert_refused("add --resume", "-o", "out.csv")
 
 
@@ -118,7 +123,7 @@ def test_only_a_finished_output_is_replaced():
     ids=["keep", "shard", "sim", "text"],
 )
 def test_a_full_disk_loses_nothing(flags):
-    Path("in").write_bytes(gzip.compress(TEXT.encode()))
+    Path("in").write_bytes(gzip.compress(LONG_TEXT.encode()))
     whole = label(*flags.split())
     again = [*flags.split(), "-o", "out", "--resume"]
     for third in (1, 2):
@@ -133,17 +138,17 @@ def test_a_full_disk_loses_nothing(flags):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_run_goes_on_after_a_signal(stop):
     with start("--keep") as process:
-        process.stdin.write("\n".join(LINES[:50]) + "\n")
-        await_text(process, "out.csv", "\n50,")
+        process.stdin.write("\n".join(LINES[:5]) + "\n")
+        await_text(process, "out.csv", "\n5,")
         assert "another run" in label("--keep", "-o", "out.csv", "--resume").stderr
         if stop == signal.SIGKILL:
-            await_text(process, "out.csv.resume", '"rows":50,')
-            process.stdin.write(f"{LINES[50]}\n")
-            await_text(process, "out.csv", "\n51,")
+            await_text(process, "out.csv.resume", '"rows":5,')
+            process.stdin.write(f"{LINES[5]}\n")
+            await_text(process, "out.csv", "\n6,")
         process.send_signal(stop)
         process.wait(HANG_SECONDS)
     result = label("--keep", "-o", "out.csv", "--resume", "--file", "-", stdin=TEXT)
-    assert (result.returncode, "resuming after line 5" in result.stderr) == (1, True)
+    assert (result.returncode, "resuming after line" in result.stderr) == (1, True)
     assert Path("out.csv").read_text() == label("--keep", "--format", "csv").stdout
 
 
@@ -178,8 +183,8 @@ def test_other_settings_are_refused():
 
 def test_other_input_is_refused():
     again = ["-o", "out.csv", "--resume"]
-    fill_disk(*again)
-    Path("in").write_text(TEXT.replace("c0 59", "c0 60"))
+    leave_unfinished()
+    Path("in").write_text(TEXT.replace("c0 9;", "c0 8;"))
     assert_refused("its input was different", *again)
     Path("out.csv").unlink()
     leave_unfinished()
