@@ -3,4 +3,4 @@ include(GNUInstallDirs)
 cmake_path(SET modules NORMALIZE "${CMAKE_INSTALL_BINDIR}/../share/rookery")
 
 install(PROGRAMS annotate.py DESTINATION ${CMAKE_INSTALL_BINDIR} RENAME rookery-annotate)
-install(DIRECTORY annotation common DESTINATION ${modules} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY rookery DESTINATION ${modules} PATTERN __pycache__ EXCLUDE)

@@ -17,11 +17,11 @@ def start() -> int:
             file=sys.stderr,
         )
         return EXIT_CANNOT_START
-    in_checkout = (HERE / "annotation").is_dir()
+    in_checkout = (HERE / "rookery").is_dir()
     if not in_checkout:
         sys.path.insert(0, str(HERE.parent / "share" / "rookery"))
         sys.dont_write_bytecode = True  # or removing the package would leave files behind
-    from annotation.command import main
+    from rookery.annotation.command import main
 
     return main(HERE.parent / "build" if in_checkout else HERE)
 

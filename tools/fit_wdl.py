@@ -8,10 +8,10 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from common.arguments import count
 from common.ending import exit_with
-from common.files import InputError
 from common.own_output import refuse_redirection_into
+from rookery.arguments import count
+from rookery.files import InputError
 from training import records
 from training.device import add_device_flag, choose_device
 

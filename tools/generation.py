@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Any
 
 import train
-from common.arguments import count, positive
 from common.ending import EXIT_INTERRUPTED, catch_interrupts, exit_with
-from common.files import InputError
 from common.machine import BUILT_PROGRAM, PROCESSORS
 from network_file import read_network
+from rookery.arguments import count, positive
+from rookery.files import InputError
 from training.device import add_device_flag, choose_device
 from training.records import count_records
 

@@ -11,11 +11,11 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
-from common.arguments import count
 from common.ending import exit_with
-from common.files import InputError
 from common.machine import BUILT_PROGRAM
 from common.own_output import refuse_redirection_into
+from rookery.arguments import count
+from rookery.files import InputError
 
 MATCH = Path(__file__).with_name("match.py")
 # Levels, with the games that each plays in a round: fewer where they take long.

@@ -14,9 +14,7 @@ from typing import TextIO
 
 import chess
 
-from common.arguments import count, non_negative, positive
 from common.ending import EXIT_INTERRUPTED, catch_interrupts, exit_with
-from common.files import InputError
 from common.own_output import is_same_file, refuse_redirection_into
 from matches.adjudication import FAULTS
 from matches.book import read_openings
@@ -26,6 +24,8 @@ from matches.settings import DrawRule, Player, ResignRule, Rules, parse_player
 from matches.standings import Standings
 from matches.turns import turn_file
 from matches.workers import Match, play_games
+from rookery.arguments import count, non_negative, positive
+from rookery.files import InputError
 
 PROGRESS_SECONDS = 5
 ENGINE_SETTINGS = """engine settings: cmd=PROGRAM, name=TEXT, option.NAME=VALUE,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from common.files import InputError, replacing
+from rookery.files import InputError, replacing
 
 MAGIC = b"ROOKNNUE"
 VERSION = 3

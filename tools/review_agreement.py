@@ -14,11 +14,11 @@ from pathlib import Path
 import chess
 import chess.engine
 
-from annotation.engine import Choice
-from annotation.figures import GameFigures
-from annotation.judgement import BLUNDER, MISTAKE, mark_for
-from annotation.score import DRAWN, Score
-from common.arguments import count
+from rookery.annotation.engine import Choice
+from rookery.annotation.figures import GameFigures
+from rookery.annotation.judgement import BLUNDER, MISTAKE, mark_for
+from rookery.annotation.score import DRAWN, Score
+from rookery.arguments import count
 
 SERIOUS = (BLUNDER.symbol, MISTAKE.symbol)
 

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from common.ending import exit_with
-from common.files import InputError, replacing
 from common.own_output import refuse_redirection_into
+from rookery.files import InputError, replacing
 from time_to_depth import FORMAT_VERSION
 
 FIRST_DEPTH = 6  # before it, the pipes take as long as the search

@@ -8,10 +8,10 @@ import random
 import statistics
 import time
 
-from common.arguments import count, positive
 from common.bare_engine import BareEngine, bare_engine
 from common.ending import exit_with
 from common.machine import BUILT_PROGRAM
+from rookery.arguments import count, positive
 
 OPENINGS = (
     "e2e4 e7e5 g1f3 b8c6 f1b5 a7a6 b5a4 g8f6 e1g1 f8e7",

@@ -16,13 +16,13 @@ from pathlib import Path
 
 import chess
 
-from common.arguments import count
 from common.bare_engine import bare_engine
 from common.ending import exit_with
-from common.files import InputError
 from common.machine import BUILT_PROGRAM
 from common.own_output import refuse_redirection_into
 from common.positions import from_board_on, position_lines
+from rookery.arguments import count
+from rookery.files import InputError
 
 SCORED_OPCODE = re.compile(r"(?<=[ ;])(?:bm|c8|c9)(?= )", re.I)
 

@@ -10,13 +10,13 @@ import statistics
 import time
 from pathlib import Path
 
-from common.arguments import count
 from common.bare_engine import BareEngine, bare_engine
 from common.ending import exit_with
-from common.files import InputError
 from common.machine import BUILT_PROGRAM
 from common.own_output import refuse_redirection_into
 from matches.book import read_openings
+from rookery.arguments import count
+from rookery.files import InputError
 
 FORMAT_VERSION = 1
 

@@ -20,12 +20,12 @@ import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
-from common.arguments import count, fraction, non_negative, positive
 from common.ending import EXIT_INTERRUPTED, catch_interrupts, exit_with
-from common.files import InputError
 from common.machine import BUILT_PROGRAM, PROCESSORS
 from common.own_output import refuse_redirection_into
 from network_file import check_replaceable, read_network, reorder_pairs, write_network
+from rookery.arguments import count, fraction, non_negative, positive
+from rookery.files import InputError
 from training.checkpoint import Progress, load_checkpoint, read_checkpoint, save_checkpoint
 from training.dataset import Dataset, load_dataset, shuffled_batches
 from training.device import add_device_flag, choose_device, has_bf16

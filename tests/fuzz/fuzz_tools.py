@@ -13,13 +13,13 @@ import chess
 import torch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
-with atheris.instrument_imports(include=["annotation", "matches", "network_file", "training"]):
+with atheris.instrument_imports(include=["matches", "network_file", "rookery", "training"]):
     import network_file
-    from annotation.pipeline import prepare
-    from annotation.records import read_records
-    from annotation.sources import is_compressed
-    from common.files import InputError
     from matches.book import read_openings
+    from rookery.annotation.pipeline import prepare
+    from rookery.annotation.records import read_records
+    from rookery.annotation.sources import is_compressed
+    from rookery.files import InputError
     from training import records
     from training.dataset import load_dataset
     from training.features import Encoder

@@ -10,17 +10,17 @@ import chess
 import chess.pgn
 import pytest
 
-from annotation.checkpoint import Checkpoint
-from annotation.engine import Answer, Choice
-from annotation.figures import game_figures
-from annotation.pgn_output import PgnOutput, annotated_text
-from annotation.pipeline import Analysis, chosen_records
-from annotation.puzzles import PuzzleOutput
-from annotation.report import Report
-from annotation.score import Score
-from annotation.searcher import Searchers
-from annotation.settings import Pass
-from annotation.sources import may_hold_unicode
+from rookery.annotation.checkpoint import Checkpoint
+from rookery.annotation.engine import Answer, Choice
+from rookery.annotation.figures import game_figures
+from rookery.annotation.pgn_output import PgnOutput, annotated_text
+from rookery.annotation.pipeline import Analysis, chosen_records
+from rookery.annotation.puzzles import PuzzleOutput
+from rookery.annotation.report import Report
+from rookery.annotation.score import Score
+from rookery.annotation.searcher import Searchers
+from rookery.annotation.settings import Pass
+from rookery.annotation.sources import may_hold_unicode
 
 SCHOLARS_MATE = b"""[Event "Club night"]
 [White "One"]

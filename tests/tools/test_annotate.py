@@ -23,9 +23,9 @@ from annotate_support import (
     key_after,
     read_games,
 )
-from annotation.library import review
-from annotation.settings import Pass, Settings
-from common.text import BOM, readable
+from rookery.annotation.library import review
+from rookery.annotation.settings import Pass, Settings
+from rookery.text import BOM, readable
 from tool_support import TOOLS, tool_command
 
 if sys.version_info >= (3, 14):

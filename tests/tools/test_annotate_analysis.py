@@ -10,9 +10,9 @@ from annotate_support import (
     run_fixture,  # noqa: F401
     scripted_lines,
 )
-from annotation.consequences import consequences
-from annotation.score import Score
-from annotation.settings import Pass
+from rookery.annotation.consequences import consequences
+from rookery.annotation.score import Score
+from rookery.annotation.settings import Pass
 
 MATING, MATED = Score(1, 3), Score(-1, 2)
 

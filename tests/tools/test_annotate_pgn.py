@@ -15,10 +15,10 @@ from annotate_support import (
     read_games,
     run_fixture,  # noqa: F401
 )
-from annotation import searcher
-from annotation.score import Score
-from annotation.tokens import MAX_GAME_SIZE
-from common.files import InputError
+from rookery.annotation import searcher
+from rookery.annotation.score import Score
+from rookery.annotation.tokens import MAX_GAME_SIZE
+from rookery.files import InputError
 
 BOM = b"\xef\xbb\xbf"
 MATING, MATED = Score(1, 3), Score(-1, 2)

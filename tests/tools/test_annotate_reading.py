@@ -11,10 +11,10 @@ from annotate_support import (
     read_games,
     run_fixture,  # noqa: F401
 )
-from annotation.game import MAX_PLIES
-from annotation.pipeline import Task, TaskQueue
-from annotation.records import Record
-from annotation.tokens import MAX_GAME_SIZE
+from rookery.annotation.game import MAX_PLIES
+from rookery.annotation.pipeline import Task, TaskQueue
+from rookery.annotation.records import Record
+from rookery.annotation.tokens import MAX_GAME_SIZE
 
 GAME = SCHOLARS_MATE.decode()
 PAWNS = "4k3/pppp4/8/8/8/8/PPPP4/4K2R w K - 0 1"

@@ -15,7 +15,7 @@ from annotate_support import (
     run_fixture,  # noqa: F401
     scripted_lines,
 )
-from annotation.score import Score
+from rookery.annotation.score import Score
 
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(

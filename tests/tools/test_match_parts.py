@@ -6,11 +6,11 @@ import random
 import chess
 import pytest
 
-from common.files import InputError
 from matches.adjudication import ending_by_rule
 from matches.book import read_openings
 from matches.elo import Sprt, estimate_elo
 from matches.engine import MATE_SCORE, parse_reply
+from rookery.files import InputError
 
 
 def test_elo_and_its_interval():

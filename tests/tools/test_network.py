@@ -10,8 +10,8 @@ import pytest
 import torch
 
 import seed_network
-from common.files import InputError
 from network_file import evaluate, opposite_view, read_network, reorder_pairs, write_network
+from rookery.files import InputError
 from tool_support import inputs_of, pack_record, random_games, run_tool
 from training.features import Encoder
 from training.model import Model

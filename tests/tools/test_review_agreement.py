@@ -5,8 +5,8 @@ import subprocess
 from collections import Counter
 
 from annotate_support import SCHOLARS_MATE, by_ply, run_fixture  # noqa: F401
-from annotation.engine import Choice
 from review_agreement import pairs_of_marks, summary
+from rookery.annotation.engine import Choice
 from tool_support import tool_command
 
 

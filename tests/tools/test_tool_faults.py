@@ -13,7 +13,7 @@ TOOL = """
 import resource, signal, sys
 from pathlib import Path
 from common.ending import exit_with
-from common.files import replacing
+from rookery.files import replacing
 
 def main():
     print("finished work")

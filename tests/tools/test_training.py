@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 import torch
 
-from common.files import InputError
 from network_file import PART, evaluate, file_size, in_king_bucket, read_network, write_network
+from rookery.files import InputError
 from tool_support import (
     DATA_HEADER,
     call_tool,

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from common.files import InputError
+from rookery.files import InputError
 
 
 class BareEngine:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from common.files import InputError
+from rookery.files import InputError
 
 EXIT_INTERRUPTED = 130
 

@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from common.files import InputError
+from rookery.files import InputError
 
 STANDARD_OUTPUT, STANDARD_ERROR = 1, 2
 

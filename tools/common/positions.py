@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from common.files import InputError
-from common.text import BOM, as_text
+from rookery.files import InputError
+from rookery.text import BOM, as_text
 
 BOARD = re.compile(r"(?<![A-Za-z0-9/])[A-Za-z0-9]+(?:/[A-Za-z0-9]+){7}")
 MISTYPED = re.compile(r"(?:/[0-9pnbrqkPNBRQK]+){3}| [wb] [-KQkq]")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import chess
 
-from common.files import InputError
 from common.positions import from_board_on, position_lines
+from rookery.files import InputError
 
 POSITION_FIELDS = 4
 # Operations, a comment or other cells.

@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from common.files import InputError
 from matches.settings import Player, Rules
+from rookery.files import InputError
 
 POLL_SECONDS = 0.1
 QUIT_SECONDS = 2

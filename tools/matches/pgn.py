@@ -11,10 +11,10 @@ from typing import TextIO
 import chess
 import chess.pgn
 
-from common.files import InputError
 from matches.adjudication import Ending
 from matches.engine import MATE_SCORE, Reply
 from matches.game import Game
+from rookery.files import InputError
 
 RESULTS = {chess.WHITE: "1-0", chess.BLACK: "0-1", None: "1/2-1/2"}
 SAMPLE_BYTES = 1 << 16

@@ -5,7 +5,7 @@ from argparse import ArgumentTypeError
 from dataclasses import dataclass
 from pathlib import Path
 
-from common.arguments import count, non_negative, positive
+from rookery.arguments import count, non_negative, positive
 
 FIXED_LIMITS = ("movetime", "nodes", "depth")
 KEYS = ("cmd", "name", "tc", *FIXED_LIMITS)

@@ -23,13 +23,13 @@ from pathlib import Path
 
 import chess
 
-from common.files import InputError
 from matches.adjudication import Ending
 from matches.engine import POLL_SECONDS, CrashError, Engine, Reply, SilenceError, StoppedError
 from matches.game import Game
 from matches.pgn import game_as_pgn
 from matches.settings import Player, Rules
 from matches.turns import taking_turn
+from rookery.files import InputError
 
 PROCESSES = multiprocessing.get_context("fork")
 

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
-from common.files import InputError, replacing
 from network_file import KING_BUCKETS, PART
+from rookery.files import InputError, replacing
 from training.model import Model
 
 FORMAT = "rookery checkpoint"

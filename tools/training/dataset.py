@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from common.files import InputError
+from rookery.files import InputError
 from training.records import RECORD_SIZE, count_records, is_quiet, plies, read_chunks
 
 MAX_VALIDATION_POSITIONS = 1 << 20

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from common.files import replacing
+from rookery.files import replacing
 
 
 def plot_losses(history: list[dict[str, float]], path: Path) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from common.files import InputError
 from network_file import PIECE_TYPES
+from rookery.files import InputError
 
 MAGIC = b"ROOKDATA"
 VERSION = 1

@@ -11,7 +11,7 @@ from typing import cast
 import torch
 from torch import Tensor
 
-from common.files import InputError
+from rookery.files import InputError
 from training.dataset import take_rows
 from training.records import HEADER, RECORD_SIZE
 
