@@ -2,6 +2,9 @@
 include(GNUInstallDirs)
 
 install(TARGETS rookery)
+if(SKBUILD) # pip builds a wheel, whose module holds the engine
+    install(TARGETS rookery DESTINATION rookery/bin COMPONENT wheel)
+endif()
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
         DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/rookery)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/rookery)
