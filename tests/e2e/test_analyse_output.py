@@ -181,6 +181,16 @@ def test_other_settings_are_refused():
     assert Path("out.csv").read_text() == label("--format", "csv").stdout
 
 
+def test_another_build_of_the_same_version_is_refused():
+    leave_unfinished()
+    other = Path("other")
+    other.write_bytes(Path(PROGRAM).read_bytes() + b"\0")
+    other.chmod(0o755)
+    command = [other.resolve(), *map(str, FLAGS), "--file", "in", "-o", "out.csv", "--resume"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=HANG_SECONDS)
+    assert (result.returncode, "its build of Rookery was different" in result.stderr) == (1, True)
+
+
 def test_other_input_is_refused():
     again = ["-o", "out.csv", "--resume"]
     leave_unfinished()

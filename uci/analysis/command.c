@@ -84,8 +84,8 @@ static json_t *text_setting(const char *text) {
     return !text ? json_null() : json_string(is_utf8(text) ? text : "?");
 }
 
-/* By its contents, since training writes new networks under old names. */
-static json_t *network_setting(const char *path) {
+/* By its contents, since new networks and new builds come under old names. */
+static json_t *file_setting(const char *path) {
     int descriptor = path ? open(path, O_RDONLY | O_NONBLOCK) : -1;
     if (descriptor < 0) return json_null();
     int64_t checksum = 0;
@@ -104,6 +104,7 @@ static json_t *describe_settings(const Arguments *arguments, const Workers *work
         json_t *value;
     } settings[] = {
         {"version of Rookery", json_string(ROOKERY_VERSION)},
+        {"build of Rookery", file_setting("/proc/self/exe")},
         {"--format", json_string(ANALYSIS_FORMATS[arguments->format].name)},
         {"--depth", number_setting(limits->depth)},
         {"--nodes", number_setting(limits->nodes)},
@@ -115,7 +116,7 @@ static json_t *describe_settings(const Arguments *arguments, const Workers *work
         {"--chess960", json_boolean(reading->chess960)},
         {"--shard", json_sprintf("%d/%d", (int)arguments->shard.index + 1,
                                  max_int((int)arguments->shard.count, 1))},
-        {"--eval-file", network_setting(arguments->setup.eval_file)},
+        {"--eval-file", file_setting(arguments->setup.eval_file)},
         {"--syzygy", text_setting(arguments->setup.syzygy_path)},
         {"--hash", json_integer(arguments->setup.config.hash_mb)},
         {"--device", json_string(DEVICE_NAMES[workers->device])},
