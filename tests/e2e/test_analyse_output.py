@@ -187,7 +187,9 @@ def test_another_build_of_the_same_version_is_refused():
     other.write_bytes(Path(PROGRAM).read_bytes() + b"\0")
     other.chmod(0o755)
     command = [other.resolve(), *map(str, FLAGS), "--file", "in", "-o", "out.csv", "--resume"]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=HANG_SECONDS)
+    result = subprocess.run(
+        command, check=False, capture_output=True, text=True, timeout=HANG_SECONDS
+    )
     assert (result.returncode, "its build of Rookery was different" in result.stderr) == (1, True)
 
 
