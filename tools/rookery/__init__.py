@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from rookery.analyser import analyse as analyse
     from rookery.annotation.library import review as review
     from rookery.annotation.settings import Settings as Settings
+    from rookery.cluster import label_dataset as label_dataset
     from rookery.files import InputError as InputError
     from rookery.process import EngineError as EngineError
     from rookery.process import engine_path as engine_path
@@ -18,12 +19,13 @@ if TYPE_CHECKING:
     from rookery.tables import label_parquet as label_parquet
 else:
     # Each is imported when it is first used. The commands then start quickly and need no tqdm, and
-    # only tables need pyarrow.
+    # the extras are needed only by those who use them.
     _MODULES = {
         "Analyser": "analyser",
         "analyse": "analyser",
         "review": "annotation.library",
         "Settings": "annotation.settings",
+        "label_dataset": "cluster",
         "InputError": "files",
         "EngineError": "process",
         "engine_path": "process",
