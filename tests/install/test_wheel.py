@@ -16,7 +16,7 @@ MATE_IN_ONE = "6k1/5ppp/8/8/8/8/8/R5K1 w - - 0 1"
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 
 pytestmark = pytest.mark.skipif(
-    "ROOKERY_SANITIZED" in os.environ or "ROOKERY_PREFIX" in os.environ,
+    "ROOKERY_PREFIX" in os.environ,
     reason="the wheel is a build of its own",
 )
 

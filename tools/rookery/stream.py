@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import select
+import time
 from collections import deque
 
 from rookery.feed import Feed
@@ -12,6 +13,11 @@ from rookery.results import Result, parse_result
 
 LOGGER = logging.getLogger("rookery")
 MESSAGES_IN_AN_ERROR = 3
+# CPU threads answer one position at a time, and waking for each costs more than reading it. While
+# many are still to come, a read this short is followed by a pause.
+SHORT_READ = 2**14
+MANY_UNANSWERED = 1000
+PAUSE_SECONDS = 0.01
 
 
 class Stream(EngineProcess):
@@ -61,6 +67,8 @@ class Stream(EngineProcess):
         data = os.read(self.answers.fileno(), PIPE_SIZE)
         if not data:
             raise self.failure()
+        if len(data) < SHORT_READ and self.asked - self.answered > MANY_UNANSWERED:
+            time.sleep(PAUSE_SECONDS)
         *lines, self.unfinished = (self.unfinished + data).split(b"\n")
         results = [parse_result(row) for row in json.loads(b"[" + b",".join(lines) + b"]")]
         before_feed = self.asked - feed.taken
