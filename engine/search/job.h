@@ -23,6 +23,11 @@ SHARED Bitboard castling_squares(unsigned files) {
     return (files & RANK_1_SQUARES) | (Bitboard)(files >> 8) << 56;
 }
 
+/* How many earlier positions could still be repeated, at this fifty-move counter. */
+SHARED int remembered_plies(int fifty) {
+    return min_int(fifty, FIFTY_MOVE_PLIES);
+}
+
 typedef struct Job {
     alignas(128) Frame frame;
     Rights rights;

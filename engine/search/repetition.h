@@ -3,13 +3,9 @@
 
 #include "engine/search/board.h"
 
-WORKER int reversible_plies(const Board *board) {
-    return min_int(board_fifty(board), FIFTY_MOVE_PLIES);
-}
-
 WORKER bool position_repeats(const Board *board) {
     uint32_t found = 0, tag = repetition_tag(board_key(board));
-    int count = reversible_plies(board) / 2 - 1;
+    int count = remembered_plies(board_fifty(board)) / 2 - 1;
     if (count <= 0) return false;
     FOR_TEAM (i, count) found |= board_tag(board, 4 + 2 * i) == tag;
     return team_or(found);
@@ -18,7 +14,7 @@ WORKER bool position_repeats(const Board *board) {
 /* Does some move lead to a position that has stood before? */
 WORKER bool repetition_is_coming(const Board *board) {
     uint32_t found = 0, tag = repetition_tag(board_key(board));
-    int count = (reversible_plies(board) + 1) / 2 - 1;
+    int count = (remembered_plies(board_fifty(board)) + 1) / 2 - 1;
     if (count <= 0) return false;
     FOR_TEAM (i, count)
         found |= cuckoo_has_move(board_cuckoo_table(board), board_side(board),

@@ -87,31 +87,29 @@ START_TEST(a_lost_side_escapes_no_mate_by_its_evaluation_or_by_passing) {
     ck_assert_int_lt(score_of_job(&job, &params), lost);
 }
 
-START_TEST(a_mate_after_a_null_move_scores_no_more_than_beta) {
+/* What a node makes of its null move or test. For a null move, it is too shallow to verify. */
+static int merged_after_null_move(int beta, Test test, int returned) {
     static Search search;
     static SearchParams params;
     params = params_default();
     search.params = &params;
     Frame frame;
-    frame_open(&frame, 800, 801, params.verification_depth - 1, 1, false);
+    frame_open(&frame, beta - 1, beta, params.verification_depth - !test, 1, false);
     frame.move = MOVE_NULL;
-    search.score = mate_in(6);
+    frame.child_test = test;
+    search.score = returned;
     ck_assert_int_eq(step_after_child(&search, &frame), PHASE_MERGE);
-    ck_assert_int_eq(search.score, frame.beta);
+    return search.score;
 }
 
+START_TEST(a_mate_after_a_null_move_scores_no_more_than_beta) {
+    ck_assert_int_eq(merged_after_null_move(801, TEST_NONE, mate_in(6)), 801);
+}
+
+/* A test's score is negated on its return, like any child's. */
 START_TEST(a_mate_that_probcut_or_a_verification_finds_stands) {
-    static Search search;
-    static SearchParams params;
-    params = params_default();
-    search.params = &params;
-    Frame frame;
-    frame_open(&frame, 15000, 15001, 12, 1, false);
-    frame.move = MOVE_NULL;
-    frame.child_test = _i ? TEST_PROBCUT : TEST_VERIFICATION;
-    search.score = -mate_in(6); /* negated on its return, like any child's */
-    ck_assert_int_eq(step_after_child(&search, &frame), PHASE_MERGE);
-    ck_assert_int_eq(search.score, mate_in(6));
+    Test test = _i ? TEST_PROBCUT : TEST_VERIFICATION;
+    ck_assert_int_eq(merged_after_null_move(15001, test, -mate_in(6)), mate_in(6));
 }
 
 START_TEST(verification_sees_the_zugzwang_that_a_null_move_hides) {

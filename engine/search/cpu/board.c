@@ -2,10 +2,6 @@
 
 #include "engine/search/search.h"
 
-static int remembered_plies(const Position *position) {
-    return min_int(position->fifty, FIFTY_MOVE_PLIES);
-}
-
 static void place(Board *board, int height, const GameState *state, const Frame *frame) {
     Level *level = board->top = &board->levels[height];
     int ply = (int)frame->ply;
@@ -20,7 +16,7 @@ static void place(Board *board, int height, const GameState *state, const Frame 
         level->structure ^= psq_structure(make_psq(level->position.board[square], square));
     }
     board->tags[tag_slot(ply)] = repetition_tag(level->position.key);
-    for (int i = 0; i < remembered_plies(&level->position); i++)
+    for (int i = 0; i < remembered_plies(level->position.fifty); i++)
         board->tags[tag_slot(ply - 1 - i)] = state->earlier[i];
 }
 
@@ -112,7 +108,7 @@ int board_probe_tablebases(Board *board) {
 
 void board_game_state(const Board *board, GameState *state) {
     state->position = board->top->position;
-    for (int i = 0; i < remembered_plies(&state->position); i++)
+    for (int i = 0; i < remembered_plies(state->position.fifty); i++)
         state->earlier[i] = board->tags[tag_slot((int)board->top->frame.ply - 1 - i)];
 }
 
@@ -129,7 +125,7 @@ void game_state_of_game(const Game *game, GameState *state) {
 void game_state_play(const GameState *before, Move move, GameState *after) {
     position_play(&before->position, move, &after->position);
     after->earlier[0] = repetition_tag(before->position.key);
-    for (int i = 1; i < remembered_plies(&after->position); i++)
+    for (int i = 1; i < remembered_plies(after->position.fifty); i++)
         after->earlier[i] = before->earlier[i - 1];
 }
 
@@ -148,7 +144,7 @@ void game_state_to_job(const GameState *state, const Frame *frame, Job *job) {
     const Position *position = &state->position;
     job->frame = *frame;
     job->rights = (Rights){.castling = castling_files(position->castling),
-                           .fifty = (unsigned)remembered_plies(position),
+                           .fifty = (unsigned)remembered_plies(position->fifty),
                            .en_passant = (unsigned)position->en_passant,
                            .side = (unsigned)position->side};
     list_pieces(position, WHITE, job->pieces[WHITE]);
