@@ -6,9 +6,13 @@
 #include "engine/search/history.h"
 #include "engine/search/moves.h"
 
+WORKER int lane_piece(const Board *board, int colour) {
+    return (int)lanes_read(board->psq, colour * HALF_WARP + team_lane() % HALF_WARP);
+}
+
 /* The piece whose targets this lane holds. */
 WORKER int lane_mover(const Board *board) {
-    return (int)lanes_read(board->psq, board_side(board) * HALF_WARP + team_lane() % HALF_WARP);
+    return lane_piece(board, board_side(board));
 }
 
 WORKER uint32_t lane_squares(Bitboard squares) {
@@ -76,11 +80,19 @@ WORKER Bitboard lanes_squares(uint32_t squares) {
            lanes_or(lane_half() ? 0 : squares);
 }
 
+/* This lane's half of the squares that the piece attacks. */
+WORKER uint32_t attacked_squares(const Board *board, int psq) {
+    uint32_t pushes = psq_type(psq) == PAWN ? (uint32_t)FILE_A_SQUARES << file_of(psq) : 0;
+    return reached_squares(board, psq) & ~pushes;
+}
+
+WORKER Bitboard moves_attacks(const Board *board, int colour) {
+    return lanes_squares(attacked_squares(board, lane_piece(board, colour)));
+}
+
 WORKER Threats find_threats(const Board *board, int mover) {
-    int enemy =
-        (int)lanes_read(board->psq, !board_side(board) * HALF_WARP + team_lane() % HALF_WARP);
-    uint32_t attacks = reached_squares(board, enemy);
-    if (psq_type(enemy) == PAWN) attacks &= ~((uint32_t)FILE_A_SQUARES << file_of(enemy));
+    int enemy = lane_piece(board, !board_side(board));
+    uint32_t attacks = attacked_squares(board, enemy);
     Bitboard by_pawn = lanes_squares(psq_type(enemy) <= PAWN ? attacks : 0);
     Bitboard by_minor = lanes_squares(psq_type(enemy) <= BISHOP ? attacks : 0);
     Bitboard by_rook = lanes_squares(psq_type(enemy) <= ROOK ? attacks : 0);

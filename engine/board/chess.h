@@ -57,6 +57,11 @@ SHARED Bitboard home_rank(int colour) {
     return RANK_1_SQUARES << (56 * colour);
 }
 
+/* The squares one step to the left and right of these. */
+SHARED Bitboard files_beside(Bitboard squares) {
+    return (squares & ~FILE_A_SQUARES) >> 1 | (squares & ~(FILE_A_SQUARES << FILE_H)) << 1;
+}
+
 SHARED int make_piece(int colour, int type) {
     return colour << 3 | type;
 }

@@ -8,7 +8,10 @@
 #include "engine/search/frame.h"
 #include "engine/search/params.h"
 
-enum { ASPIRATION_DEPTH = 5 }; /* shallower scores swing too much to aim at */
+enum {
+    ASPIRATION_DEPTH = 5, /* shallower scores swing too much to aim at */
+    SWING_UNIT = 1024,
+};
 
 typedef struct Window {
     int alpha, beta;
@@ -21,9 +24,16 @@ typedef struct Deepening {
     Move best_move; /* so far, in short form: the root tries it first */
 } Deepening;
 
+/* A great lead swings by much from one depth to the next, and every failure costs a search. */
+SHARED int aspiration_step(const SearchParams *params, int score) {
+    int swing = score_is_decided(score) ? 0 : scaled_down(score * score, SWING_UNIT);
+    return params->aspiration_window + weighted(swing, params->aspiration_growth);
+}
+
 /* Begins an iteration from what the last one found. Without a last one, there is no best move. */
 SHARED Deepening deepening_at(const SearchParams *params, int depth, Move best_move, int score) {
-    Deepening d = {depth, {-SCORE_INFINITE, SCORE_INFINITE}, params->aspiration_window, best_move};
+    Deepening d = {
+        depth, {-SCORE_INFINITE, SCORE_INFINITE}, aspiration_step(params, score), best_move};
     if (depth < ASPIRATION_DEPTH) return d;
     d.window.alpha = max_int(score - d.step, -SCORE_INFINITE);
     d.window.beta = min_int(score + d.step, SCORE_INFINITE);

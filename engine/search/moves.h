@@ -6,6 +6,9 @@
 
 #include "engine/search/board.h"
 
+/* The squares that this side attacks. It may be asked at any time. */
+WORKER Bitboard moves_attacks(const Board *board, int colour);
+
 WORKER void moves_generate(Board *board, bool all_moves);
 
 /* The move between these squares, if there is one. Only before any other is taken. */

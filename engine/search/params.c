@@ -1,5 +1,7 @@
 #include "engine/search/params.h"
 
+#include "engine/eval/score.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -18,6 +20,7 @@ SearchParams params_exact(void) {
     params.correction_weight = params.minor_correction_weight = 0;
     params.move_correction_weight = params.far_move_correction_weight = 0;
     params.fifty_move_fade = 0;
+    params.great_lead = SCORE_INFINITE;
     return params;
 }
 

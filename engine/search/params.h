@@ -8,6 +8,7 @@
  * values of its own: its idle warps do not make a wider search free. */
 #define SEARCH_PARAMS(X)                                                                           \
     X(aspiration_window, 17, 5, 80)                                                                \
+    X(aspiration_growth, 26, 0, 128)                                                               \
     X(fail_low_narrowing, 32, 0, 63)                                                               \
     X(reverse_futility_depth, 9, 0, 14)                                                            \
     X(reverse_futility_margin, 66, 20, 400)                                                        \
@@ -24,6 +25,7 @@
     X(null_move_relief, 12, 0, 60)                                                                 \
     X(verification_depth, 12, 4, 100)                                                              \
     X(hopeless_margin, 600, 200, 30000)                                                            \
+    X(hopeless_futility_depth, 2, 0, 14)                                                           \
     X(zugzwang_depth, 8, 1, 100)                                                                   \
     X(probcut_depth, 5, 4, 100)                                                                    \
     X(probcut_margin, 150, 40, 500)                                                                \
@@ -58,6 +60,7 @@
     X(reduction_worsening, 450, 0, 2048)                                                           \
     X(reduction_check, 900, 0, 2048)                                                               \
     X(reduction_correction, 14, 0, 32)                                                             \
+    X(reduction_hopeless, 1200, 0, 3072)                                                           \
     X(reduction_alpha_gap, 5, 0, 20)                                                               \
     X(raised_alpha_depth, 13, 0, 100)                                                              \
     X(reduction_history, 195, 0, 512)                                                              \
@@ -81,6 +84,10 @@
     X(far_move_correction_weight, 70, 0, 200)                                                      \
     X(correction_rate, 170, 8, 400)                                                                \
     X(fifty_move_fade, 80, 0, 160)                                                                 \
+    X(great_lead, 700, 400, 30000)                                                                 \
+    X(open_king_weight, 8, 1, 64)                                                                  \
+    X(flight_weight, 9, 0, 24)                                                                     \
+    X(king_attack_weight, 3, 0, 12)                                                                \
     X(check_extension_depth, 4, 0, 100)                                                            \
     X(singular_depth, 6, 4, 100)                                                                   \
     X(singular_margin, 24, 4, 64)                                                                  \

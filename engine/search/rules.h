@@ -92,17 +92,21 @@ SHARED bool internal_reduction_applies(const SearchParams *p, const Frame *f) {
            !f->table_move && f->ply > 0;
 }
 
-/* So far below alpha that only a capture could help. A side that is winning even so may be looking
- * for a mate. */
-SHARED bool razoring_applies(const SearchParams *p, const Frame *f, int estimate) {
-    return estimate + p->razor_base + p->razor_margin * f->depth * f->depth < f->alpha &&
-           f->alpha < p->hopeless_margin;
-}
-
 /* The side to move is lost even if it holds beta. What is left to find out is whether it is mated,
  * and of that the evaluation knows nothing. */
 SHARED bool is_hopeless(const SearchParams *p, const Frame *f) {
     return f->beta <= -p->hopeless_margin;
+}
+
+SHARED bool opponent_is_hopeless(const SearchParams *p, const Frame *f) {
+    return f->alpha >= p->hopeless_margin;
+}
+
+/* So far below alpha that only a capture could help. A side that is winning even so may be looking
+ * for a mate. */
+SHARED bool razoring_applies(const SearchParams *p, const Frame *f, int estimate) {
+    return estimate + p->razor_base + p->razor_margin * f->depth * f->depth < f->alpha &&
+           !opponent_is_hopeless(p, f);
 }
 
 /* So far above beta, so near the horizon, that the opponent is unlikely to catch up. A
@@ -112,7 +116,7 @@ SHARED bool reverse_futility_applies(const SearchParams *p, const Frame *f, int 
     int margin = per_ply * f->depth - (f->improving ? p->reverse_futility_improving : 0);
     margin += weighted((int)f->correction_size, p->reverse_futility_correction);
     return f->depth <= p->reverse_futility_depth && !f->table_pv && estimate - margin >= f->beta &&
-           !is_hopeless(p, f);
+           (!is_hopeless(p, f) || f->depth <= p->hopeless_futility_depth);
 }
 
 /* If passing still holds beta, a real move very likely does. The caller rules out the zugzwang of
@@ -279,9 +283,12 @@ SHARED bool raised_alpha_reduction_applies(const SearchParams *p, const Frame *f
 }
 
 /* The part of a reduction that all of a node's moves share. A large correction shows that the
- * evaluation does not understand the position. */
+ * evaluation does not understand the position. Where either side is hopeless all corrections are
+ * large, and it takes depth to find the mate. */
 SHARED int node_reduction(const SearchParams *p, const Frame *f) {
-    int reduction = -(int)f->correction_size * p->reduction_correction;
+    int reduction = is_hopeless(p, f) || opponent_is_hopeless(p, f)
+                        ? p->reduction_hopeless
+                        : -(int)f->correction_size * p->reduction_correction;
     if (f->pv) reduction -= p->reduction_pv;
     if (f->table_pv) reduction -= p->reduction_table_pv;
     if (f->table_pv && f->table_bound && f->table_score > f->alpha)

@@ -6,6 +6,7 @@
 #include "engine/search/child.h"
 #include "engine/search/correction.h"
 #include "engine/search/endings.h"
+#include "engine/search/flights.h"
 #include "engine/search/history.h"
 #include "engine/search/picker.h"
 #include "engine/search/repetition.h"
@@ -101,7 +102,9 @@ WORKER void evaluate_node(Search *s, Frame *f) {
     int share = correction_share(s->histories, s->params, f, correction_key(board));
     int score = board_evaluate(board), shift = correction_total(share);
     int by_rule = endings_apply(s) ? ending_score(board, score) : (int)SCORE_NONE;
-    f->eval = by_rule != SCORE_NONE ? by_rule : faded(s->params, score, board_fifty(board)) + shift;
+    score = faded(s->params, score, board_fifty(board)) + shift;
+    if (is_great_lead(s->params, score)) score = great_lead_score(board, s->params, score);
+    f->eval = by_rule != SCORE_NONE ? by_rule : score;
     f->correction_size = (unsigned)min_int(abs_int(shift), MOST_CORRECTION_SIZE);
 }
 

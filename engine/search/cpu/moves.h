@@ -6,20 +6,27 @@
 #include "engine/search/moves.h"
 
 static inline Bitboard attacks_of_type(const Position *position, int colour, int type) {
-    Bitboard attacks = 0;
-    for (Bitboard pieces = position_pieces(position, colour, type); pieces;)
+    Bitboard attacks = 0, pieces = position_pieces(position, colour, type);
+    if (type == PAWN)
+        return colour == WHITE ? files_beside(pieces) << 8 : files_beside(pieces) >> 8;
+    while (pieces)
         attacks |= piece_attacks(make_piece(colour, type), pop_lowest_bit(&pieces),
                                  position_occupied(position));
+    return attacks;
+}
+
+static inline Bitboard moves_attacks(const Board *board, int colour) {
+    Bitboard attacks = 0;
+    for (int type = PAWN; type <= KING; type++)
+        attacks |= attacks_of_type(&board->top->position, colour, type);
     return attacks;
 }
 
 static inline void find_threats(Level *level) {
     const Position *position = &level->position;
     int them = !position->side;
-    Bitboard pawns = position_pieces(position, them, PAWN);
-    Bitboard beside = (pawns & ~FILE_A_SQUARES) >> 1 | (pawns & ~(FILE_A_SQUARES << FILE_H)) << 1;
     Bitboard *cheaper = level->attacked_by_cheaper;
-    cheaper[KNIGHT] = cheaper[BISHOP] = them == WHITE ? beside << 8 : beside >> 8;
+    cheaper[KNIGHT] = cheaper[BISHOP] = attacks_of_type(position, them, PAWN);
     cheaper[ROOK] = cheaper[BISHOP] | attacks_of_type(position, them, KNIGHT) |
                     attacks_of_type(position, them, BISHOP);
     cheaper[QUEEN] = cheaper[ROOK] | attacks_of_type(position, them, ROOK);
