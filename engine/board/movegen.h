@@ -25,6 +25,13 @@ static inline bool list_has_move(const MoveList *list, Move move) {
     return false;
 }
 
+/* By short form too. The last move takes its place. */
+static inline void list_remove_move(MoveList *list, Move move) {
+    for (int i = 0; i < list->count; i++)
+        if (move_short(list->moves[i]) == move_short(move))
+            list->moves[i] = list->moves[--list->count];
+}
+
 /* Writes the legal moves of these kinds for the pieces on `movers`, and returns how many. */
 int generate_moves(const Position *position, MoveKinds kinds, Bitboard movers, Move *moves);
 

@@ -1,6 +1,6 @@
 #include "engine/hybrid/hybrid.h"
 
-#include "engine/hybrid/pv_stack.h"
+#include "engine/hybrid/pv_iteration.h"
 #include "engine/support/clock.h"
 #include "engine/support/memory.h"
 
@@ -22,7 +22,7 @@ struct Hybrid {
     Prover *prover; /* may be NULL */
     int early_depths;
     int sender; /* the last to be heard, of the helpers that are not job workers */
-    PvStack stacks[MOST_DEPTHS_IN_FLIGHT]; /* depth d is in [d % MOST_DEPTHS_IN_FLIGHT] */
+    PvIteration iterations[MOST_DEPTHS_IN_FLIGHT];
 };
 
 Hybrid *hybrid_create(Backend *backend, HostShare share, LaunchListener listener, Error *error) {
@@ -48,6 +48,7 @@ void hybrid_destroy(Hybrid *hybrid) {
     if (!hybrid) return;
     channel_stop(&hybrid->channel);
     hybrid->channel.backend->destroy(hybrid->channel.backend);
+    for (int i = 0; i < MOST_DEPTHS_IN_FLIGHT; i++) pv_iteration_release(&hybrid->iterations[i]);
     free(hybrid);
 }
 
@@ -72,20 +73,24 @@ static int depths_in_flight(const Hybrid *hybrid) {
     return hybrid_nodes(hybrid) < early_nodes ? hybrid->early_depths : FEWEST_DEPTHS_IN_FLIGHT;
 }
 
-/* Has a stack for each of the next depths at work, on the move that is now thought best, and none
- * on a depth that has been overtaken. */
+static PvIteration *iteration_for(Hybrid *hybrid, int depth) {
+    return &hybrid->iterations[depth % MOST_DEPTHS_IN_FLIGHT];
+}
+
+/* Has an iteration for each of the next depths at work, on the moves that are now thought best, and
+ * none on a depth that has been overtaken. */
 static void start_iterations(Hybrid *hybrid) {
     PvContext *context = &hybrid->context;
     const Root *root = context->root;
     int last = min_int(root->depth + depths_in_flight(hybrid), root_max_depth(root));
     for (int depth = root->depth + 1; depth <= root->depth + MOST_DEPTHS_IN_FLIGHT; depth++) {
-        PvStack *stack = &hybrid->stacks[depth % MOST_DEPTHS_IN_FLIGHT];
-        if (stack->iteration.depth == depth && !iteration_is_outdated(&stack->iteration, root))
+        PvIteration *pv = iteration_for(hybrid, depth);
+        if (pv->iteration.depth == depth) {
+            pv_iteration_restart_outdated(pv, context);
             continue;
-        pv_stack_abandon(stack, context);
-        if (depth > last) continue;
-        iteration_begin(&stack->iteration, root, params_of(hybrid), depth);
-        pv_stack_start(stack, context);
+        }
+        pv_iteration_abandon(pv, context);
+        if (depth <= last) pv_iteration_start(pv, context, depth);
     }
 }
 
@@ -98,21 +103,22 @@ static void give_prover_a_turn(Hybrid *hybrid) {
     prover_take_turn(hybrid->prover, hybrid->context.root, host.nodes);
 }
 
-/* Passes a finished root search to its iteration. False when the whole search is over. */
-static bool advance_iteration(Hybrid *hybrid, PvStack *stack) {
+/* False when the whole search is over. */
+static bool complete_iteration(Hybrid *hybrid, const Iteration *iteration) {
     PvContext *context = &hybrid->context;
-    Iteration *iteration = &stack->iteration;
-    stack->finished = false;
-    if (!iteration_absorb(iteration, context->root, params_of(hybrid), stack->score,
-                          &stack->line)) {
-        pv_stack_start(stack, context);
-        return true;
-    }
     root_complete(context->root, iteration->depth, iteration->lines);
     give_prover_a_turn(hybrid);
     if (!root_wants_more(context->root)) return false;
     start_iterations(hybrid);
     return true;
+}
+
+/* The search waits for its first depth first, so that has first call on the free slots. */
+static void feed_iterations(Hybrid *hybrid) {
+    PvContext *context = &hybrid->context;
+    context->starved = false;
+    for (int i = 1; i <= MOST_DEPTHS_IN_FLIGHT; i++)
+        pv_iteration_feed(iteration_for(hybrid, context->root->depth + i), context);
 }
 
 static void merge_results(Hybrid *hybrid) {
@@ -122,9 +128,7 @@ static void merge_results(Hybrid *hybrid) {
         pv_stack_merge(context, slot, score);
     channel_flush(&hybrid->channel);
     if (host_jobs_advance(&hybrid->host_jobs, &slot, &score)) pv_stack_merge(context, slot, score);
-    if (!context->starved || !hybrid->channel.free_count) return;
-    context->starved = false;
-    for (int i = 0; i < MOST_DEPTHS_IN_FLIGHT; i++) pv_stack_feed(&hybrid->stacks[i], context);
+    if (context->starved && hybrid->channel.free_count) feed_iterations(hybrid);
 }
 
 /* Leaves the CPU most of the move's time, should the device fall silent at the start. */
@@ -155,11 +159,13 @@ static bool run(Hybrid *hybrid, Error *error) {
             return true;
         merge_results(hybrid);
         Root *root = hybrid->context.root;
-        pv_stack_note_current_move(&hybrid->stacks[(root->depth + 1) % MOST_DEPTHS_IN_FLIGHT],
-                                   root);
-        for (int i = 0; i < MOST_DEPTHS_IN_FLIGHT; i++)
-            if (hybrid->stacks[i].finished && !advance_iteration(hybrid, &hybrid->stacks[i]))
+        pv_iteration_note_current_move(iteration_for(hybrid, root->depth + 1), root);
+        for (int i = 0; i < MOST_DEPTHS_IN_FLIGHT; i++) {
+            PvIteration *pv = &hybrid->iterations[i];
+            if (pv_iteration_advance(pv, &hybrid->context) &&
+                !complete_iteration(hybrid, &pv->iteration))
                 return true;
+        }
     }
     return true;
 }
@@ -182,10 +188,8 @@ bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Prover *prover, const Hel
     context->root = root;
     memset(context->verdicts, 0, sizeof context->verdicts);
     context->starved = context->cut_short = false;
-    for (PvStack *stack = hybrid->stacks; stack < hybrid->stacks + MOST_DEPTHS_IN_FLIGHT; stack++) {
-        stack->height = stack->iteration.depth = 0;
-        stack->finished = false;
-    }
+    for (int i = 0; i < MOST_DEPTHS_IN_FLIGHT; i++)
+        pv_iteration_prepare(&hybrid->iterations[i], root->line_count);
     return channel_begin(&hybrid->channel, params_of(hybrid), searcher->search.table->age, error) &&
            run(hybrid, error) && wind_down(&hybrid->channel, error);
 }

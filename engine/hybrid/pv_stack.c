@@ -33,7 +33,7 @@ static void post(PvStack *stack, PvContext *context, int height, int index) {
     if (child.test) return; /* nothing waits for it */
     host_jobs_offer(context->host_jobs,
                     (PendingJob){channel_job_in(context->channel, branch->slot),
-                                 (int16_t)stack->iteration.depth, (int16_t)child.depth,
+                                 (int16_t)stack->search.deepening.depth, (int16_t)child.depth,
                                  (int16_t)height, urgent});
 }
 
@@ -133,7 +133,7 @@ static void take_score(PvStack *stack, PvContext *context, int height, int score
     if (improves) spread_guess(stack, context, height);
     if (!raises_alpha) return;
     line_prepend(&node->line, node->frame.move, rest);
-    if (height == 0) iteration_note_progress(&stack->iteration, context->root, score, &node->line);
+    if (height == 0) root_search_note_progress(&stack->search, context->root, score, &node->line);
 }
 
 /* Hands the score of the node at `height` to its parent. Returns the height to advance next. */
@@ -144,16 +144,21 @@ static int return_to_parent(PvStack *stack, PvContext *context, int height, int 
         take_score(stack, context, height - 1, -score, line);
         return height - 1;
     }
-    stack->finished = true;
+    stack->state = STACK_FINISHED;
     stack->score = score;
     stack->line = *line;
     return NO_HEIGHT;
 }
 
-/* No move is pruned: a hopeless one costs the device next to nothing. */
+/* No move is pruned: a hopeless one costs the device next to nothing. A root may come with its
+ * first move done. */
 static void list_branches(Search *s, PvNode *node) {
     Frame *f = board_frame(&s->board);
     node->branch_count = 0;
+    node->first_done = f->tried > 0;
+    if (node->first_done)
+        node->branches[node->branch_count++] =
+            (Branch){.state = BRANCH_SETTLED, .move = *team_word(board_tried(&s->board), 0)};
     while (pick_move(s, f))
         node->branches[node->branch_count++] = (Branch){.state = BRANCH_WAITING, .move = f->move};
     node->branches[node->branch_count].state = BRANCH_WAITING;
@@ -172,12 +177,14 @@ static void push_node(PvStack *stack, PvContext *context, int guess) {
     PvNode *node = &stack->nodes[stack->height++];
     list_branches(s, node);
     node->frame = *board_frame(&s->board);
-    node->guess = guess_of(&node->frame, guess);
+    /* The table has the score of the root's best move, which says little of a later line. */
+    bool is_later_line = node->frame.ply == 0 && stack->search.line_index > 0;
+    node->guess = is_later_line ? guess : guess_of(&node->frame, guess);
     /* Ties keep a stored bound under the score, which is what a singular test is to measure from.
      */
     if (node->frame.table_bound == BOUND_LOWER) node->frame.table_score = node->guess;
     node->bounds = (Bounds){-SCORE_INFINITE, node->frame.best}; /* of moves that were skipped */
-    node->first_done = node->child_open = false;
+    node->child_open = false;
     node->tolerance = node->frame.ply > 0 ? context->tie_margin / node->frame.depth : 0;
     node->line.length = 0;
     board_game_state(&s->board, &node->state);
@@ -338,9 +345,9 @@ static void advance_from(PvStack *stack, PvContext *context, int height) {
 void pv_stack_start(PvStack *stack, PvContext *context) {
     const Root *root = context->root;
     stack->height = 0;
-    stack->finished = false;
-    iteration_start_board(&stack->iteration, root, &context->searcher->search.board);
-    advance_from(stack, context, enter_node(stack, context, stack->iteration.expected_score));
+    stack->state = STACK_SEARCHING;
+    root_search_start_board(&stack->search, root, &context->searcher->search.board);
+    advance_from(stack, context, enter_node(stack, context, stack->search.expected_score));
 }
 
 void pv_stack_merge(PvContext *context, int slot, int score) {
@@ -379,12 +386,10 @@ void pv_stack_note_current_move(const PvStack *stack, Root *root) {
            node->branches[index].state == BRANCH_SETTLED)
         index++;
     if (index < node->branch_count)
-        root_note_current_move(root, node->branches[index].move,
-                               stack->iteration.line_index + index + 1);
+        root_search_note_current_move(&stack->search, root, node->branches[index].move, index + 1);
 }
 
 void pv_stack_abandon(PvStack *stack, PvContext *context) {
     pop_nodes(stack, context, 0);
-    stack->iteration.depth = 0;
-    stack->finished = false;
+    stack->state = STACK_IDLE;
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "engine/hybrid/host_jobs.h"
-#include "engine/root/iteration.h"
+#include "engine/root/root_search.h"
 #include "engine/search/cpu/searcher.h"
 
 typedef enum BranchState {
@@ -69,16 +69,18 @@ typedef struct PvContext {
     SingularVerdict verdicts[VERDICTS];
 } PvContext;
 
+typedef enum StackState { STACK_IDLE, STACK_SEARCHING, STACK_FINISHED } StackState;
+
 struct PvStack {
-    Iteration iteration;
+    RootSearch search;
+    StackState state;
     int height; /* open nodes */
-    bool finished;
-    int score; /* with `line`, once finished */
+    int score;  /* with `line`, once finished */
     Line line;
     PvNode nodes[MAX_PLY];
 };
 
-/* Starts the root search that the stack's iteration has due. It may finish at once. */
+/* Starts on the window that the stack's search has due. It may finish at once. */
 void pv_stack_start(PvStack *stack, PvContext *context);
 
 /* Merges one job's score into the stack that posted it. */
@@ -90,5 +92,5 @@ void pv_stack_feed(PvStack *stack, PvContext *context);
 /* Tells the root of the move that has the full window, or else of the first that is still open. */
 void pv_stack_note_current_move(const PvStack *stack, Root *root);
 
-/* Cancels its jobs, and closes its nodes without a result. */
+/* Cancels its jobs, closes its nodes without a result, and leaves it idle. */
 void pv_stack_abandon(PvStack *stack, PvContext *context);

@@ -1,122 +1,107 @@
 #include "engine/root/iteration.h"
 
-enum {
-    NODES_BETWEEN_CHECKS = 512, /* about half a millisecond */
-    /* The move waits for the last helper to stop, and a helper's check is cheap. */
-    HELPER_NODES_BETWEEN_CHECKS = 32,
-};
-
-/* The best line of the last iteration whose move is still to be had. */
-static const ScoredLine *expected_line(const Iteration *iteration, const Root *root) {
-    int index = 0;
-    while (!list_has_move(&iteration->moves, root->lines[index].line.moves[0])) index++;
-    return &root->lines[index];
-}
-
-static void begin_line(Iteration *iteration, const Root *root, const SearchParams *params) {
-    const ScoredLine *expected = expected_line(iteration, root);
-    Move move = root->depth ? move_short(expected->line.moves[0]) : MOVE_NONE;
-    iteration->expected_score = root->depth ? expected->score : SCORE_NONE;
-    iteration->deepening = deepening_at(params, iteration->depth, move, expected->score);
-}
-
-void iteration_begin(Iteration *iteration, const Root *root, const SearchParams *params,
-                     int depth) {
+/* Takes the singles out of `rest`, which begins as all the moves to choose from. */
+static void begin(Iteration *iteration, const Root *root, int depth, int line_count) {
     iteration->depth = depth;
-    iteration->line_index = 0;
-    iteration->moves = root->moves;
-    begin_line(iteration, root, params);
-}
-
-bool iteration_is_outdated(const Iteration *iteration, const Root *root) {
-    return iteration->line_index == 0 &&
-           iteration->deepening.best_move != move_short(root->lines[0].line.moves[0]);
-}
-
-void iteration_start_board(const Iteration *iteration, const Root *root, Board *board) {
-    Frame frame;
-    deepening_open_root(&iteration->deepening, &frame, root->game.position.checkers != 0);
-    board->root_moves = &iteration->moves;
-    board_start(board, &root->state, &frame);
-}
-
-void iteration_note_progress(const Iteration *iteration, Root *root, int score, const Line *line) {
-    if (move_short(line->moves[0]) == iteration->deepening.best_move) return;
-    Bound bound = score >= iteration->deepening.window.beta ? BOUND_LOWER : BOUND_EXACT;
-    root_challenge(root, iteration->depth, score, bound, line);
-}
-
-void iteration_exclude(Iteration *iteration, Move move) {
-    MoveList *moves = &iteration->moves;
-    for (int i = 0; i < moves->count; i++)
-        if (move_short(moves->moves[i]) == move_short(move))
-            moves->moves[i] = moves->moves[--moves->count];
-}
-
-/* A later line can come out better than an earlier one, so each is put in its place. */
-static void keep_line(Iteration *iteration, int score, const Line *line) {
-    int place = iteration->line_index++;
-    for (; place > 0 && iteration->lines[place - 1].score < score; place--)
-        iteration->lines[place] = iteration->lines[place - 1];
-    iteration->lines[place] = (ScoredLine){.score = score, .bound = BOUND_EXACT, .line = *line};
-    iteration_exclude(iteration, line->moves[0]);
-}
-
-bool iteration_absorb(Iteration *iteration, Root *root, const SearchParams *params, int score,
-                      const Line *line) {
-    Deepening *deepening = &iteration->deepening;
-    if (score >= deepening->window.beta) iteration_note_progress(iteration, root, score, line);
-    if (!deepening_absorb(deepening, params, score, move_short(line->moves[0]))) return false;
-    keep_line(iteration, score, line);
-    if (iteration->line_index == root->line_count) return true;
-    begin_line(iteration, root, params);
-    return false;
-}
-
-static int nodes_until_check(const Searcher *searcher, const Root *root, int64_t most_nodes) {
-    int64_t by_root = root_nodes_left(root), done = (int64_t)searcher_nodes(searcher);
-    int64_t own = most_nodes > done ? most_nodes - done : 0;
-    int64_t left = own < by_root ? own : by_root;
-    int most = root->is_helper ? HELPER_NODES_BETWEEN_CHECKS : NODES_BETWEEN_CHECKS;
-    return left < most ? (int)left : most;
-}
-
-Phase search_within_limits(Searcher *searcher, const Root *root, int64_t most_nodes) {
-    Phase phase = PHASE_ENTER;
-    for (int nodes;
-         phase == PHASE_ENTER && (nodes = nodes_until_check(searcher, root, most_nodes)) > 0;)
-        phase = searcher_run(searcher, phase, nodes);
-    return phase;
-}
-
-/* False if the limits cut the search short. The nodes between two pauses all count for the move
- * that is under way at the second, so the search itself need not count by move. */
-static bool search_root(Searcher *searcher, Root *root, const Iteration *iteration) {
-    iteration_start_board(iteration, root, &searcher->search.board);
-    const Level *level = searcher_first_level(searcher);
-    for (int nodes; (nodes = nodes_until_check(searcher, root, NO_LIMIT)) > 0;) {
-        if (searcher_run(searcher, PHASE_ENTER, nodes) == PHASE_RETURN) return true;
-        if (root->is_helper) continue;
-        root_count_nodes(root, level->frame.move, nodes);
-        root_note_current_move(root, level->frame.move,
-                               iteration->line_index + (int)level->frame.tried);
+    iteration->line_count = line_count;
+    iteration->started = iteration->finished = 0;
+    iteration->ceiling = SCORE_INFINITE;
+    MoveList *singles = &iteration->singles;
+    singles->count = 0;
+    for (const ScoredLine *last = root->lines; singles->count < line_count - 1; last++) {
+        Move move = last->line.moves[0];
+        if (!list_has_move(&iteration->rest, move)) continue;
+        list_remove_move(&iteration->rest, move);
+        singles->moves[singles->count++] = move;
     }
-    if (level->frame.raised_alpha)
-        iteration_note_progress(iteration, root, level->frame.best, &level->line);
-    return false;
 }
 
-bool iteration_finish(Iteration *iteration, Root *root, Searcher *searcher) {
-    const Search *s = &searcher->search;
-    do {
-        if (!search_root(searcher, root, iteration)) return false;
-    } while (!iteration_absorb(iteration, root, s->params, s->score,
-                               &searcher_first_level(searcher)->line));
+void iteration_begin(Iteration *iteration, const Root *root, int depth) {
+    iteration->rest = root->moves;
+    begin(iteration, root, depth, root->line_count);
+}
+
+void iteration_begin_without(Iteration *iteration, const Root *root, int depth, Move move) {
+    iteration->rest = root->moves;
+    list_remove_move(&iteration->rest, move);
+    begin(iteration, root, depth, root->line_count - 1);
+}
+
+static bool has_all_results(const Iteration *iteration) {
+    return iteration->finished >= iteration->line_count &&
+           iteration->finished == iteration->started;
+}
+
+static const ScoredLine *worst_line(const Iteration *iteration) {
+    return &iteration->lines[iteration->line_count - 1];
+}
+
+static bool rest_may_beat_a_line(const Iteration *iteration) {
+    return iteration->line_count > 0 && iteration->rest.count > 0 &&
+           iteration->ceiling > worst_line(iteration)->score;
+}
+
+bool iteration_is_complete(const Iteration *iteration) {
+    return has_all_results(iteration) && !rest_may_beat_a_line(iteration);
+}
+
+static void choose_moves(const Iteration *iteration, const Root *root, RootSearch *search) {
+    int singles_left = max_int(iteration->singles.count - iteration->started, 0);
+    search->line_index = iteration->singles.count - singles_left;
+    search->moves_before = root->moves.count - iteration->rest.count - singles_left;
+    if (singles_left)
+        search->moves = (MoveList){1, {iteration->singles.moves[search->line_index]}};
+    else
+        search->moves = iteration->rest;
+}
+
+bool iteration_next_search(Iteration *iteration, const Root *root, const SearchParams *params,
+                           RootSearch *search) {
+    bool is_repeat = iteration->started >= iteration->line_count;
+    if (is_repeat && !(has_all_results(iteration) && rest_may_beat_a_line(iteration))) return false;
+    choose_moves(iteration, root, search);
+    root_search_aim(search, root, params, iteration->depth);
+    if (is_repeat) root_search_set_bar(search, worst_line(iteration), iteration->ceiling);
+    iteration->started++;
     return true;
 }
 
+/* Equal lines keep the last iteration's order, whichever search finished first. */
+static void sort_lines(Iteration *iteration) {
+    ScoredLine *lines = iteration->lines;
+    for (int i = 1; i < iteration->line_count; i++) {
+        ScoredLine line = lines[i];
+        int place = i;
+        for (; place > 0 && lines[place - 1].score < line.score; place--)
+            lines[place] = lines[place - 1];
+        lines[place] = line;
+    }
+}
+
+void iteration_take_result(Iteration *iteration, const RootSearch *search, int score,
+                           const Line *line) {
+    bool is_of_rest = search->line_index == iteration->singles.count;
+    iteration->finished++;
+    if (is_of_rest) iteration->ceiling = score;
+    if (search->move_to_beat && score <= worst_line(iteration)->score) return;
+    if (is_of_rest) list_remove_move(&iteration->rest, line->moves[0]);
+    iteration->lines[search->line_index] =
+        (ScoredLine){.score = score, .bound = BOUND_EXACT, .line = *line};
+    if (has_all_results(iteration)) sort_lines(iteration);
+}
+
+bool iteration_finish(Iteration *iteration, Root *root, Searcher *searcher) {
+    Search *s = &searcher->search;
+    RootSearch search;
+    while (iteration_next_search(iteration, root, s->params, &search) &&
+           root_search_run(&search, root, searcher))
+        iteration_take_result(iteration, &search, s->score, &searcher_first_level(searcher)->line);
+    s->board.root_moves = NULL; /* they were the search's */
+    return iteration_is_complete(iteration);
+}
+
 bool iteration_run(Iteration *iteration, Root *root, Searcher *searcher) {
-    iteration_begin(iteration, root, searcher->search.params, root->depth + 1);
+    iteration_begin(iteration, root, root->depth + 1);
     if (!iteration_finish(iteration, root, searcher)) return false;
     root_complete(root, iteration->depth, iteration->lines);
     return true;

@@ -1,46 +1,40 @@
-/* One depth at the root of a search for play or analysis: a Deepening for each line in turn. The
- * iteration says what to search and takes the results, so that a device can do the searching. The
- * functions at the end do it on the calling thread. The root says when to stop. */
+/* One depth at the root of a search for play or analysis, as root searches that may run at once.
+ *
+ * For n lines, each of the last iteration's first n - 1 moves is searched alone, and one more
+ * search finds the best of the rest. If that beats the worst of the n lines, the next best of the
+ * rest may too. The rest are then searched again for a move that does, until there is none. */
 #pragma once
 
-#include "engine/root/root.h"
-#include "engine/search/cpu/searcher.h"
-#include "engine/search/deepening.h"
+#include "engine/root/root_search.h"
 
 typedef struct Iteration {
     int depth;
-    int line_index;
-    Deepening deepening; /* of that line */
-    int expected_score;  /* SCORE_NONE in the first iteration */
-    MoveList moves;      /* the root's, less those of the lines already found */
+    int line_count;
+    int started, finished; /* root searches */
+    MoveList singles;      /* the moves that are searched alone */
+    MoveList rest;         /* the others, less those that have been given a line */
+    int ceiling;           /* none of the rest scores more */
     ScoredLine lines[MAX_MULTIPV];
 } Iteration;
 
-void iteration_begin(Iteration *iteration, const Root *root, const SearchParams *params, int depth);
+void iteration_begin(Iteration *iteration, const Root *root, int depth);
 
-/* Keeps the root searches that are to come from this move. */
-void iteration_exclude(Iteration *iteration, Move move);
+/* The same for one line fewer, among the root's other moves. */
+void iteration_begin_without(Iteration *iteration, const Root *root, int depth, Move move);
 
-/* Has a shallower iteration found a best move that this one, still on its first line, lacks? */
-bool iteration_is_outdated(const Iteration *iteration, const Root *root);
+/* Hands out a search. False if none is due, at least until those that are out have finished. */
+bool iteration_next_search(Iteration *iteration, const Root *root, const SearchParams *params,
+                           RootSearch *search);
 
-/* Puts the root search that is due on an empty stack. */
-void iteration_start_board(const Iteration *iteration, const Root *root, Board *board);
+/* Takes the last result of a search that it handed out. They may come in any order. */
+void iteration_take_result(Iteration *iteration, const RootSearch *search, int score,
+                           const Line *line);
 
-/* Tells the root of a move that has beaten alpha in a search that may never finish. */
-void iteration_note_progress(const Iteration *iteration, Root *root, int score, const Line *line);
+/* Are its lines the best ones, best first? */
+bool iteration_is_complete(const Iteration *iteration);
 
-/* Takes the result of the due search. True when the iteration is complete. */
-bool iteration_absorb(Iteration *iteration, Root *root, const SearchParams *params, int score,
-                      const Line *line);
-
-/* Carries on with the node on the searcher's stack until `search_run` has something other than a
- * pause to say. Returns PHASE_ENTER if the root's limits end the search first, or once the searcher
- * has had `most_nodes` in all, which may be NO_LIMIT. */
-Phase search_within_limits(Searcher *searcher, const Root *root, int64_t most_nodes);
-
-/* Finds the lines that the iteration still lacks. False if the limits cut it short. */
+/* Does its searches in turn, on the calling thread. False if the limits cut it short. */
 bool iteration_finish(Iteration *iteration, Root *root, Searcher *searcher);
 
-/* Runs the root's next iteration. False if the limits cut it short. */
+/* Runs the root's next iteration in that way. False if the limits cut it short. */
 bool iteration_run(Iteration *iteration, Root *root, Searcher *searcher);

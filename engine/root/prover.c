@@ -27,13 +27,14 @@ void prover_begin(Prover *prover, const Network *network) {
 }
 
 static void start_root_search(Prover *prover, const Root *root) {
-    Iteration *iteration = &prover->iteration;
-    iteration_begin(iteration, root, &prover->params, prover->plies);
-    iteration->deepening.window =
+    RootSearch *search = &prover->root_search;
+    search->moves = root->moves;
+    root_search_aim(search, root, &prover->params, prover->plies);
+    search->deepening.window =
         (Window){.alpha = mate_in(prover->plies) - 1, .beta = SCORE_INFINITE};
     for (int i = 0; i < root->proved_count; i++)
-        iteration_exclude(iteration, root->lines[i].line.moves[0]);
-    iteration_start_board(iteration, root, &prover->searcher.search.board);
+        list_remove_move(&search->moves, root->lines[i].line.moves[0]);
+    root_search_start_board(search, root, &prover->searcher.search.board);
     prover->under_way = prover->has_searched = true;
 }
 

@@ -2,7 +2,7 @@
  * side pass, so it sees a quiet key or a zugzwang late or never. */
 #pragma once
 
-#include "engine/root/iteration.h"
+#include "engine/root/root_search.h"
 #include "engine/search/cpu/searcher.h"
 
 enum { PROVER_BUCKETS = 1 << 16 };
@@ -12,7 +12,7 @@ typedef struct Prover {
     Searcher searcher;
     SearchParams params;
     Table table;
-    Iteration iteration;
+    RootSearch root_search;
     int plies;      /* of the mates that it looks for: there is no other one as short */
     bool under_way; /* a root search is paused on the searcher's stack */
     bool has_searched;

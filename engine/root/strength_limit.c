@@ -151,25 +151,15 @@ static bool choose(Player *player, ScoredLine *choice) {
     return true;
 }
 
-static void bring_to_front(ScoredLine *lines, Move move) {
-    int place = 0;
-    while (move_short(lines[place].line.moves[0]) != move_short(move)) place++;
-    ScoredLine first = lines[place];
-    memmove(lines + 1, lines, (size_t)place * sizeof *lines);
-    lines[0] = first;
-}
-
 /* The lines after the first are the best of the other moves, searched as usual. */
 static bool complete_iteration(Player *player, Iteration *iteration, const ScoredLine *choice) {
     Root *root = player->root;
-    const SearchParams *params = player->searcher->search.params;
-    iteration_begin(iteration, root, params, root->depth + 1);
-    iteration->deepening.window = (Window){.alpha = -SCORE_INFINITE, .beta = SCORE_INFINITE};
-    if (!iteration_absorb(iteration, root, params, choice->score, &choice->line) &&
-        !iteration_finish(iteration, root, player->searcher))
-        return false;
-    bring_to_front(iteration->lines, choice->line.moves[0]);
-    root_complete(root, iteration->depth, iteration->lines);
+    iteration_begin_without(iteration, root, root->depth + 1, choice->line.moves[0]);
+    if (!iteration_finish(iteration, root, player->searcher)) return false;
+    ScoredLine *lines = iteration->lines;
+    memmove(lines + 1, lines, (size_t)iteration->line_count * sizeof *lines);
+    lines[0] = (ScoredLine){.score = choice->score, .bound = BOUND_EXACT, .line = choice->line};
+    root_complete(root, iteration->depth, lines);
     return true;
 }
 
