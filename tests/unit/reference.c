@@ -51,3 +51,9 @@ int reference_move_score(const Network *network, const Game *game, Move move, in
     game_play(&child, move);
     return -negamax(network, &child, -SCORE_INFINITE, SCORE_INFINITE, depth - 1, 1);
 }
+
+bool reference_move_beats(const Network *network, const Game *game, Move move, int depth, int bar) {
+    Game child = *game;
+    game_play(&child, move);
+    return -negamax(network, &child, -bar - 1, -bar, depth - 1, 1) > bar;
+}

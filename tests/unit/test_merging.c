@@ -1,6 +1,8 @@
 /* With every unsafe rule off, the search gives the minimax value on any device, wherever the cut
  * lies and in whatever order results arrive. */
+#include "engine/board/fen.h"
 #include "engine/hybrid/hybrid.h"
+#include "engine/hybrid/pv_iteration.h"
 #include "engine/hybrid/sim.h"
 #include "engine/hybrid/splitter.h"
 #include "engine/root/iteration.h"
@@ -9,6 +11,7 @@
 #include "engine/support/memory.h"
 #include "gpu/gpu.h"
 #include "gpu/testing/testing.h"
+#include "tests/unit/cases.h"
 #include "tests/unit/reference.h"
 #include "tests/unit/support.h"
 
@@ -29,7 +32,11 @@ typedef struct Rig {
     int tie_margin;
     uint64_t device_nodes;
     Effort by_job_workers;
+    int host_depth; /* the device joins in after it */
     int reported_depth;
+    MoveList singles;    /* the first moves of the last report, but for its last line's */
+    int dropped_lines;   /* how often the next report lacked one of them */
+    int tied_last_lines; /* how often a move without a line scored as much as one with */
 } Rig;
 
 static Rig *rig_create(void) {
@@ -64,20 +71,28 @@ static void measure(void *owner, Report *report) {
     report->nodes = searcher_nodes(&rig->searcher);
 }
 
+static void count_dropped_lines(Rig *rig, const Report *report) {
+    for (int i = 0; i < report->line_count; i++)
+        list_remove_move(&rig->singles, report->lines[i].line.moves[0]);
+    rig->dropped_lines += rig->singles.count;
+    rig->singles.count = report->line_count - 1;
+    for (int i = 0; i < rig->singles.count; i++)
+        rig->singles.moves[i] = report->lines[i].line.moves[0];
+}
+
 /* An iteration that a deeper one has overtaken must not finish after it. */
 static void publish(void *owner, Report *report) {
     Rig *rig = owner;
     if (report->depth < rig->reported_depth)
         ck_abort_msg("depth %d came after depth %d", report->depth, rig->reported_depth);
     rig->reported_depth = report->depth;
+    count_dropped_lines(rig, report);
 }
 
 static void deepen(Rig *rig) {
-    if (!rig->hybrid) {
-        while (root_wants_more(&rig->root))
-            iteration_run(&rig->iteration, &rig->root, &rig->searcher);
-        return;
-    }
+    while (root_wants_more(&rig->root) && (!rig->hybrid || rig->root.depth < rig->host_depth))
+        iteration_run(&rig->iteration, &rig->root, &rig->searcher);
+    if (!rig->hybrid) return;
     Error error = {""};
     Backend *backend = hybrid_backend(rig->hybrid);
     table_sync_begin(searcher_table_sync(&rig->searcher), backend->mirror);
@@ -119,10 +134,33 @@ static Report search(Rig *rig, const Game *game, int depth, int multipv) {
     rig->root.measure = measure;
     rig->root.publish = publish;
     rig->root.owner = rig;
-    rig->reported_depth = 0;
+    rig->reported_depth = rig->singles.count = 0;
     root_begin(&rig->root, game, &limits, &signals, SCORE_DRAW);
     deepen(rig);
     return root_end(&rig->root);
+}
+
+/* The lines are those of different moves, best first, and no other move is better than the last. */
+static void check_ranking(Rig *rig, const Game *game, const Report *report) {
+    const Network *network = default_network();
+    MoveList others;
+    legal_moves(&game->position, &others);
+    int worst = SCORE_INFINITE, depth = report->depth;
+    for (const ScoredLine *scored = report->lines; scored < report->lines + report->line_count;
+         scored++) {
+        Move move = scored->line.moves[0];
+        ck_assert(list_has_move(&others, move));
+        list_remove_move(&others, move);
+        ck_assert_int_eq(scored->score, reference_move_score(network, game, move, depth));
+        ck_assert_int_le(scored->score, worst);
+        worst = scored->score;
+    }
+    for (int i = 0; i < others.count; i++) {
+        if (!reference_move_beats(network, game, others.moves[i], depth, worst - 1)) continue;
+        ck_assert_msg(!reference_move_beats(network, game, others.moves[i], depth, worst),
+                      "%s at depth %d: a better move has no line", fen_of(&game->position), depth);
+        rig->tied_last_lines++;
+    }
 }
 
 static void check_search(Rig *rig, const Game *game, int depth, int multipv, int expected) {
@@ -131,16 +169,31 @@ static void check_search(Rig *rig, const Game *game, int depth, int multipv, int
                   "%s at depth %d: %d, not %d", fen_of(&game->position), report.depth,
                   report.lines[0].score, expected);
     for (int i = 0; i < report.line_count; i++) check_line(game, &report.lines[i]);
-    for (int i = 1; i < report.line_count; i++)
-        ck_assert_int_eq(
-            report.lines[i].score,
-            reference_move_score(default_network(), game, report.lines[i].line.moves[0], depth));
+    ck_assert_int_eq(report.line_count, min_int(multipv, rig->root.moves.count));
+    if (multipv > 1) check_ranking(rig, game, &report);
 }
 
 static void check_random_search(Rig *rig, Philox *random, int depth) {
     Game game = random_sparse_game(random);
     check_search(rig, &game, depth, philox_below(random, 8) ? 1 : 3,
                  reference_score(default_network(), &game, depth));
+}
+
+/* Most moves here score the same: they keep a dead draw, or mate. */
+static const char *const TIED_POSITIONS[] = {"8/8/4k3/8/8/2B5/4K3/8 w", "7k/8/5K2/8/8/8/8/RR6 w"};
+
+/* From two lines to more than run at once, and as deep as the first aspiration windows. */
+static void check_several_lines(Rig *rig, Philox *random, int count) {
+    for (int i = 0; i < count + CASES(TIED_POSITIONS); i++) {
+        Game game =
+            i < count ? random_sparse_game(random) : game_from(TIED_POSITIONS[i - count], "");
+        int depth = i % 4 ? 3 + i % 2 : ASPIRATION_DEPTH;
+        int lines = 2 + (int)philox_below(random, MOST_LINES_AT_ONCE + 2);
+        rig->host_depth = (int)philox_below(random, (uint32_t)depth);
+        check_search(rig, &game, depth, lines, reference_score(default_network(), &game, depth));
+    }
+    ck_assert_int_gt(rig->dropped_lines, 0);
+    ck_assert_int_gt(rig->tied_last_lines, 0);
 }
 
 static int rounds(int usual) {
@@ -186,6 +239,65 @@ START_TEST(a_device_of_several_threads_gives_the_reference_score) {
     sim.serial_depth = 1;
     rig_attach(rig, sim_open(&config, &sim, &error), &error, CUTS[_i], 1);
     for (int i = 0; i < rounds(30); i++) check_random_search(rig, &random, 4 + i % 2);
+    rig_destroy(rig);
+}
+
+START_TEST(one_thread_gives_the_best_lines) {
+    Philox random = philox_start(29, 0);
+    Rig *rig = rig_create();
+    check_several_lines(rig, &random, rounds(20));
+    rig_destroy(rig);
+}
+
+START_TEST(lines_that_run_at_once_are_the_best_lines) {
+    Philox random = philox_start(30, (uint64_t)_i);
+    Rig *rig = rig_create();
+    Error error = {""};
+    SimConfig sim = sim_default_config(0);
+    BackendConfig config = backend_config(16);
+    rig_attach(rig, sim_open(&config, &sim, &error), &error, NO_CUT, _i);
+    check_several_lines(rig, &random, rounds(20));
+    rig_destroy(rig);
+}
+
+static struct {
+    bool (*poll)(Backend *self, Error *error);
+    int lines;
+} onlooker;
+
+/* Counts the root moves with a job two plies down, before the device has answered any. Only the
+ * first move of a root search has such jobs. */
+static bool count_lines_and_poll(Backend *self, Error *error) {
+    const Mailbox *mailbox = self->mailbox;
+    bool is_out[JOB_SLOTS] = {0}, has_job[1 << 10] = {0};
+    for (uint64_t i = 0; i < mailbox->posted; i++)
+        if (!mailbox->commands[i].entry) is_out[(uint32_t)mailbox->commands[i].subject] ^= true;
+    onlooker.lines = 0;
+    for (int slot = 0; slot < JOB_SLOTS; slot++) {
+        const Frame *frame = &mailbox->jobs[slot].frame;
+        if (!is_out[slot] || frame->ply != 2) continue;
+        onlooker.lines += !has_job[frame->piece_to_2];
+        has_job[frame->piece_to_2] = true;
+    }
+    self->poll = onlooker.poll;
+    return self->poll(self, error);
+}
+
+static const int LINE_COUNTS[] = {1, 5, MOST_LINES_AT_ONCE + 2};
+
+START_TEST(the_lines_of_one_iteration_have_jobs_out_at_once) {
+    Rig *rig = rig_create();
+    Error error = {""};
+    SimConfig sim = sim_default_config(0);
+    BackendConfig config = backend_config(16);
+    rig_attach(rig, sim_open(&config, &sim, &error), &error, NO_CUT, 1);
+    Backend *backend = hybrid_backend(rig->hybrid);
+    onlooker.poll = backend->poll;
+    backend->poll = count_lines_and_poll;
+    Game game = game_from(START_FEN, "");
+    rig->host_depth = 3;
+    search(rig, &game, rig->host_depth + 1, LINE_COUNTS[_i]);
+    ck_assert_int_eq(onlooker.lines, min_int(LINE_COUNTS[_i], MOST_LINES_AT_ONCE));
     rig_destroy(rig);
 }
 
@@ -320,9 +432,20 @@ START_TEST(gpu_gives_the_reference_score) {
     rig_destroy(rig);
 }
 
+START_TEST(gpu_gives_the_best_lines) {
+    Philox random = philox_start(31, 0);
+    Rig *rig = rig_with_job_workers(0);
+    Error error = {""};
+    BackendConfig config = backend_config(4096);
+    rig_attach(rig, gpu_open(&config, &error), &error, NO_CUT, 1);
+    check_several_lines(rig, &random, getenv("ROOKERY_FEW_POSITIONS") ? 2 : 40);
+    rig_destroy(rig);
+}
+
 void add_tests(TCase *tests, bool on_gpu) {
     if (on_gpu) {
         tcase_add_loop_test(tests, gpu_gives_the_reference_score, 0, CUT_COUNT + JOB_WORKER_KINDS);
+        tcase_add_test(tests, gpu_gives_the_best_lines);
         return;
     }
     tcase_add_test(tests, one_thread_gives_the_reference_score);
@@ -330,6 +453,10 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_loop_test(tests, a_device_of_several_threads_gives_the_reference_score, 0, CUT_COUNT);
     tcase_add_loop_test(tests, job_workers_beside_a_device_give_the_reference_score, 0,
                         JOB_WORKER_KINDS);
+    tcase_add_test(tests, one_thread_gives_the_best_lines);
+    tcase_add_loop_test(tests, lines_that_run_at_once_are_the_best_lines, 0, 2);
+    tcase_add_loop_test(tests, the_lines_of_one_iteration_have_jobs_out_at_once, 0,
+                        CASES(LINE_COUNTS));
     tcase_add_test(tests, a_tie_never_stores_more_than_was_proved);
     tcase_add_test(tests, histories_may_change_to_anything_under_the_searchers);
     tcase_add_test(tests, a_split_point_counts_the_moves_that_it_skips_in_its_bound);
