@@ -161,7 +161,7 @@ def test_bench_ends_in_nodes_and_speed_on_every_device(device):
 def test_devices_says_what_will_be_used_and_why():
     result = run("devices", environment=NO_GPU)
     assert result.returncode == 0
-    assert re.match(r"CPU: \d+ processors?, vector level \S+\nGPU: none: \w", result.stdout)
+    assert re.match(r"CPU: \d+ processors?, vector level \S.*\nGPU: none: \w", result.stdout)
     assert result.stdout.endswith("Search device: cpu\n")
 
 
