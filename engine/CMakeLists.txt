@@ -10,6 +10,10 @@ set(ROOKERY_NETWORK ${CMAKE_CURRENT_SOURCE_DIR}/eval/default.nnue CACHE FILEPATH
 set_source_files_properties(eval/network.c PROPERTIES
     COMPILE_DEFINITIONS EMBEDDED_NETWORK="${ROOKERY_NETWORK}" OBJECT_DEPENDS ${ROOKERY_NETWORK})
 
+set(histories ${CMAKE_CURRENT_SOURCE_DIR}/search/starting_histories.bin)
+set_source_files_properties(search/starting_histories.c PROPERTIES
+    COMPILE_DEFINITIONS STARTING_HISTORIES="${histories}" OBJECT_DEPENDS ${histories})
+
 add_library(rookery_engine STATIC
     engine.c hash_file.c keep.c save_load.c think.c transfer.c
     batch/analysis.c batch/balancer.c batch/group.c batch/queue.c batch/reports.c
@@ -22,7 +26,7 @@ add_library(rookery_engine STATIC
     root/helpers.c root/iteration.c root/prover.c root/ranking.c root/root.c
     root/root_search.c root/saved_roots.c root/strength_limit.c root/time_plan.c root/vote.c
     search/cpu/board.c search/cpu/host_table.c search/cpu/searcher.c search/cpu/table_merge.c
-    search/params.c
+    search/params.c search/starting_histories.c
     training/exploration.c training/writer.c)
 target_link_libraries(rookery_engine PUBLIC rookery_board Zlib m)
 
@@ -47,3 +51,6 @@ if(ROOKERY_SYZYGY)
 else()
     target_sources(rookery_engine PRIVATE endgame/tablebases_stub.c)
 endif()
+
+add_executable(learn_histories EXCLUDE_FROM_ALL training/learn_histories.c)
+target_link_libraries(learn_histories PRIVATE rookery_engine)

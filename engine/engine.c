@@ -5,6 +5,7 @@
 #include "engine/hybrid/splitter.h"
 #include "engine/search/cpu/host_table.h"
 #include "engine/search/params.h"
+#include "engine/search/starting_histories.h"
 #include "engine/support/memory.h"
 
 #include <stdio.h>
@@ -119,7 +120,7 @@ static int helper_count(const EngineConfig *config) {
 
 static void clear_host(Engine *engine) {
     helpers_clear(&engine->helpers, &engine->table);
-    memset(&engine->searcher.histories, 0, sizeof(Histories));
+    histories_reset(&engine->searcher.histories);
     engine->host_is_clear = true;
 }
 

@@ -70,6 +70,7 @@ typedef struct BatchSetup {
     int lines; /* of room for each request's results */
     const WarpGeometry *geometry;
     const WarpNetwork *networks;
+    const Histories *starting_histories;
     Bucket *buckets; /* this and the next: sets, which games name, or one for each warp */
     SideTables *side_tables;
     uint32_t buckets_per_set;

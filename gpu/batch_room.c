@@ -106,6 +106,7 @@ bool batch_room_open(BatchRoom *room, Card *card, int resident, BatchDevice *dev
     if ((config->teacher &&
          !card_upload(card, &room->teacher, config->teacher, sizeof(Teacher), error)) ||
         !upload_geometry(card, &setup->geometry, error) ||
+        !upload_starting_histories(card, &setup->starting_histories, error) ||
         !upload_networks(card, config->networks, config->network_count, &setup->networks, error) ||
         !CARD_ARRAY(card, &setup->control, 1, error) ||
         !card_spare_bytes(card, config->gpu_memory_mb, &spare, error))

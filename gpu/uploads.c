@@ -1,5 +1,6 @@
 #include "gpu/uploads.h"
 
+#include "engine/search/starting_histories.h"
 #include "engine/support/memory.h"
 
 #include <stdlib.h>
@@ -9,6 +10,15 @@ bool upload_geometry(Card *card, const WarpGeometry **geometry, Error *error) {
     if (!built) return fail(error, "out of memory");
     warp_geometry_build(built);
     bool uploaded = card_upload(card, geometry, built, sizeof *built, error);
+    free(built);
+    return uploaded;
+}
+
+bool upload_starting_histories(Card *card, const Histories **histories, Error *error) {
+    Histories *built = allocate_zeroed(sizeof *built);
+    if (!built) return fail(error, "out of memory");
+    histories_reset(built);
+    bool uploaded = card_upload(card, histories, built, sizeof *built, error);
     free(built);
     return uploaded;
 }

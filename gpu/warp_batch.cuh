@@ -46,6 +46,20 @@ WORKER void warp_zero(void *memory, uint32_t bytes) {
     team_sync();
 }
 
+/* Many loads are under way at once, or each would be waited for. */
+WORKER void copy_move_histories(Histories *to, const Histories *from) {
+    enum { AT_ONCE = 8, STRIDE = AT_ONCE * TEAM_SIZE };
+    enum { CHUNKS = offsetof(Histories, correction) / sizeof(uint4) };
+    static_assert(CHUNKS % STRIDE == 0, "no lane runs past them");
+    KEEP_LOOP
+    for (int base = 0; base < CHUNKS; base += STRIDE) {
+        uint4 chunks[AT_ONCE];
+        int first = base + team_lane();
+        FOR_EACH (i, AT_ONCE) chunks[i] = load_fresh((const uint4 *)from + first + i * TEAM_SIZE);
+        FOR_EACH (i, AT_ONCE) ((uint4 *)to)[first + i * TEAM_SIZE] = chunks[i];
+    }
+}
+
 WORKER bool launch_is_over(const BatchWarp *warp) {
     const BatchSetup *setup = warp->setup;
     return team_load(&setup->control->ended_launch) == (uint32_t)setup->launch ||
@@ -158,12 +172,13 @@ WORKER void prepare_search(const BatchWarp *warp, Search *s, Table *table) {
         s->samples = setup->samples + (size_t)warp->assignment->slot * SAMPLES_PER_SEARCH;
 }
 
-template <BatchKind KIND> WORKER void clear_for_request(const Search *s) {
+template <BatchKind KIND> WORKER void clear_for_request(const BatchSetup *setup, const Search *s) {
     if (KIND == BATCH_SAMPLING) warp_zero(s->samples, SAMPLES_PER_SEARCH * sizeof(Record));
     if (s->table->age != 0) return;
     warp_zero(s->table->buckets, s->table->bucket_count * sizeof(Bucket));
     static_assert(offsetof(SideTables, histories) == 0, "the rest follows them");
-    warp_zero(s->histories, sizeof(SideTables));
+    copy_move_histories(s->histories, setup->starting_histories);
+    warp_zero(s->histories->correction, sizeof(SideTables) - offsetof(Histories, correction));
 }
 
 /* False if the launch ends first. */
@@ -174,7 +189,7 @@ template <BatchKind KIND> WORKER bool serve_request(const BatchWarp *warp) {
     prepare_search<KIND>(warp, &s, &table);
     if (*stage != WARP_SUSPENDED) {
         if (is_analysis(KIND) && is_cancelled(&warp->setup->mail->cancelled)) return true;
-        clear_for_request<KIND>(&s);
+        clear_for_request<KIND>(warp->setup, &s);
         BatchWorker worker = worker_of<KIND>(warp, &s);
         request_begin(&worker);
     }

@@ -101,6 +101,12 @@ WORKER Threats find_threats(const Board *board, int mover) {
     return Threats{lanes_squares(attacks), type == PAWN || type == KING ? 0 : by_cheaper};
 }
 
+WORKER bool moves_face_threat(Board *board) {
+    int mover = lane_mover(board);
+    Bitboard by_cheaper = find_threats(board, mover).by_cheaper;
+    return lanes_ballot(mover && by_cheaper >> psq_square(mover) & 1) != 0;
+}
+
 WORKER void moves_generate(Board *board, bool all_moves) {
     int side = board_side(board), mover = lane_mover(board);
     uint32_t occupied = lane_squares(board_occupied(board));

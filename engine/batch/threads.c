@@ -4,6 +4,7 @@
 #include "engine/batch/search.h"
 #include "engine/search/cpu/host_table.h"
 #include "engine/search/cpu/searcher.h"
+#include "engine/search/starting_histories.h"
 #include "engine/support/memory.h"
 #include "engine/support/pool.h"
 
@@ -50,7 +51,7 @@ static void prepare_searcher(Thread *thread, const BatchRequest *request) {
     thread->searcher.search.histories = &threads->histories[set];
     if (thread->table.age) return;
     table_clear(&thread->table);
-    memset(&threads->histories[set], 0, sizeof(Histories));
+    histories_reset(&threads->histories[set]);
 }
 
 /* Flattened so that the steps become one loop, as they do in a kernel. */

@@ -1,6 +1,7 @@
 #include "engine/eval/network.h"
 
 #include "engine/eval/kernels.h"
+#include "engine/support/embed.h"
 #include "engine/support/memory.h"
 
 #include <errno.h>
@@ -12,16 +13,7 @@
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the file is read as it lies");
 
-#ifdef _WIN32
-#define CONSTANTS ".rdata, \"dr\""
-#else
-#define CONSTANTS ".rodata"
-#endif
-__asm__(".section " CONSTANTS "\n"
-        "embedded_network: .incbin \"" EMBEDDED_NETWORK "\"\n"
-        "embedded_network_end:\n"
-        ".text");
-extern const char embedded_network[], embedded_network_end[];
+EMBED_FILE(embedded_network, EMBEDDED_NETWORK);
 
 enum { PIECE_INPUTS = 64, BUCKET_INPUTS = 2 * 6 * PIECE_INPUTS };
 static const char MAGIC[] = "ROOKNNUE";

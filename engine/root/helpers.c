@@ -2,6 +2,7 @@
 
 #include "engine/root/iteration.h"
 #include "engine/search/cpu/host_table.h"
+#include "engine/search/starting_histories.h"
 #include "engine/support/memory.h"
 
 #include <sched.h>
@@ -56,7 +57,11 @@ void job_worker_stop(JobWorker *worker) {
  * GPU added nothing to them (-8 Elo, -40 to +25, with 0.1.0). */
 enum { HELPERS_PER_JOB_WORKER = 4 };
 
-enum { WINDOW_WIDTHS = 8 }; /* how many different aspiration windows the helpers have */
+enum {
+    WINDOW_WIDTHS = 8, /* how many different aspiration windows the helpers have */
+    /* More would fight over the cache lines, which every searched node writes. */
+    THREADS_SHARING_CORRECTIONS = 16,
+};
 
 struct Helper {
     Searcher searcher;
@@ -100,7 +105,7 @@ bool helpers_resize(Helpers *helpers, int count, Error *error) {
 static void clear_share(void *argument) {
     Helper *helper = argument;
     const Helpers *helpers = helper->helpers;
-    memset(&helper->searcher.histories, 0, sizeof(Histories));
+    histories_reset(&helper->searcher.histories);
     table_clear_part(helpers->table_to_clear, helper->index + 1, helpers->count + 1);
 }
 
@@ -154,8 +159,14 @@ static bool launch(Helpers *helpers, Helper *helper, PoolTask *task) {
     return launched;
 }
 
-/* Threads help one another only where their trees differ. Histories of their own see to that, and
- * so do windows that fail at different scores. */
+/* The first of each group of threads keeps the corrections of all. The leader is thread zero. */
+static Histories *corrections_for(const Helper *helper, Searcher *leader) {
+    int first = (helper->index + 1) / THREADS_SHARING_CORRECTIONS * THREADS_SHARING_CORRECTIONS;
+    return first ? &helper->helpers->each[first - 1]->searcher.histories : &leader->histories;
+}
+
+/* Threads help one another only where their trees differ. Move histories of their own see to that,
+ * and so do windows that fail at different scores. */
 static void make_different(Helper *helper) {
     helper->params = *helper->searcher.search.params;
     helper->params.aspiration_window += 1 + helper->index % WINDOW_WIDTHS;
@@ -164,8 +175,7 @@ static void make_different(Helper *helper) {
 }
 
 /* `mirror` is empty without a device. */
-static void start_on_root(Helpers *helpers, const Searcher *leader, const Root *root,
-                          Table mirror) {
+static void start_on_root(Helpers *helpers, Searcher *leader, const Root *root, Table mirror) {
     helpers->limits = limits_none();
     helpers->limits.root_moves = root->moves;
     helpers->game = &root->game;
@@ -173,13 +183,14 @@ static void start_on_root(Helpers *helpers, const Searcher *leader, const Root *
     helpers->resumed_line = root->lines[0];
     for (Helper *helper; (helper = next_helper(helpers, leader));) {
         make_different(helper);
+        helper->searcher.search.shared_corrections = corrections_for(helper, leader);
         table_sync_begin(searcher_table_sync(&helper->searcher), mirror);
         if (!launch(helpers, helper, search_root)) return;
     }
 }
 
 /* They must not read a device, which may go while they run. */
-void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root) {
+void helpers_start(Helpers *helpers, Searcher *leader, const Root *root) {
     if (helpers->running) return;
     helpers->beside_device = false;
     start_on_root(helpers, leader, root, (Table){0});
@@ -193,7 +204,7 @@ static void start_job_workers(Helpers *helpers, const Searcher *leader) {
     }
 }
 
-void helpers_start_beside_device(Helpers *helpers, const Searcher *leader, const Root *root) {
+void helpers_start_beside_device(Helpers *helpers, Searcher *leader, const Root *root) {
     helpers->beside_device = true;
     start_job_workers(helpers, leader);
     start_on_root(helpers, leader, root, leader->search.board.table_sync.mirror);

@@ -53,10 +53,10 @@ bool helpers_resize(Helpers *helpers, int count, Error *error);
 void helpers_clear(Helpers *helpers, Table *table);
 
 /* They search as `leader` is set up to, until stopped. Those that are running already carry on. */
-void helpers_start(Helpers *helpers, const Searcher *leader, const Root *root);
+void helpers_start(Helpers *helpers, Searcher *leader, const Root *root);
 
 /* All swap results with the leader's device. None may be running. */
-void helpers_start_beside_device(Helpers *helpers, const Searcher *leader, const Root *root);
+void helpers_start_beside_device(Helpers *helpers, Searcher *leader, const Root *root);
 
 /* `index` is below `job_workers`. */
 JobWorker *helpers_job_worker(const Helpers *helpers, int index);

@@ -84,6 +84,11 @@ WORKER int history_malus(const SearchParams *p, int depth) {
     return min_int(p->history_malus_per_depth * depth - p->history_offset, p->history_max_malus);
 }
 
+/* A quiet move that comes first and cuts off in a shallow search teaches nothing new. */
+WORKER bool is_easy_cutoff(const SearchParams *p, const Frame *f) {
+    return f->tried == 1 && f->depth <= p->easy_cutoff_depth && move_is_quiet(f->move);
+}
+
 /* Rewards `f->move`, the more if the evaluation did not expect it to do so well, and blames those
  * tried before it. Quiet moves are not blamed for losing to a capture. */
 WORKER void history_learn(Histories *histories, const SearchParams *p, const Frame *f,

@@ -9,6 +9,9 @@
 /* The squares that this side attacks. It may be asked at any time. */
 WORKER Bitboard moves_attacks(const Board *board, int colour);
 
+/* Is a piece of the side to move attacked by a cheaper one? Only before `moves_generate`. */
+WORKER bool moves_face_threat(Board *board);
+
 WORKER void moves_generate(Board *board, bool all_moves);
 
 /* The move between these squares, if there is one. Only before any other is taken. */

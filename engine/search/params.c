@@ -9,8 +9,10 @@ SearchParams params_default(void) {
 #define DEFAULT_PARAM(name, value, low, high) .name = (value),
     SearchParams params = {SEARCH_PARAMS(DEFAULT_PARAM).selective = true, .table_cutoffs = true};
 #undef DEFAULT_PARAM
-    for (int i = 1; i < LOG_TABLE_SIZE; i++)
+    for (int i = 1; i < LOG_TABLE_SIZE; i++) {
         params.logarithm[i] = (uint8_t)lround(LOG_UNIT * log(i));
+        params.inverse[i] = (uint8_t)lround((double)INVERSE_UNIT / i);
+    }
     return params;
 }
 

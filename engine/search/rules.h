@@ -32,6 +32,11 @@ SHARED int whole_plies(int reduction) {
     return scaled_down(reduction, REDUCTION_UNIT);
 }
 
+/* `value` over one more than the node's depth. A warp has no instruction that divides. */
+SHARED int over_depth(const SearchParams *p, const Frame *f, int value) {
+    return scaled_down(value * p->inverse[min_int(f->depth + 1, LOG_TABLE_SIZE - 1)], INVERSE_UNIT);
+}
+
 /* A lead that makes no progress is worth less with every ply towards a fifty-move draw. */
 SHARED int faded(const SearchParams *p, int score, int fifty) {
     return score - score * min_int(fifty, FIFTY_MOVE_PLIES) * p->fifty_move_fade / FADE_UNIT;
@@ -64,6 +69,12 @@ SHARED int stand_pat_score(const SearchParams *p, const Frame *f, int estimate) 
     return f->beta + weighted(estimate - f->beta, p->stand_pat_share);
 }
 
+/* The shallower the search that cut off, the less of its lead over beta is claimed. */
+SHARED int cutoff_score(const SearchParams *p, const Frame *f) {
+    if (!p->selective || score_is_decided(f->best) || score_is_decided(f->beta)) return f->best;
+    return f->best - over_depth(p, f, weighted(f->best - f->beta, p->cutoff_doubt));
+}
+
 SHARED bool may_skip_node(const SearchParams *p, const Frame *f) {
     return p->selective && !f->pv && !score_is_decided(f->beta);
 }
@@ -86,10 +97,12 @@ SHARED bool is_clearly_ahead(const SearchParams *p, const Frame *f) {
     return f->eval >= f->beta + p->improving_margin;
 }
 
-/* A node that should have a good move, and has none in the table, cannot have mattered much. */
+/* A node that should have a good move, and has none in the table from nearly this depth, cannot
+ * have mattered much. */
 SHARED bool internal_reduction_applies(const SearchParams *p, const Frame *f) {
-    return p->selective && f->depth >= p->internal_reduction_depth && (f->pv || f->cut) &&
-           !f->table_move && f->ply > 0;
+    bool is_new = !f->table_move || (int)f->table_depth + p->internal_reduction_gap <= f->depth;
+    return p->selective && f->depth >= p->internal_reduction_depth && (f->pv || f->cut) && is_new &&
+           f->ply > 0;
 }
 
 /* The side to move is lost even if it holds beta. What is left to find out is whether it is mated,
@@ -111,11 +124,13 @@ SHARED bool razoring_applies(const SearchParams *p, const Frame *f, int estimate
 
 /* So far above beta, so near the horizon, that the opponent is unlikely to catch up. A
  * large correction leaves more doubt, and a node of an earlier principal variation is searched. */
-SHARED bool reverse_futility_applies(const SearchParams *p, const Frame *f, int estimate) {
+SHARED bool reverse_futility_applies(const SearchParams *p, const Frame *f, int estimate,
+                                     int for_threats) {
     int per_ply = p->reverse_futility_margin + p->reverse_futility_growth * f->depth;
     int margin = per_ply * f->depth - (f->improving ? p->reverse_futility_improving : 0);
-    margin += weighted((int)f->correction_size, p->reverse_futility_correction);
-    return f->depth <= p->reverse_futility_depth && !f->table_pv && estimate - margin >= f->beta &&
+    margin += weighted((int)f->correction_size, p->reverse_futility_correction) + for_threats;
+    return f->depth <= p->reverse_futility_depth && !f->table_pv &&
+           estimate - max_int(margin, 0) >= f->beta &&
            (!is_hopeless(p, f) || f->depth <= p->hopeless_futility_depth);
 }
 
@@ -173,6 +188,18 @@ SHARED int singular_bar(const SearchParams *p, const Frame *f) {
 SHARED int test_bar(const SearchParams *p, const Frame *f) {
     if (f->child_test == TEST_SINGULAR) return singular_bar(p, f);
     return f->child_test == TEST_PROBCUT ? probcut_bar(p, f) : f->beta;
+}
+
+/* If even the other moves beat beta, the node is settled. Their score is a lower bound only once it
+ * reaches the bar. */
+SHARED bool multi_cut_applies(const Frame *f, int others_score, int bar) {
+    return others_score >= max_int(bar, f->beta) && !f->pv;
+}
+
+/* Their search was shallow, so only a mate counts in full. To pass that off as beta would make a
+ * real score of the edge of any window. */
+SHARED int multi_cut_score(const Frame *f, int others_score, int bar) {
+    return score_is_decided(others_score) ? others_score : max_int(bar, f->beta);
 }
 
 /* The only good move deserves more depth; one of several that look good enough, less. */
@@ -302,13 +329,15 @@ SHARED int node_reduction(const SearchParams *p, const Frame *f) {
     return reduction;
 }
 
-/* `history` is the move's quiet or capture score. A very promising move may even gain a ply. */
+/* `history` is the move's quiet or capture score. A very promising move may even gain a ply. Near
+ * the horizon, a node that is expected to fail low seldom does otherwise. */
 SHARED int reduced_child_depth(const SearchParams *p, const Frame *f, int history) {
     int reduction = base_reduction(p, f->depth, (int)f->tried) + node_reduction(p, f);
     if (!move_is_quiet(f->move)) reduction -= p->reduction_noisy;
     if (f->move & MOVE_GIVES_CHECK) reduction -= p->reduction_check;
     int trust = move_is_quiet(f->move) ? p->reduction_history : p->capture_history_reduction;
     reduction -= scaled_down(history * trust, REDUCTION_UNIT);
+    if (!f->pv && !f->cut) reduction += over_depth(p, f, weighted(reduction, p->reduction_all));
     bool may_extend = (f->pv || f->cut) && !f->extension && f->depth < MAX_DEPTH;
     return clamp_int(full_child_depth(f) - whole_plies(reduction), 1,
                      full_child_depth(f) + may_extend);

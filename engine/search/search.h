@@ -26,11 +26,12 @@ typedef struct Search {
     const SearchParams *params;
     const Table *table;
     Histories *histories;
-    Record *samples;  /* SAMPLES_PER_SEARCH of them, or NULL: see sampling.h */
-    int score;        /* handed from one step to the next */
-    int until_pause;  /* nodes that may still be entered before `search_run` pauses */
-    int floor;        /* the height whose return ends the search */
-    int serial_depth; /* a deeper node at FIRST_HEIGHT is offered for splitting */
+    Histories *shared_corrections; /* another searcher's, in place of its own; or NULL */
+    Record *samples;               /* SAMPLES_PER_SEARCH of them, or NULL: see sampling.h */
+    int score;                     /* handed from one step to the next */
+    int until_pause;               /* nodes that may still be entered before `search_run` pauses */
+    int floor;                     /* the height whose return ends the search */
+    int serial_depth;              /* a deeper node at FIRST_HEIGHT is offered for splitting */
     /* Off, it leaves out the rules that cost a warp more in its instruction cache than they gain.
      * In a kernel this must be a constant, so that their code goes. */
     bool costly_rules;

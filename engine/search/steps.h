@@ -18,6 +18,10 @@ WORKER Phase finish(Search *s, int score) {
     return PHASE_RETURN;
 }
 
+WORKER Histories *corrections_of(const Search *s) {
+    return s->shared_corrections ? s->shared_corrections : s->histories;
+}
+
 WORKER Phase step_descend(Search *s, const Frame *f) {
     Move move = frame_board_move(f);
     int reduction = clamp_int(full_child_depth(f) - (int)f->child_depth, 0, MOST_NOTED_REDUCTION);
@@ -82,11 +86,20 @@ WORKER bool plan_probcut(const Search *s, Frame *f) {
     return true;
 }
 
+/* The margin is wider while a piece is attacked by a cheaper one, and narrower otherwise. That is
+ * looked into only where it decides. */
+WORKER bool is_far_ahead(Search *s, const Frame *f, int estimate) {
+    const SearchParams *p = s->params;
+    int half = s->costly_rules ? p->reverse_futility_threat / 2 : 0;
+    if (!reverse_futility_applies(p, f, estimate, -half)) return false;
+    return reverse_futility_applies(p, f, estimate, half) || !moves_face_threat(&s->board);
+}
+
 /* A node that is not pruned outright may first try for a cheap cutoff, by a null move and then by
  * ProbCut. Together they count as one move, MOVE_NULL in `f->move`. */
 WORKER Phase prune_node(Search *s, Frame *f, int estimate) {
     const SearchParams *p = s->params;
-    if (reverse_futility_applies(p, f, estimate)) return finish(s, (estimate + f->beta) / 2);
+    if (is_far_ahead(s, f, estimate)) return finish(s, (estimate + f->beta) / 2);
     /* With only pawns, passing might be better than any move. */
     if (null_move_applies(p, f, estimate) && board_has_pieces(&s->board)) {
         f->move = MOVE_NULL;
@@ -99,7 +112,7 @@ WORKER Phase prune_node(Search *s, Frame *f, int estimate) {
 
 WORKER void evaluate_node(Search *s, Frame *f) {
     Board *board = &s->board;
-    int share = correction_share(s->histories, s->params, f, correction_key(board));
+    int share = correction_share(corrections_of(s), s->params, f, correction_key(board));
     int score = board_evaluate(board), shift = correction_total(share);
     int by_rule = endings_apply(s) ? ending_score(board, score) : (int)SCORE_NONE;
     score = faded(s->params, score, board_fifty(board)) + shift;
@@ -123,7 +136,7 @@ WORKER Phase step_enter(Search *s, Frame *f) {
     const SearchParams *p = s->params;
     if (f->test) return PHASE_BRANCH; /* it was entered before */
     s->until_pause--;
-    correction_prefetch(s->histories, f, &s->board);
+    correction_prefetch(corrections_of(s), f, &s->board);
     int by_rule = f->ply > 0 ? score_by_rule(s, f) : (int)SCORE_NONE;
     if (by_rule != SCORE_NONE) return finish(s, by_rule);
     if (consult_table(s, f)) return finish(s, f->table_score);
@@ -226,11 +239,10 @@ WORKER void plan_after_singular_test(Frame *f, int extension) {
     f->child_cut = !f->pv && !f->cut;
 }
 
-/* If even the other moves beat beta, the node is settled. */
 WORKER Phase after_singular_test(Search *s, Frame *f) {
     int others = -s->score, bar = singular_bar(s->params, f);
-    if (others >= bar && bar >= f->beta && !f->pv) {
-        s->score = bar;
+    if (multi_cut_applies(f, others, bar)) {
+        s->score = multi_cut_score(f, others, bar);
         return PHASE_MERGE;
     }
     plan_after_singular_test(f, singular_extension(s->params, f, others));
@@ -288,12 +300,13 @@ WORKER void learn(Search *s, const Frame *f) {
     Board *board = &s->board;
     if (f->best >= f->beta) {
         if (f->move == MOVE_NULL) return;
-        history_learn(s->histories, s->params, f, board_tried(board));
+        if (!is_easy_cutoff(s->params, f))
+            history_learn(s->histories, s->params, f, board_tried(board));
     } else if (s->costly_rules && f->last_quiet && !f->raised_alpha && !f->test) {
         history_learn_from_fail_low(s->histories, s->params, f);
     }
     if (teaches_correction(s->params, f))
-        correction_learn(s->histories, s->params, f, correction_key(board));
+        correction_learn(corrections_of(s), s->params, f, correction_key(board));
 }
 
 /* Did the node look at all its moves? The root may have been kept from some. */
@@ -319,8 +332,13 @@ WORKER void store_result(Search *s, const Frame *f, int score, Bound bound) {
     board_announce(&s->board, entry);
 }
 
+WORKER bool is_searched_cutoff(const Frame *f) {
+    return f->best >= f->beta && f->move != MOVE_NULL && f->depth > 0 && f->ply > 0;
+}
+
 WORKER Phase step_close(Search *s, Frame *f) {
     conclude(s, f);
+    if (s->costly_rules && is_searched_cutoff(f)) f->best = cutoff_score(s->params, f);
     store_result(s, f, f->best, bound_of_best(f));
     return finish(s, f->best);
 }

@@ -2,6 +2,7 @@
 #include "engine/scheduler/dispatcher.h"
 #include "engine/scheduler/split.h"
 #include "engine/search/params.h"
+#include "engine/search/starting_histories.h"
 #include "gpu/testing/emulated_launches.h"
 #include "gpu/testing/survey.cuh"
 
@@ -130,6 +131,7 @@ void emulator_destroy(Backend *self) {
 struct EmulatedBatch : BatchDevice {
     WarpGeometry geometry;
     std::vector<WarpNetwork> networks;
+    Histories starting_histories;
     std::vector<BatchRequest> own_requests;
     std::vector<BatchResult> own_results;
     std::vector<Bucket> buckets;
@@ -199,6 +201,7 @@ BatchDevice *emulator_batch_open(const BatchConfig *config, Error *) {
     e->networks.resize(config->network_count);
     for (int i = 0; i < config->network_count; i++)
         warp_network_build(config->networks[i], &e->networks[i]);
+    histories_reset(&e->starting_histories);
     e->own_requests.resize(config->width);
     e->own_results.resize((size_t)config->width * config->lines);
     e->buckets.resize(sets * config->buckets);
@@ -211,6 +214,7 @@ BatchDevice *emulator_batch_open(const BatchConfig *config, Error *) {
                 config->lines,
                 &e->geometry,
                 e->networks.data(),
+                &e->starting_histories,
                 e->buckets.data(),
                 e->side_tables.data(),
                 config->buckets,

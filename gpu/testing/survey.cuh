@@ -54,11 +54,21 @@ WORKER void survey_ending(const Board *board, Survey *survey) {
     survey->ending_scores[1] = behind;
 }
 
+WORKER void survey_attacks(Board *board, Survey *survey) {
+    Bitboard white = moves_attacks(board, WHITE), black = moves_attacks(board, BLACK);
+    bool faces_threat = moves_face_threat(board);
+    if (!team_leads()) return;
+    survey->attacks[WHITE] = white;
+    survey->attacks[BLACK] = black;
+    survey->faces_threat = faces_threat;
+}
+
 WORKER void survey_job(Search *s, const Job *job, Survey *survey) {
     survey_line(s, job, survey);
     board_start_job(&s->board, job);
     Key key = board_key(&s->board);
     board_record(&s->board, &survey->record);
+    survey_attacks(&s->board, survey);
     if (is_small_ending(&s->board)) survey_ending(&s->board, survey);
     int eval = board_evaluate(&s->board), count = 0;
     for (; pick_move(s, board_frame(&s->board)); count++) {

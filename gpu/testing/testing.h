@@ -26,6 +26,8 @@ typedef struct Survey {
     Record record;
     bool holds_corner;    /* this and the next: in a small ending */
     int ending_scores[2]; /* by the rules, for a score of SURVEY_LEAD and of minus that */
+    Bitboard attacks[2];  /* by colour */
+    bool faces_threat;
     Key key;
     int eval;
     int count;

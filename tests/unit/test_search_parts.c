@@ -4,6 +4,7 @@
 #include "engine/scheduler/dispatcher.h"
 #include "engine/search/cpu/searcher.h"
 #include "engine/search/params.h"
+#include "engine/search/starting_histories.h"
 #include "tests/unit/cases.h"
 #include "tests/unit/support.h"
 
@@ -83,7 +84,8 @@ START_TEST(a_lost_side_escapes_no_mate_by_its_evaluation_or_by_passing) {
     SearchParams params = params_default();
     const int lost = -SCORE_MAX_EVAL / 2;
     Job job = job_from(&position, 1);
-    frame_open(&job.frame, lost - 1, lost, _i ? params.zugzwang_depth : 2, 1, false);
+    int depth = _i ? params.zugzwang_depth : params.hopeless_futility_depth + 1;
+    frame_open(&job.frame, lost - 1, lost, depth, 1, false);
     ck_assert_int_lt(score_of_job(&job, &params), lost);
 }
 
@@ -188,6 +190,75 @@ START_TEST(a_threatened_piece_ranks_its_escapes_first_and_a_step_into_a_threat_l
 #define KEY_A 0xa123456789abcdefULL
 #define KEY_B 0xb123456789abcdefULL
 #define KEY_C 0xc123456789abcdefULL
+
+static Board *board_at(const char *fen) {
+    static Board board;
+    Position position = position_from(fen);
+    Job job = job_from(&position, 1);
+    board_start_job(&board, &job);
+    return &board;
+}
+
+START_TEST(only_an_attack_by_a_cheaper_piece_is_a_threat) {
+    ck_assert(moves_face_threat(board_at("4k3/8/8/1p6/2N5/8/8/K7 w")));
+    ck_assert(moves_face_threat(board_at("3rk3/8/8/8/3Q4/8/8/K7 w")));
+    ck_assert(!moves_face_threat(board_at("4k3/8/8/1b6/2N5/8/8/K7 w")));
+    ck_assert(!moves_face_threat(board_at("4k3/8/8/1p6/2N5/8/8/K7 b")));
+}
+
+/* From the open board to no flight square at all. */
+static const char *const LOST_KINGS[] = {
+    "8/p7/8/4k3/8/8/8/KQ6 w",
+    "4k3/p7/8/8/8/8/8/KQ6 w",
+    "7k/p7/8/8/8/8/Q7/K7 w",
+    "7k/p4Q2/8/8/8/8/8/K7 w",
+};
+
+START_TEST(a_great_lead_grows_with_itself_and_as_the_king_is_shut_in) {
+    const SearchParams params = params_default();
+    for (int lead = params.great_lead + 100; lead < SCORE_MAX_EVAL; lead += 100) {
+        int with_more_room = params.great_lead;
+        for (int i = 0; i < CASES(LOST_KINGS); i++) {
+            Board *board = board_at(LOST_KINGS[i]);
+            int score = great_lead_score(board, &params, lead);
+            ck_assert(score > with_more_room && score < SCORE_MAX_EVAL);
+            ck_assert(great_lead_score(board, &params, lead + 100) > score);
+            board->top->position.side = BLACK;
+            ck_assert_int_eq(great_lead_score(board, &params, -lead), -score);
+            with_more_room = score;
+        }
+    }
+}
+
+START_TEST(a_cutoff_claims_less_the_shallower_it_is_but_a_mate_stands) {
+    const SearchParams params = params_default();
+    Frame frame;
+    int claimed = 100;
+    for (int depth = 1; depth <= 5; depth++) {
+        frame_open(&frame, 99, 100, depth, 1, false);
+        frame.best = 400;
+        ck_assert_int_gt(cutoff_score(&params, &frame), claimed);
+        claimed = cutoff_score(&params, &frame);
+    }
+    ck_assert_int_lt(claimed, 400);
+    frame.best = mate_in(5);
+    ck_assert_int_eq(cutoff_score(&params, &frame), mate_in(5));
+}
+
+/* A file that no longer fits the layout of the histories would rank moves at random. */
+START_TEST(the_starting_histories_know_a_sound_opening_move_from_a_silly_one) {
+    static const char *const SOUND[] = {"e2e4", "d2d4", "g1f3", "b1c3"};
+    static const char *const SILLY[] = {"g1h3", "b1a3", "f2f3", "g2g4"};
+    static Histories histories;
+    memset(&histories, 1, sizeof histories);
+    histories_reset(&histories);
+    const Level *level = board_at("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w")->top;
+    for (int i = 0; i < CASES(SOUND); i++)
+        ck_assert_int_gt(*quiet_history(&histories, move_from_uci(&level->position, SOUND[i])),
+                         *quiet_history(&histories, move_from_uci(&level->position, SILLY[i])));
+    static const Histories none;
+    ck_assert_mem_eq(histories.correction, none.correction, sizeof none.correction);
+}
 
 START_TEST(an_entry_keeps_each_field) {
     static const int SCORES[] = {-SCORE_MAX_EVAL, -1, 0, 1, SCORE_MAX_EVAL};
@@ -383,6 +454,10 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, verification_sees_the_zugzwang_that_a_null_move_hides);
     tcase_add_test(tests, a_coming_repetition_is_seen_exactly_when_a_move_repeats);
     tcase_add_test(tests, a_threatened_piece_ranks_its_escapes_first_and_a_step_into_a_threat_last);
+    tcase_add_test(tests, only_an_attack_by_a_cheaper_piece_is_a_threat);
+    tcase_add_test(tests, a_great_lead_grows_with_itself_and_as_the_king_is_shut_in);
+    tcase_add_test(tests, a_cutoff_claims_less_the_shallower_it_is_but_a_mate_stands);
+    tcase_add_test(tests, the_starting_histories_know_a_sound_opening_move_from_a_silly_one);
     tcase_add_test(tests, an_entry_keeps_each_field);
     tcase_add_test(tests, a_stored_mate_keeps_its_distance_from_the_node);
     tcase_add_test(tests, a_stored_tablebase_win_keeps_its_distance_and_is_no_mate);

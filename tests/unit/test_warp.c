@@ -45,6 +45,20 @@ static void check_line(const Network *network, const Position *start, const Surv
     }
 }
 
+static void check_attacks(Board *board, const Survey *survey) {
+    const Position *position = &board->top->position;
+    for (int colour = WHITE; colour <= BLACK; colour++) {
+        Bitboard attacks = 0;
+        for (int square = 0; square < 64; square++)
+            if (position_attackers(position, colour, square, position_occupied(position)))
+                attacks |= square_bit(square);
+        if (survey->attacks[colour] != attacks || moves_attacks(board, colour) != attacks)
+            ck_abort_msg("%s: the attacks of colour %d", fen_of(position), colour);
+    }
+    if (survey->faces_threat != moves_face_threat(board))
+        ck_abort_msg("%s: the threat", fen_of(position));
+}
+
 static void check_all_moves(Search *s, const Survey *survey) {
     const Board *board = &s->board;
     const Network *network = board->network;
@@ -55,6 +69,7 @@ static void check_all_moves(Search *s, const Survey *survey) {
     ck_assert_msg(survey->count == list.count && survey->key == position->key &&
                       survey->eval == network_evaluate(network, position),
                   "%s: %d moves of %d", fen_of(position), survey->count, list.count);
+    check_attacks(&s->board, survey);
     Position recorded = record_position(&survey->record);
     ck_assert_mem_eq(recorded.board, position->board, sizeof recorded.board);
     ck_assert_int_eq(recorded.side, position->side);

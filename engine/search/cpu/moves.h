@@ -35,6 +35,15 @@ static inline void find_threats(Level *level) {
                       tables.king[position_king(position, them)];
 }
 
+static inline bool moves_face_threat(Board *board) {
+    Level *level = board->top;
+    find_threats(level);
+    Bitboard threatened = 0;
+    for (int type = KNIGHT; type <= QUEEN; type++)
+        threatened |= level->attacked_by_cheaper[type] & level->position.by_type[type];
+    return (threatened & level->position.by_colour[level->position.side]) != 0;
+}
+
 static inline void moves_generate(Board *board, bool all_moves) {
     Level *level = board->top;
     if (all_moves) find_threats(level);

@@ -10,6 +10,7 @@ Searcher *searcher_create(void) {
 
 void searcher_go_alone(Searcher *searcher) {
     searcher->search.histories = &searcher->histories;
+    searcher->search.shared_corrections = NULL;
     table_sync_begin(searcher_table_sync(searcher), (Table){0});
 }
 
