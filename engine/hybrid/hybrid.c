@@ -124,10 +124,13 @@ static void feed_iterations(Hybrid *hybrid) {
 static void merge_results(Hybrid *hybrid) {
     PvContext *context = &hybrid->context;
     int slot = 0, score = 0;
-    for (int i = 0; i < RESULTS_PER_POLL && channel_collect(&hybrid->channel, &slot, &score); i++)
+    int merged = 0;
+    for (; merged < RESULTS_PER_POLL && channel_collect(&hybrid->channel, &slot, &score); merged++)
         pv_stack_merge(context, slot, score);
     channel_flush(&hybrid->channel);
-    if (host_jobs_advance(&hybrid->host_jobs, &slot, &score)) pv_stack_merge(context, slot, score);
+    /* Results come in bursts, and the rest of one must not wait for a job worker's step. */
+    if (!merged && host_jobs_advance(&hybrid->host_jobs, &slot, &score))
+        pv_stack_merge(context, slot, score);
     if (context->starved && hybrid->channel.free_count) feed_iterations(hybrid);
 }
 
