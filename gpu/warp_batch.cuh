@@ -166,7 +166,9 @@ WORKER void prepare_search(const BatchWarp *warp, Search *s, Table *table) {
     s->board.evals = &setup->side_tables[set].evals;
     warp_board_begin(&s->board, setup->geometry, network, &setup->lockstep, warp->shared,
                      warp->own);
-    s->costly_rules = KIND == BATCH_GAMES; /* duels and tuning must see every parameter */
+    /* They cost an H200 a ninth of its speed in analysis, and gain about 100 Elo in searches of
+     * 4,000 nodes from clear tables. A sample only needs to be quick. */
+    s->costly_rules = KIND != BATCH_SAMPLING;
     s->table = table;
     if (KIND == BATCH_SAMPLING)
         s->samples = setup->samples + (size_t)warp->assignment->slot * SAMPLES_PER_SEARCH;

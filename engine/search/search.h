@@ -32,7 +32,7 @@ typedef struct Search {
     int until_pause;               /* nodes that may still be entered before `search_run` pauses */
     int floor;                     /* the height whose return ends the search */
     int serial_depth;              /* a deeper node at FIRST_HEIGHT is offered for splitting */
-    /* Off, it leaves out the rules that cost a warp more in its instruction cache than they gain.
+    /* Off, it leaves out the rules that gain least for their room in a warp's instruction cache.
      * In a kernel this must be a constant, so that their code goes. */
     bool costly_rules;
 } Search;
