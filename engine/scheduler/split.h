@@ -8,7 +8,9 @@
 #include "engine/search/team.h"
 
 /* The search waits for chains of dependent tasks, of about 30 microseconds each, rather than for
- * warps. More queues, rarer polling and larger or smaller unsplit subtrees gain nothing. */
+ * warps. More queues, rarer polling, larger or smaller unsplit subtrees, narrower groups, taking
+ * the eldest task first, longer launches and a cache of evaluations gain nothing. Queues for urgent
+ * tasks gain about 5%, in short searches alone. */
 enum {
     NODES_BETWEEN_POLLS = 16,
     SERIAL_BUDGET = 128, /* nodes, doubled for each ply that a backlog adds to the serial depth */

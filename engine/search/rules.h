@@ -4,7 +4,8 @@
  * within 5 Elo: killer moves, history pruning, futility for captures, a limit on the moves of
  * quiescence, deeper or shallower re-searches, triple extensions, pawn and four-ply continuation
  * histories, ordering checks first, ProbCut by the table, less depth after the root fails high, and
- * more reduction after a noisy table move. */
+ * more reduction after a noisy table move. Neither did counting the children's cutoffs, histories
+ * in futility and exchange margins, extending recaptures or ageing the table, to within 10 Elo. */
 #pragma once
 
 #include "engine/search/frame.h"
