@@ -1,11 +1,13 @@
 /* Setting the engine up. */
 #include "engine/state.h"
 
+#include "engine/hybrid/contention.h"
 #include "engine/hybrid/device_table.h"
 #include "engine/hybrid/splitter.h"
 #include "engine/search/cpu/host_table.h"
 #include "engine/search/params.h"
 #include "engine/search/starting_histories.h"
+#include "engine/support/clock.h"
 #include "engine/support/memory.h"
 
 #include <stdio.h>
@@ -79,6 +81,14 @@ void engine_lose_device(Engine *engine, const Error *cause) {
 void engine_note_silence(Engine *engine) {
     if (!engine->told_of_silence) announce_cpu(engine, SILENT_DEVICE);
     engine->told_of_silence = true;
+}
+
+/* Until it has made up for the lost time, so that trying it again takes little of the search. */
+void engine_rest_device(Engine *engine) {
+    int64_t lost_time = hybrid_backend(engine->hybrid)->lost_time;
+    engine->device_rests_until = clock_microseconds() + IDLE_RECOVERY * lost_time;
+    if (!engine->told_of_contention) announce_cpu(engine, "other programs keep the GPU busy");
+    engine->told_of_contention = true;
 }
 
 Backend *engine_idle_backend(Engine *engine, int64_t timeout) {
@@ -254,7 +264,8 @@ static Hybrid *open_device(Engine *engine, Error *error) {
                        .takes_jobs = !splits_on_host,
                        .early_depths =
                            splits_on_host ? FEWEST_DEPTHS_IN_FLIGHT : MOST_DEPTHS_IN_FLIGHT,
-                       .tie_margin = DEFAULT_TIE_MARGIN};
+                       .tie_margin = DEFAULT_TIE_MARGIN,
+                       .leaves_busy_device = config->device == DEVICE_AUTO};
     return hybrid_create(backend, share, listener, error);
 }
 
@@ -266,7 +277,8 @@ static bool may_fall_back(const Engine *engine) {
 
 static void try_device(Engine *engine) {
     engine->device_tried = true;
-    engine->told_of_silence = false;
+    engine->told_of_silence = engine->told_of_contention = false;
+    engine->device_rests_until = 0;
     engine->hybrid = open_device(engine, &engine->device_failure);
     engine->gpu_has_worked |= engine_device(engine) == DEVICE_GPU;
     engine->device_refused = !engine->hybrid && !may_fall_back(engine);

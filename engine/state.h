@@ -46,7 +46,8 @@ struct Engine {
     bool gpu_has_worked;  /* so a game may be under way, and no failure may cost it a move */
     uint64_t silent_gpus; /* by index: those given up while silent, which opening would wait for */
     Error device_failure; /* why there is no device, or empty */
-    bool told_of_silence;
+    bool told_of_silence, told_of_contention;
+    int64_t device_rests_until; /* by the clock, as other programs keep it busy */
     bool device_searching;
     uint64_t earlier_device_nodes; /* of this search, before the device's present run */
 };
@@ -64,6 +65,9 @@ void engine_lose_device(Engine *engine, const Error *cause);
 
 /* Tells the listener, the first time, that the CPU goes on without waiting for the device. */
 void engine_note_silence(Engine *engine);
+
+/* Leaves a busy device alone for a while, and tells the listener the first time. */
+void engine_rest_device(Engine *engine);
 
 /* keep.c: what becomes of the tables' entries as the engine changes. Those that move entries do
  * nothing unless the tables are kept. */

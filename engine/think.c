@@ -4,6 +4,7 @@
 #include "engine/root/iteration.h"
 #include "engine/root/strength_limit.h"
 #include "engine/search/cpu/host_table.h"
+#include "engine/support/clock.h"
 
 enum {
     /* The CPU has the first iterations done before a device would have answered. */
@@ -54,7 +55,8 @@ static void drop_device(Engine *engine, const Error *cause) {
 static bool device_can_help(const Engine *engine) {
     const Position *position = &engine->root.game.position;
     int pieces = count_bits(position_occupied(position) & ~position_locked_pawns(position));
-    return engine->hybrid && pieces > MOST_PIECES_WITHOUT_DEVICE;
+    return engine->hybrid && pieces > MOST_PIECES_WITHOUT_DEVICE &&
+           clock_microseconds() >= engine->device_rests_until;
 }
 
 static bool device_is_to_come(const Engine *engine) {
@@ -75,9 +77,19 @@ static bool device_is_ready(Engine *engine) {
     return !backend->active;
 }
 
+/* The device sees many times the nodes, and learns that much more of what refutes. */
+static void learn_from_device(Engine *engine) {
+    Searcher *searcher = &engine->searcher;
+    const Backend *backend = hybrid_backend(engine->hybrid);
+    if (searcher->search.histories == backend->histories) return;
+    searcher->search.histories = backend->histories;
+    table_sync_begin(searcher_table_sync(searcher), backend->mirror);
+}
+
 static void deepen_with_device(Engine *engine) {
     Error error;
     helpers_stop(&engine->helpers, NULL, &engine->finished);
+    learn_from_device(engine); /* in case its rest has ended since the search began */
     helpers_start_beside_device(&engine->helpers, &engine->searcher, &engine->root);
     root_forget_nodes(&engine->root);
     engine->device_searching = true;
@@ -87,7 +99,10 @@ static void deepen_with_device(Engine *engine) {
     helpers_stop(&engine->helpers, &engine->root, &engine->finished);
     hybrid_add_to(engine->hybrid, &engine->finished);
     engine->earlier_device_nodes += hybrid_nodes(engine->hybrid);
-    if (!working) drop_device(engine, &error);
+    if (!working)
+        drop_device(engine, &error);
+    else if (hybrid_device_is_busy(engine->hybrid))
+        engine_rest_device(engine);
 }
 
 /* Helpers that are about to join a device would only be started twice. */
@@ -126,16 +141,9 @@ static void consult_tablebases(Engine *engine, const Game *game) {
     if (!engine->ranking.has_distances) engine->searcher.search.board.tablebases = tablebases;
 }
 
-/* The device sees many times the nodes, and learns that much more of what refutes. */
-static void learn_from_device(Searcher *searcher, const Backend *backend) {
-    searcher->search.histories = backend->histories;
-    table_sync_begin(searcher_table_sync(searcher), backend->mirror);
-}
-
 static void search_at_full_strength(Engine *engine) {
     Root *root = &engine->root;
-    if (device_can_help(engine))
-        learn_from_device(&engine->searcher, hybrid_backend(engine->hybrid));
+    if (device_can_help(engine)) learn_from_device(engine);
     if (tables_are_kept(engine)) saved_roots_resume(&engine->saved_roots, root);
     /* Before anything else can use up the nodes that depth 1 is always allowed. */
     if (!root->depth && root_wants_more(root))

@@ -1,4 +1,5 @@
 /* The GPU as a back end of the hybrid search. */
+#include "engine/hybrid/contention.h"
 #include "engine/hybrid/device_table.h"
 #include "engine/search/cpu/host_table.h"
 #include "engine/support/clock.h"
@@ -35,6 +36,7 @@ typedef struct Gpu {
     Launch launch;
     uint64_t queued; /* launches in all, of which `backend.launches` have ended */
     int64_t last_query, last_progress;
+    Contention contention;
     Stopwatch stopwatches[LAUNCHES_QUEUED];
 } Gpu;
 
@@ -63,6 +65,7 @@ static bool gpu_begin(Backend *self, const SearchParams *params, uint32_t age, E
     gpu->launch.setup.table.age = age;
     gpu->launch.number = 0;
     gpu->last_query = gpu->last_progress = clock_microseconds();
+    contention_begin(&gpu->contention, gpu->last_query);
     self->silence = 0;
     self->active = true;
     return card_queue_fill(gpu->card, scheduler->control, 0, scheduler_scratch_size(scheduler),
@@ -82,11 +85,19 @@ static bool collect_launch(Gpu *gpu, int64_t now, Error *error) {
     return card_read_stopwatch(gpu->card, oldest, &self->launch_seconds, error);
 }
 
+static void watch_contention(Gpu *gpu, int64_t now) {
+    const Mailbox *mailbox = gpu->backend.mailbox;
+    contention_look(&gpu->contention, __atomic_load_n(&mailbox->posted, __ATOMIC_RELAXED),
+                    __atomic_load_n(&mailbox->commands_read, __ATOMIC_RELAXED), now);
+    gpu->backend.lost_time = gpu->contention.lost;
+}
+
 static bool gpu_poll(Backend *self, Error *error) {
     Gpu *gpu = (Gpu *)self;
     if (!self->active) return true;
     int64_t now = clock_microseconds();
     bool stopping = is_stopping(self);
+    if (!stopping) watch_contention(gpu, now);
     if (!stopping && now - gpu->last_query < QUERY_MICROSECONDS) return true;
     gpu->last_query = now;
     if (!collect_launch(gpu, now, error)) return false;

@@ -71,7 +71,8 @@ struct Backend {
     bool active;       /* it may still touch the mailbox */
     uint64_t launches; /* that have ended */
     double launch_seconds;
-    int64_t silence; /* while active: microseconds for which no launch has ended */
+    int64_t silence;   /* while active: microseconds for which no launch has ended */
+    int64_t lost_time; /* microseconds, to other programs: see contention.h */
 
     /* When not active: starts serving the mailbox, until that says MAIL_STOP. */
     bool (*begin)(Backend *self, const SearchParams *params, uint32_t age, Error *error);

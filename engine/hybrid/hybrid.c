@@ -21,7 +21,9 @@ struct Hybrid {
     HostJobs host_jobs;
     Prover *prover; /* may be NULL */
     int early_depths;
-    int sender; /* the last to be heard, of the helpers that are not job workers */
+    bool leaves_busy_device;
+    int64_t timeout; /* of the present search, for a silent device and a busy one */
+    int sender;      /* the last to be heard, of the helpers that are not job workers */
     PvIteration iterations[MOST_DEPTHS_IN_FLIGHT];
 };
 
@@ -39,6 +41,7 @@ Hybrid *hybrid_create(Backend *backend, HostShare share, LaunchListener listener
     hybrid->context.leaf_depth = share.leaf_depth;
     hybrid->context.tie_margin = share.tie_margin;
     hybrid->early_depths = share.early_depths;
+    hybrid->leaves_busy_device = share.leaves_busy_device;
     hybrid->host_jobs.channel = &hybrid->channel;
     hybrid->host_jobs.host_takes_jobs = share.takes_jobs;
     return hybrid;
@@ -140,6 +143,10 @@ static int64_t timeout_for(const TimePlan *plan) {
     return share > MAX_TIMEOUT ? MAX_TIMEOUT : max_int((int)share, MIN_TIMEOUT);
 }
 
+bool hybrid_device_is_busy(const Hybrid *hybrid) {
+    return hybrid->leaves_busy_device && hybrid->channel.backend->lost_time >= hybrid->timeout;
+}
+
 /* The job workers' are sent by `host_jobs_advance`. */
 static void pass_on_updates(Hybrid *hybrid) {
     channel_send_updates(&hybrid->channel, searcher_table_sync(hybrid->context.searcher));
@@ -153,12 +160,12 @@ static void pass_on_updates(Hybrid *hybrid) {
 }
 
 static bool run(Hybrid *hybrid, Error *error) {
-    int64_t timeout = timeout_for(&hybrid->context.root->plan);
     start_iterations(hybrid);
     while (!hybrid->context.cut_short && root_nodes_left(hybrid->context.root)) {
         pass_on_updates(hybrid);
         if (!channel_poll(&hybrid->channel, error)) return false;
-        if (hybrid->channel.backend->silence >= timeout || channel_has_overflowed(&hybrid->channel))
+        if (hybrid->channel.backend->silence >= hybrid->timeout || hybrid_device_is_busy(hybrid) ||
+            channel_has_overflowed(&hybrid->channel))
             return true;
         merge_results(hybrid);
         Root *root = hybrid->context.root;
@@ -185,6 +192,7 @@ static bool wind_down(Channel *channel, Error *error) {
 bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Prover *prover, const Helpers *helpers,
                    Root *root, Error *error) {
     hybrid->prover = prover;
+    hybrid->timeout = timeout_for(&root->plan);
     host_jobs_begin(&hybrid->host_jobs, searcher, helpers);
     PvContext *context = &hybrid->context;
     context->searcher = searcher;

@@ -20,10 +20,11 @@ typedef struct Hybrid Hybrid;
 
 /* How much of the searching the thread that talks to the device does itself. */
 typedef struct HostShare {
-    int leaf_depth;   /* PV nodes no deeper are searched in one go */
-    bool takes_jobs;  /* it is a job worker between looks at the mailbox */
-    int early_depths; /* in flight while the search is young */
-    int tie_margin;   /* zero for the exact value */
+    int leaf_depth;          /* PV nodes no deeper are searched in one go */
+    bool takes_jobs;         /* it is a job worker between looks at the mailbox */
+    int early_depths;        /* in flight while the search is young */
+    int tie_margin;          /* zero for the exact value */
+    bool leaves_busy_device; /* it does all of it while other programs take the device's time */
 } HostShare;
 
 /* Takes over `backend`, even on failure. */
@@ -32,11 +33,14 @@ void hybrid_destroy(Hybrid *hybrid);
 
 Backend *hybrid_backend(const Hybrid *hybrid);
 
-/* Deepens the root until its limits say no more, or the device falls silent or overflows. The back
- * end must not be active, and any helpers must have been started beside it. `prover` may be NULL.
- * False when the device fails; the root then holds all that was completed. */
+/* Deepens the root until its limits say no more, or the device falls silent, overflows or is
+ * busy. The back end must not be active, and any helpers must have been started beside it.
+ * `prover` may be NULL. False when the device fails; the root then holds all that was completed. */
 bool hybrid_deepen(Hybrid *hybrid, Searcher *searcher, Prover *prover, const Helpers *helpers,
                    Root *root, Error *error);
+
+/* After `hybrid_deepen`: have other programs taken so much of its time that it is better left? */
+bool hybrid_device_is_busy(const Hybrid *hybrid);
 
 /* The device's nodes since `hybrid_deepen` last began. */
 uint64_t hybrid_nodes(const Hybrid *hybrid);

@@ -133,6 +133,7 @@ static bool splitter_poll(Backend *self, Error *error) {
     self->mailbox->overflowed |= channel_has_overflowed(&splitter->channel);
     self->active = splitter->channel.backend->active;
     self->silence = splitter->channel.backend->silence;
+    self->lost_time = splitter->channel.backend->lost_time;
     return polled;
 }
 

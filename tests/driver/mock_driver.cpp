@@ -1,6 +1,7 @@
 /* Stands in for NVIDIA's driver, with a card of four emulated warps. The environment says what it
  * finds. As on Windows, it holds all work back until it is flushed or waited for. Only the kernels
  * that search do anything. */
+#include "engine/support/clock.h"
 #include "gpu/testing/emulated_launches.h"
 #include "gpu/warp_scheduler.cuh"
 
@@ -32,6 +33,7 @@ struct Card {
     std::map<void *, size_t> allocations;
     std::set<std::string> kernels;
     size_t used = 0, most_used = 0, launches = 0;
+    int64_t next_turn = 0; /* in microseconds, while the flushed work waits for it */
 
     ~Card() {
         fprintf(stderr, "mock: %zu MB at most, %zu bytes left, %zu launches\n",
@@ -47,7 +49,20 @@ CUresult hold_back(std::function<void()> work) {
 CUresult flush() {
     for (const auto &work : card.held_back) work();
     card.held_back.clear();
+    card.next_turn = 0;
     return OK;
+}
+
+/* On a busy card, flushed work starts only after the other programs have had their turns. */
+CUresult submit() {
+    int wait = setting("MOCK_BUSY_MICROSECONDS", 0);
+    if (!card.next_turn) card.next_turn = clock_microseconds() + wait;
+    return wait ? OK : flush();
+}
+
+CUresult query_event(const bool *reached) {
+    if (card.next_turn && clock_microseconds() >= card.next_turn) flush();
+    return *reached ? OK : CUDA_ERROR_NOT_READY;
 }
 
 CUresult get_attribute(int *value, CUdevice_attribute attribute) {
@@ -125,62 +140,46 @@ CUresult record(bool *reached) {
     return hold_back([=] { *reached = true; });
 }
 
+template <typename Lambda> void *address(Lambda lambda) {
+    return (void *)+lambda;
+}
+
 /* Each ignores the arguments that it leaves out. Any other function just succeeds. */
-#define LAMBDA (void *)+[] // NOLINT(bugprone-macro-parentheses): the rest follows it
 const std::map<std::string, void *> FUNCTIONS = {
-    {"cuInit", LAMBDA(){return setting("MOCK_INIT", OK);
-} // namespace
-}
-, {"cuGetErrorString", LAMBDA(CUresult, const char **text){return answer(text, "the mock refuses");
-}
-}
-, {"cuDeviceGetCount", LAMBDA(int *count){return answer(count, 1);
-}
-}
-, {"cuDeviceGetName", LAMBDA(char *name, int size){return snprintf(name, size, "Mock"), OK;
-}
-}
-, {"cuDeviceGetAttribute", (void *)get_attribute},
-    {"cuDevicePrimaryCtxRetain", LAMBDA(Card **context){return answer(context, &card);
-}
-}
-, {"cuModuleGetFunction", LAMBDA(const std::string **kernel, void *, const char *name){
-                              return answer(kernel, &*card.kernels.insert(name).first);
-}
-}
-, {"cuOccupancyMaxActiveBlocksPerMultiprocessor", LAMBDA(int *each){return answer(each, 2);
-}
-}
-, {"cuLaunchKernel", (void *)launch}, {"cuMemGetInfo", (void *)get_memory},
-    {"cuMemAlloc", (void *)allocate}, {"cuMemFree", (void *)free_on_card},
-    {"cuMemHostAlloc", (void *)allocate_on_host}, {"cuMemFreeHost", (void *)free_on_host},
-    {"cuMemcpyAsync", (void *)queue_copy},
-    {"cuMemcpy", LAMBDA(void *to, void *from, size_t n){return queue_copy(to, from, n), flush();
-}
-}
-, {"cuMemsetD8Async",
-   LAMBDA(void *to, uint8_t byte, size_t n){return hold_back([=] { memset(to, byte, n); });
-}
-}
-, {"cuEventCreate", LAMBDA(bool **reached){return answer(reached, new bool(true));
-}
-}
-, {"cuEventDestroy", LAMBDA(const bool *reached){return delete reached, OK;
-}
-}
-, {"cuEventRecord", (void *)record},
-    {"cuEventQuery", LAMBDA(const bool *reached){return *reached ? OK : CUDA_ERROR_NOT_READY;
-}
-}
-, {"cuEventElapsedTime", LAMBDA(float *milliseconds){return answer(milliseconds, 1.5F);
-}
-}
-, {"cuEventSynchronize", LAMBDA(const bool *reached){return *reached ? OK : flush();
-}
-}
-, {"cuStreamQuery", (void *)flush}, {"cuCtxSynchronize", (void *)flush},
-}
-;
+    {"cuInit", address([] { return setting("MOCK_INIT", OK); })},
+    {"cuGetErrorString",
+     address([](CUresult, const char **text) { return answer(text, "the mock refuses"); })},
+    {"cuDeviceGetCount", address([](int *count) { return answer(count, 1); })},
+    {"cuDeviceGetName",
+     address([](char *name, int size) { return snprintf(name, size, "Mock"), OK; })},
+    {"cuDeviceGetAttribute", address(get_attribute)},
+    {"cuDevicePrimaryCtxRetain", address([](Card **context) { return answer(context, &card); })},
+    {"cuModuleGetFunction", address([](const std::string **kernel, void *, const char *name) {
+         return answer(kernel, &*card.kernels.insert(name).first);
+     })},
+    {"cuOccupancyMaxActiveBlocksPerMultiprocessor",
+     address([](int *each) { return answer(each, 2); })},
+    {"cuLaunchKernel", address(launch)},
+    {"cuMemGetInfo", address(get_memory)},
+    {"cuMemAlloc", address(allocate)},
+    {"cuMemFree", address(free_on_card)},
+    {"cuMemHostAlloc", address(allocate_on_host)},
+    {"cuMemFreeHost", address(free_on_host)},
+    {"cuMemcpyAsync", address(queue_copy)},
+    {"cuMemcpy",
+     address([](void *to, void *from, size_t n) { return queue_copy(to, from, n), flush(); })},
+    {"cuMemsetD8Async", address([](void *to, uint8_t byte, size_t n) {
+         return hold_back([=] { memset(to, byte, n); });
+     })},
+    {"cuEventCreate", address([](bool **reached) { return answer(reached, new bool(true)); })},
+    {"cuEventDestroy", address([](const bool *reached) { return delete reached, OK; })},
+    {"cuEventRecord", address(record)},
+    {"cuEventQuery", address(query_event)},
+    {"cuEventElapsedTime", address([](float *milliseconds) { return answer(milliseconds, 1.5F); })},
+    {"cuEventSynchronize", address([](const bool *reached) { return *reached ? OK : flush(); })},
+    {"cuStreamQuery", address(submit)},
+    {"cuCtxSynchronize", address(flush)},
+};
 
 } // namespace
 
@@ -191,9 +190,7 @@ CUresult cuDriverGetVersion(int *version) {
 CUresult cuGetProcAddress(const char *name, void **function, int, cuuint64_t,
                           CUdriverProcAddressQueryResult *) {
     const char *missing = getenv("MOCK_MISSING");
-    *function = FUNCTIONS.count(name) ? FUNCTIONS.at(name) : LAMBDA() {
-        return OK;
-    };
+    *function = FUNCTIONS.count(name) ? FUNCTIONS.at(name) : address([] { return OK; });
     if (missing && std::string(missing) == name) *function = nullptr;
     return OK;
 }

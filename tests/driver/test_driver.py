@@ -140,6 +140,14 @@ def test_a_launch_that_the_host_waits_for_is_flushed():
     assert run("devices").stdout.endswith("Search device: gpu\n")
 
 
+@pytest.mark.parametrize("device", ["auto", "gpu"])
+def test_only_auto_leaves_a_card_that_other_programs_keep_busy(device):
+    searches = ["analyse", *["startpos"] * 4, "--movetime", 600, "--threads", 1, "--hash", 1]
+    done = run(*searches, "--device", device, MOCK_BUSY_MICROSECONDS=100_000, MOCK_SLICE=2)
+    assert done.returncode == 0
+    assert done.stderr.count("other programs keep the GPU busy") == (device == "auto")
+
+
 def test_the_check_tells_right_answers_from_wrong_ones_and_from_none():
     done = run("devices", "--check")
     assert done.returncode == 1

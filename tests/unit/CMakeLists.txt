@@ -17,8 +17,8 @@ add_unit_test(engine GPU)
 add_unit_test(merging GPU)
 add_unit_test(sampling GPU)
 add_unit_test(warp GPU)
-foreach(name evaluation fen games group hash_flags host_jobs host_table notation pool random root rules scheduler
-        search_parts strength_limit system table_merge vote)
+foreach(name contention evaluation fen games group hash_flags host_jobs host_table notation pool random root rules
+        scheduler search_parts strength_limit system table_merge vote)
     add_unit_test(${name})
 endforeach()
 target_link_options(test_engine PRIVATE LINKER:--wrap=allocate_zeroed,--wrap=allocate_aligned)

@@ -1,6 +1,7 @@
 /* The engine through its front door: searches repeat, and a failing GPU costs no move. */
-#include "engine/engine.h"
+#include "engine/hybrid/contention.h"
 #include "engine/hybrid/sim.h"
+#include "engine/state.h"
 #include "gpu/gpu.h"
 #include "gpu/testing/testing.h"
 #include "tests/unit/cases.h"
@@ -41,6 +42,7 @@ static struct {
      * worker does not finish the search first. */
     int64_t silence, silence_at_stop;
     int64_t user_stops_at; /* such a silence, or zero */
+    int64_t lost_time;     /* that it reports once it has worked */
     Signals signals;
     int allocations_left; /* until one fails; zero for none to */
     int ring_bits;        /* zero for the usual size */
@@ -85,6 +87,7 @@ static bool fake_poll(Backend *self, Error *error) {
     bool has_worked = self->active && self->mailbox->counters[COUNT_NODES] > 0;
     if (fake.failure == FALL_SILENT && has_worked) return stay_silent(self, stopping);
     self->silence = 0;
+    self->lost_time = has_worked ? fake.lost_time : 0;
     fake.overflowed |= self->mailbox->overflowed;
     Failure moment = stopping     ? FAIL_WHILE_STOPPING
                      : has_worked ? FAIL_IN_MID_SEARCH
@@ -389,6 +392,47 @@ START_TEST(a_silent_device_that_answers_again_is_used_again) {
     engine_destroy(engine);
 }
 
+START_TEST(a_busy_device_rests_and_is_then_used_again) {
+    Engine *engine = start_device(FAIL_NEVER, CUTS[_i]);
+    fake.lost_time = MAX_TIMEOUT;
+    for (int round = 0; round < 2; round++) {
+        engine_clear(engine);
+        ck_assert_uint_gt(search(engine, MIDDLEGAME).device_nodes, 0);
+        engine_clear(engine);
+        ck_assert_uint_eq(search(engine, MIDDLEGAME).device_nodes, 0);
+        engine->device_rests_until -= IDLE_RECOVERY * fake.lost_time;
+    }
+    ck_assert_int_eq(fake.notices, 1);
+    ck_assert_str_eq(fake.notice.text, "searching on the CPU: other programs keep the GPU busy");
+    engine_destroy(engine);
+}
+
+START_TEST(while_a_device_rests_the_search_is_that_of_the_cpu_alone) {
+    Engine *alone = start_engine(DEVICE_CPU, FAIL_NEVER);
+    Engine *hybrid = start_device(FAIL_NEVER, MAX_GPU_PLIES);
+    fake.lost_time = MAX_TIMEOUT;
+    search(hybrid, MIDDLEGAME);
+    search(alone, MIDDLEGAME);
+    engine_clear(hybrid);
+    engine_clear(alone);
+    Report expected = search(alone, MIDDLEGAME), report = search(hybrid, MIDDLEGAME);
+    check_same(&report, expected.nodes, &expected.lines[0]);
+    engine_destroy(alone);
+    engine_destroy(hybrid);
+}
+
+START_TEST(a_device_is_kept_if_it_was_demanded_or_has_lost_little_time) {
+    Engine *engine = start_engine(DEVICE_AUTO, FAIL_NEVER);
+    reconfigure(engine, _i ? DEVICE_GPU : DEVICE_AUTO, MAX_GPU_PLIES);
+    fake.lost_time = _i ? MAX_TIMEOUT : MAX_TIMEOUT - 1;
+    for (int move = 0; move < 2; move++) {
+        engine_clear(engine);
+        ck_assert_uint_gt(search(engine, MIDDLEGAME).device_nodes, 0);
+    }
+    ck_assert_int_eq(fake.notices, 0);
+    engine_destroy(engine);
+}
+
 /* Stops a search before the engine has noticed the silence, and sets the device's clock back. */
 static Engine *stop_during_silence(int cut) {
     Engine *engine = start_device(FALL_SILENT, cut);
@@ -537,6 +581,9 @@ void add_tests(TCase *tests, bool on_gpu) {
         NULL,
     };
     for (int i = 0; silent[i]; i++) tcase_add_loop_test(tests, silent[i], 0, CASES(CUTS));
+    tcase_add_loop_test(tests, a_busy_device_rests_and_is_then_used_again, 0, CASES(CUTS));
+    tcase_add_test(tests, while_a_device_rests_the_search_is_that_of_the_cpu_alone);
+    tcase_add_loop_test(tests, a_device_is_kept_if_it_was_demanded_or_has_lost_little_time, 0, 2);
     tcase_add_test(tests, the_devices_table_follows_hash_until_it_is_given);
     tcase_add_loop_test(tests, a_device_that_fails_while_saving_or_loading_leaves_it_to_the_cpu, 0,
                         CASES(CUTS));

@@ -53,7 +53,10 @@ static void rig_attach(Rig *rig, Backend *backend, Error *error, int cut, int le
         backend =
             splitter_open(backend, cut, default_network(), &rig->table, (LaunchListener){0}, error);
     hybrid_destroy(rig->hybrid);
-    HostShare share = {leaf_depth, rig->host_takes_jobs, MOST_DEPTHS_IN_FLIGHT, rig->tie_margin};
+    HostShare share = {.leaf_depth = leaf_depth,
+                       .takes_jobs = rig->host_takes_jobs,
+                       .early_depths = MOST_DEPTHS_IN_FLIGHT,
+                       .tie_margin = rig->tie_margin};
     rig->hybrid = hybrid_create(backend, share, (LaunchListener){0}, error);
     ck_assert_msg(rig->hybrid, "%s", error->text);
 }
