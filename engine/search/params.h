@@ -26,7 +26,6 @@
     X(null_move_relief, 11, 0, 60)                                                                 \
     X(verification_depth, 12, 4, 100)                                                              \
     X(hopeless_margin, 600, 200, 30000)                                                            \
-    X(hopeless_futility_depth, 2, 0, 14)                                                           \
     X(zugzwang_depth, 8, 1, 100)                                                                   \
     X(probcut_depth, 5, 4, 100)                                                                    \
     X(probcut_margin, 163, 40, 500)                                                                \
@@ -64,7 +63,6 @@
     X(reduction_worsening, 450, 0, 2048)                                                           \
     X(reduction_check, 840, 0, 2048)                                                               \
     X(reduction_correction, 11, 0, 32)                                                             \
-    X(reduction_hopeless, 1200, 0, 3072)                                                           \
     X(reduction_alpha_gap, 5, 0, 20)                                                               \
     X(raised_alpha_depth, 13, 0, 100)                                                              \
     X(reduction_history, 183, 0, 512)                                                              \

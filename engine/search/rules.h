@@ -131,8 +131,7 @@ SHARED bool reverse_futility_applies(const SearchParams *p, const Frame *f, int 
     int margin = per_ply * f->depth - (f->improving ? p->reverse_futility_improving : 0);
     margin += weighted((int)f->correction_size, p->reverse_futility_correction) + for_threats;
     return f->depth <= p->reverse_futility_depth && !f->table_pv &&
-           estimate - max_int(margin, 0) >= f->beta &&
-           (!is_hopeless(p, f) || f->depth <= p->hopeless_futility_depth);
+           estimate - max_int(margin, 0) >= f->beta && !is_hopeless(p, f);
 }
 
 /* If passing still holds beta, a real move very likely does. The caller rules out the zugzwang of
@@ -312,11 +311,10 @@ SHARED bool raised_alpha_reduction_applies(const SearchParams *p, const Frame *f
 
 /* The part of a reduction that all of a node's moves share. A large correction shows that the
  * evaluation does not understand the position. Where either side is hopeless all corrections are
- * large, and it takes depth to find the mate. */
+ * large, and tell nothing. */
 SHARED int node_reduction(const SearchParams *p, const Frame *f) {
-    int reduction = is_hopeless(p, f) || opponent_is_hopeless(p, f)
-                        ? p->reduction_hopeless
-                        : -(int)f->correction_size * p->reduction_correction;
+    bool is_lopsided = is_hopeless(p, f) || opponent_is_hopeless(p, f);
+    int reduction = is_lopsided ? 0 : -(int)f->correction_size * p->reduction_correction;
     if (f->pv) reduction -= p->reduction_pv;
     if (f->table_pv) reduction -= p->reduction_table_pv;
     if (f->table_pv && f->table_bound && f->table_score > f->alpha)

@@ -84,7 +84,7 @@ START_TEST(a_lost_side_escapes_no_mate_by_its_evaluation_or_by_passing) {
     SearchParams params = params_default();
     const int lost = -SCORE_MAX_EVAL / 2;
     Job job = job_from(&position, 1);
-    int depth = _i ? params.zugzwang_depth : params.hopeless_futility_depth + 1;
+    int depth = _i ? params.zugzwang_depth : params.null_move_depth - 1;
     frame_open(&job.frame, lost - 1, lost, depth, 1, false);
     ck_assert_int_lt(score_of_job(&job, &params), lost);
 }
