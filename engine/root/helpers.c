@@ -87,6 +87,7 @@ static bool grow(Helpers *helpers, int count) {
         if (!helper) return false;
         helper->helpers = helpers;
         helper->index = helpers->count;
+        histories_reset(&helper->searcher.histories);
     }
     return true;
 }
@@ -214,8 +215,8 @@ JobWorker *helpers_job_worker(const Helpers *helpers, int index) {
     return &helpers->each[index]->job_worker;
 }
 
-TableSync *helpers_table_sync(const Helpers *helpers, int index) {
-    return searcher_table_sync(&helpers->each[index]->searcher);
+Searcher *helpers_searcher(const Helpers *helpers, int index) {
+    return &helpers->each[index]->searcher;
 }
 
 void helpers_add_to(const Helpers *helpers, Effort *effort) {

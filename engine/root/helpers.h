@@ -49,7 +49,7 @@ typedef struct Helpers {
 /* On failure they stay as they were. Resizing to zero releases everything. */
 bool helpers_resize(Helpers *helpers, int count, Error *error);
 
-/* Empties their histories and the table, with every thread taking a part. None may be running. */
+/* Resets their histories and empties the table, with every thread taking a part. None may be running. */
 void helpers_clear(Helpers *helpers, Table *table);
 
 /* They search as `leader` is set up to, until stopped. Those that are running already carry on. */
@@ -61,7 +61,7 @@ void helpers_start_beside_device(Helpers *helpers, Searcher *leader, const Root 
 /* `index` is below `job_workers`. */
 JobWorker *helpers_job_worker(const Helpers *helpers, int index);
 
-TableSync *helpers_table_sync(const Helpers *helpers, int index);
+Searcher *helpers_searcher(const Helpers *helpers, int index);
 
 /* Adds what those that are running have done so far. */
 void helpers_add_to(const Helpers *helpers, Effort *effort);

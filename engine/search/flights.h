@@ -16,9 +16,7 @@ WORKER Bitboard king_ring(Bitboard king) {
     return (row | row << 8 | row >> 8) ^ king;
 }
 
-/* In 1/64: the fewer flight squares the king has, and the more of its ring is attacked, the
- * greater.
- */
+/* In 1/64. It grows as the king loses flight squares, and as more of its ring is attacked. */
 WORKER int confinement(const Board *board, const SearchParams *p, int weak) {
     Bitboard ring = king_ring(pieces_of(board, weak, KING));
     Bitboard attacked = ring & moves_attacks(board, !weak);

@@ -7,7 +7,9 @@
 #define CONSTANTS_SECTION ".rodata"
 #endif
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
 #define EMBED_FILE(name, path)                                                                     \
     __asm__(".section " CONSTANTS_SECTION "\n" #name ": .incbin \"" path "\"\n" #name              \
             "_end:\n.text");                                                                       \
     extern const char name[], name##_end[]
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,7 +1,8 @@
-/* Indexing tables too large to allocate here, and clearing one on many threads. */
+/* Indexing tables too large to allocate here, and clearing tables on many threads. */
 #include "engine/engine.h"
 #include "engine/root/helpers.h"
 #include "engine/search/cpu/host_table.h"
+#include "engine/search/starting_histories.h"
 #include "engine/support/philox.h"
 #include "tests/unit/cases.h"
 #include "tests/unit/support.h"
@@ -65,10 +66,21 @@ START_TEST(the_threads_clear_all_of_the_table) {
     table_release(&table);
 }
 
+START_TEST(a_new_thread_has_the_histories_of_a_cleared_one) {
+    static Helpers helpers;
+    static Histories expected;
+    histories_reset(&expected);
+    Error error;
+    ck_assert(helpers_resize(&helpers, 1, &error));
+    ck_assert(!memcmp(&helpers_searcher(&helpers, 0)->histories, &expected, sizeof expected));
+    helpers_resize(&helpers, 0, &error);
+}
+
 void add_tests(TCase *tests, bool on_gpu) {
     (void)on_gpu;
     tcase_add_loop_test(tests, the_index_spans_the_table_and_ignores_what_an_entry_stores, 0,
                         CASES(MEGABYTES));
     tcase_add_test(tests, a_table_that_a_warp_may_share_is_indexed_by_the_low_half_of_the_key);
     tcase_add_loop_test(tests, the_threads_clear_all_of_the_table, 0, CASES(HELPER_COUNTS));
+    tcase_add_test(tests, a_new_thread_has_the_histories_of_a_cleared_one);
 }
