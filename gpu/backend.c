@@ -66,6 +66,7 @@ static bool gpu_begin(Backend *self, const SearchParams *params, uint32_t age, E
     gpu->launch.number = 0;
     gpu->last_query = gpu->last_progress = clock_microseconds();
     contention_begin(&gpu->contention, gpu->last_query);
+    self->lost_time = gpu->contention.lost;
     self->silence = 0;
     self->active = true;
     return card_queue_fill(gpu->card, scheduler->control, 0, scheduler_scratch_size(scheduler),
@@ -92,17 +93,25 @@ static void watch_contention(Gpu *gpu, int64_t now) {
     gpu->backend.lost_time = gpu->contention.lost;
 }
 
+/* All that have ended, so that one look tells whether the device can begin again. */
+static bool collect_last_launches(Gpu *gpu, int64_t now, Error *error) {
+    Backend *self = &gpu->backend;
+    for (uint64_t next = self->launches; next == self->launches && next < gpu->queued; next++)
+        if (!collect_launch(gpu, now, error)) return false;
+    self->active = self->launches < gpu->queued;
+    return true;
+}
+
 static bool gpu_poll(Backend *self, Error *error) {
     Gpu *gpu = (Gpu *)self;
     if (!self->active) return true;
     int64_t now = clock_microseconds();
-    bool stopping = is_stopping(self);
-    if (!stopping) watch_contention(gpu, now);
-    if (!stopping && now - gpu->last_query < QUERY_MICROSECONDS) return true;
+    if (is_stopping(self)) return collect_last_launches(gpu, now, error);
+    watch_contention(gpu, now);
+    if (now - gpu->last_query < QUERY_MICROSECONDS) return true;
     gpu->last_query = now;
     if (!collect_launch(gpu, now, error)) return false;
-    if (stopping) self->active = self->launches < gpu->queued;
-    return stopping || gpu->queued - self->launches == LAUNCHES_QUEUED || queue_launch(gpu, error);
+    return gpu->queued - self->launches == LAUNCHES_QUEUED || queue_launch(gpu, error);
 }
 
 static bool wait_until_idle(Backend *self, int64_t timeout, Error *error) {

@@ -1,12 +1,17 @@
 #include "engine/hybrid/contention.h"
 
+#include "engine/hybrid/backend.h"
+
 static void make_up(Contention *contention, int64_t time) {
     contention->lost = contention->lost > time ? contention->lost - time : 0;
 }
 
 void contention_begin(Contention *contention, int64_t now) {
     make_up(contention, (now - contention->last_look) / IDLE_RECOVERY);
-    *contention = (Contention){.lost = contention->lost, .last_look = now};
+    /* A long search puts up with more than a short one, which must see for itself before it leaves.
+     */
+    int64_t carried = contention->lost < MIN_TIMEOUT ? contention->lost : MIN_TIMEOUT - 1;
+    *contention = (Contention){.lost = carried, .last_look = now};
 }
 
 static int64_t stall_in(int64_t wait) {

@@ -21,7 +21,8 @@ typedef struct Contention {
     bool has_unread;
 } Contention;
 
-/* As a search begins, with an empty mailbox. What earlier ones lost still counts. */
+/* As a search begins, with an empty mailbox. What earlier ones lost still counts, but never enough
+ * to leave the device. */
 void contention_begin(Contention *contention, int64_t now);
 
 /* With the numbers of commands in the mailbox. */

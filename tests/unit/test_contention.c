@@ -55,6 +55,14 @@ START_TEST(a_rest_or_a_free_card_makes_up_for_lost_time) {
     ck_assert_int_eq(card.contention.lost, 0);
 }
 
+START_TEST(a_long_search_does_not_make_a_short_one_leave_a_free_card) {
+    SharedCard card = {0};
+    search(&card, 16, 2 * (int64_t)SECOND);
+    ck_assert_int_gt(card.contention.lost, MIN_TIMEOUT);
+    search(&card, 1, LOOK);
+    ck_assert_int_lt(card.contention.lost, MIN_TIMEOUT);
+}
+
 START_TEST(short_waits_lose_nothing_however_many_they_are) {
     Contention contention = {0};
     for (int64_t now = 0; now < SECOND; now += LOOK) {
@@ -78,6 +86,7 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_loop_test(tests, a_small_share_of_the_card_loses_time, 0, CASES(SHARES));
     tcase_add_loop_test(tests, lost_time_adds_up_over_the_moves_of_a_fast_game, 0, CASES(SHARES));
     tcase_add_loop_test(tests, a_rest_or_a_free_card_makes_up_for_lost_time, 0, 2);
+    tcase_add_test(tests, a_long_search_does_not_make_a_short_one_leave_a_free_card);
     tcase_add_test(tests, short_waits_lose_nothing_however_many_they_are);
     tcase_add_test(tests, a_device_is_not_blamed_for_a_host_that_is_away_or_posts_nothing);
 }
