@@ -49,7 +49,7 @@ typedef struct Helpers {
 /* On failure they stay as they were. Resizing to zero releases everything. */
 bool helpers_resize(Helpers *helpers, int count, Error *error);
 
-/* Resets their histories and empties the table, with every thread taking a part. None may be running. */
+/* Resets their histories and the table, with every thread taking a part. None may be running. */
 void helpers_clear(Helpers *helpers, Table *table);
 
 /* They search as `leader` is set up to, until stopped. Those that are running already carry on. */
