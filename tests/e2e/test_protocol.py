@@ -117,9 +117,14 @@ def test_a_running_search_ends_with_the_program(cpu_engine, ending):
 
 def test_debug_gives_a_line_for_each_launch(engine, device):
     engine.send("debug on")
-    launches = engine.search(chess.STARTING_FEN, "depth 10").notes
-    assert bool(launches) == (device != "cpu")
-    for line in launches:
+    if device == "cpu":
+        assert engine.search(chess.STARTING_FEN, "depth 10").notes == []
+        return
+    # A short search may end before its first launch does, and does not wait long for that.
+    engine.send("position startpos", "go infinite")
+    lines = engine.read_until("info string")
+    engine.send("stop")
+    for line in starting_with("info string", lines + engine.read_until("bestmove")):
         assert line.startswith("info string launch ")
         fields = dict(zip(line.split()[3::2], map(int, line.split()[4::2]), strict=True))
         assert {"jobs", "nodes", "gpu_us", "latency_us", "longest_job_us", "nps"} <= fields.keys()
