@@ -91,8 +91,9 @@ WORKER bool fetch_request(const BatchWarp *warp, uint32_t ticket) {
     uint32_t own_index = ticket - (uint32_t)posted, own_size = (uint32_t)(posted >> 32);
     uint32_t holders = lanes_ballot(own_index < own_size);
     if (!holders) return false;
-    int batch = highest_bit32(holders) % MAX_BATCHES;
-    uint32_t index = lanes_read(own_index, batch), size = lanes_read(own_size, batch);
+    /* The host may post between two lanes' loads, so another lane can have the batch before. */
+    int holder = highest_bit32(holders), batch = holder % MAX_BATCHES;
+    uint32_t index = lanes_read(own_index, holder), size = lanes_read(own_size, holder);
     uint32_t slot = (uint32_t)batch * setup->width + index;
     mail_acquire();
     if (team_leads()) {
