@@ -41,7 +41,7 @@ typedef struct Gpu {
 } Gpu;
 
 static bool is_stopping(const Backend *self) {
-    return __atomic_load_n(&self->mailbox->posted, __ATOMIC_RELAXED) == MAIL_STOP;
+    return mail_load(&self->mailbox->posted) == MAIL_STOP;
 }
 
 static bool queue_launch(Gpu *gpu, Error *error) {
@@ -88,8 +88,8 @@ static bool collect_launch(Gpu *gpu, int64_t now, Error *error) {
 
 static void watch_contention(Gpu *gpu, int64_t now) {
     const Mailbox *mailbox = gpu->backend.mailbox;
-    contention_look(&gpu->contention, __atomic_load_n(&mailbox->posted, __ATOMIC_RELAXED),
-                    __atomic_load_n(&mailbox->commands_read, __ATOMIC_RELAXED), now);
+    contention_look(&gpu->contention, mail_load(&mailbox->posted),
+                    mail_load(&mailbox->commands_read), now);
     gpu->backend.lost_time = gpu->contention.lost;
 }
 

@@ -2,6 +2,7 @@
  * its work in the order of the calls. One thread at a time may use it. */
 #pragma once
 
+#include "engine/support/embed.h"
 #include "engine/support/error.h"
 
 typedef struct Card Card;
@@ -35,9 +36,7 @@ bool card_measure_memory(Card *card, size_t *free_bytes, size_t *total_bytes, Er
 #define FATBIN_SECTION ".nv_fatbin,\"a\""
 #endif
 #define EMBED_FATBIN(name)                                                                         \
-    __asm__(".section " FATBIN_SECTION "\n.balign 8\n" #name "_fatbin:\n"                          \
-            ".incbin \"" FATBIN_FOLDER "/" #name ".fatbin\"\n.text");                              \
-    extern const char name##_fatbin[]
+    EMBED_IN_SECTION(FATBIN_SECTION, name##_fatbin, FATBIN_FOLDER "/" #name ".fatbin")
 
 typedef struct Kernel {
     struct CUfunc_st *function;

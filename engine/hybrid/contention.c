@@ -8,8 +8,7 @@ static void make_up(Contention *contention, int64_t time) {
 
 void contention_begin(Contention *contention, int64_t now) {
     make_up(contention, (now - contention->last_look) / IDLE_RECOVERY);
-    /* A long search puts up with more than a short one, which must see for itself before it leaves.
-     */
+    /* A long search puts up with more than a short one, which must judge for itself. */
     int64_t carried = contention->lost < MIN_TIMEOUT ? contention->lost : MIN_TIMEOUT - 1;
     *contention = (Contention){.lost = carried, .last_look = now};
 }

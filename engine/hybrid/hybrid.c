@@ -154,9 +154,8 @@ static void pass_on_updates(Hybrid *hybrid) {
     int senders = helpers->running - helpers->job_workers;
     for (int i = min_int(senders, SENDERS_PER_POLL); i > 0; i--) {
         hybrid->sender = (hybrid->sender + 1) % senders;
-        channel_send_updates(
-            &hybrid->channel,
-            searcher_table_sync(helpers_searcher(helpers, helpers->job_workers + hybrid->sender)));
+        Searcher *sender = helpers_searcher(helpers, helpers->job_workers + hybrid->sender);
+        channel_send_updates(&hybrid->channel, searcher_table_sync(sender));
     }
 }
 

@@ -8,8 +8,10 @@
 #endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
-#define EMBED_FILE(name, path)                                                                     \
-    __asm__(".section " CONSTANTS_SECTION "\n" #name ": .incbin \"" path "\"\n" #name              \
+#define EMBED_IN_SECTION(section, name, path)                                                      \
+    __asm__(".section " section "\n.balign 8\n" #name ": .incbin \"" path "\"\n" #name             \
             "_end:\n.text");                                                                       \
     extern const char name[], name##_end[]
 // NOLINTEND(bugprone-macro-parentheses)
+
+#define EMBED_FILE(name, path) EMBED_IN_SECTION(CONSTANTS_SECTION, name, path)
