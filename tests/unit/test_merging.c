@@ -15,6 +15,7 @@
 #include "tests/unit/reference.h"
 #include "tests/unit/support.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 enum { NO_CUT = MAX_DEPTH, CUT_COUNT = 4, JOB_WORKER_KINDS = 3 };
@@ -31,7 +32,7 @@ typedef struct Rig {
     bool host_takes_jobs;
     int tie_margin;
     uint64_t device_nodes;
-    Effort by_job_workers;
+    uint64_t job_worker_nodes;
     int host_depth; /* the device joins in after it */
     int reported_depth;
     MoveList singles;    /* the first moves of the last report, but for its last line's */
@@ -92,6 +93,15 @@ static void publish(void *owner, Report *report) {
     count_dropped_lines(rig, report);
 }
 
+/* In the present search. */
+static uint64_t job_worker_nodes(const Rig *rig) {
+    Effort effort = {0};
+    hybrid_add_to(rig->hybrid, &effort);
+    for (int i = 0; i < rig->helpers.job_workers; i++)
+        searcher_add_to(helpers_searcher(&rig->helpers, i), &effort);
+    return effort.nodes;
+}
+
 static void deepen(Rig *rig) {
     while (root_wants_more(&rig->root) && (!rig->hybrid || rig->root.depth < rig->host_depth))
         iteration_run(&rig->iteration, &rig->root, &rig->searcher);
@@ -104,8 +114,8 @@ static void deepen(Rig *rig) {
     ck_assert_msg(
         hybrid_deepen(rig->hybrid, &rig->searcher, NULL, &rig->helpers, &rig->root, &error), "%s",
         error.text);
-    helpers_stop(&rig->helpers, NULL, &rig->by_job_workers);
-    hybrid_add_to(rig->hybrid, &rig->by_job_workers);
+    rig->job_worker_nodes += job_worker_nodes(rig);
+    helpers_stop(&rig->helpers, NULL, &(Effort){0});
     while (backend->active)
         if (!backend->poll(backend, &error)) ck_abort_msg("%s", error.text);
     rig->device_nodes += hybrid_nodes(rig->hybrid);
@@ -313,15 +323,32 @@ static Rig *rig_with_job_workers(int kind) {
     return rig;
 }
 
+static struct {
+    bool (*poll)(Backend *self, Error *error);
+    const Rig *rig;
+} late_starter;
+
+/* A device could otherwise finish a short search before the system runs any other thread. */
+static bool poll_once_job_workers_search(Backend *self, Error *error) {
+    if (self->mailbox->posted == MAIL_STOP || job_worker_nodes(late_starter.rig))
+        return late_starter.poll(self, error);
+    sched_yield();
+    return true;
+}
+
 START_TEST(job_workers_beside_a_device_give_the_reference_score) {
     Philox random = philox_start(25, (uint64_t)_i);
     Rig *rig = rig_with_job_workers(_i);
     Error error = {""};
-    SimConfig sim = sim_default_config(1);
+    SimConfig sim = sim_default_config(0);
     BackendConfig config = backend_config(64);
     rig_attach(rig, sim_open(&config, &sim, &error), &error, NO_CUT, 1);
+    Backend *backend = hybrid_backend(rig->hybrid);
+    late_starter.poll = backend->poll;
+    late_starter.rig = rig;
+    backend->poll = poll_once_job_workers_search;
     for (int i = 0; i < rounds(30); i++) check_random_search(rig, &random, 4 + i % 2);
-    ck_assert_uint_gt(rig->by_job_workers.nodes, 0);
+    ck_assert_uint_gt(rig->job_worker_nodes, 0);
     rig_destroy(rig);
 }
 
