@@ -90,8 +90,15 @@ template <typename T> WORKER void store_fresh(T *place, T value) {
 }
 
 #define load_fresh load_constant
-#define load_mail load_constant
 #define store_mail store_fresh
+
+/* Lets an emulated host write its mail between the loads of two lanes. */
+inline std::function<void()> on_loading_mail;
+
+template <typename T> WORKER T load_mail(const T *place) {
+    if (on_loading_mail) on_loading_mail();
+    return *place;
+}
 
 WORKER uint32_t word_load(const uint32_t *word) {
     return load_constant(word);

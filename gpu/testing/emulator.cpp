@@ -143,9 +143,13 @@ struct EmulatedBatch : BatchDevice {
     BatchSetup setup;
 };
 
+/* The batch arrives at the worst moment, when half the lanes of a warp have just looked for it. */
 bool emulated_submit(BatchDevice *self, int batch, int count, Error *) {
     auto *e = static_cast<EmulatedBatch *>(self);
-    batch_post(&e->mail, batch, count, &e->tickets);
+    on_loading_mail = [=] {
+        if (lane_index() == TEAM_SIZE / 2 && !e->mail.posted[batch])
+            batch_post(&e->mail, batch, count, &e->tickets);
+    };
     return true;
 }
 
@@ -158,6 +162,7 @@ bool emulated_wait(BatchDevice *self, int batch, Error *) {
         e->setup.launch++;
         launch(&e->setup, SLICED_WARPS);
     }
+    on_loading_mail = nullptr;
     return true;
 }
 
