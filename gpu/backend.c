@@ -2,6 +2,7 @@
 #include "engine/hybrid/contention.h"
 #include "engine/hybrid/device_table.h"
 #include "engine/search/cpu/host_table.h"
+#include "engine/search/starting_histories.h"
 #include "engine/support/clock.h"
 #include "gpu/arguments.h"
 #include "gpu/gpu.h"
@@ -118,14 +119,19 @@ static bool wait_until_idle(Backend *self, int64_t timeout, Error *error) {
     return backend_settle(self, timeout, error) && (!self->active || fail(error, SILENT_DEVICE));
 }
 
+static bool reset_histories(Gpu *gpu, Error *error) {
+    histories_reset(gpu->backend.histories);
+    return card_copy(gpu->card, gpu->launch.setup.histories, gpu->backend.histories,
+                     sizeof(Histories), error);
+}
+
 static bool gpu_clear(Backend *self, Error *error) {
     Gpu *gpu = (Gpu *)self;
     const SearchSetup *setup = &gpu->launch.setup;
     table_clear(&self->mirror);
-    memset(self->histories, 0, sizeof(Histories));
     return card_queue_fill(gpu->card, setup->table.buckets, 0,
                            setup->table.bucket_count * sizeof(Bucket), error) &&
-           card_queue_fill(gpu->card, setup->histories, 0, sizeof(Histories), error) &&
+           reset_histories(gpu, error) &&
            card_finish(gpu->card, error);
 }
 
@@ -270,7 +276,7 @@ static bool allocate_workspace(Gpu *gpu, const Network *network, Error *error) {
     scheduler_place_scratch(scheduler, scratch);
     scheduler->mailbox = self->mailbox;
     gpu->launch.nanoseconds = LAUNCH_NANOSECONDS;
-    return true;
+    return reset_histories(gpu, error);
 }
 
 /* An empty launch makes the driver reserve the kernel's local memory now, and not on the clock of

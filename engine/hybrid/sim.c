@@ -3,6 +3,7 @@
 #include "engine/hybrid/host_scheduler.h"
 #include "engine/search/cpu/host_table.h"
 #include "engine/search/cpu/searcher.h"
+#include "engine/search/starting_histories.h"
 #include "engine/support/clock.h"
 #include "engine/support/memory.h"
 #include "engine/support/pool.h"
@@ -157,7 +158,7 @@ static bool sim_clear(Backend *self, Error *error) {
     Sim *sim = (Sim *)self;
     table_clear(&sim->table);
     table_clear(&self->mirror);
-    memset(&sim->histories, 0, sizeof sim->histories);
+    histories_reset(&sim->histories);
     return true;
 }
 
@@ -238,6 +239,7 @@ Backend *sim_open(const BackendConfig *config, const SimConfig *sim_config, Erro
     }
     sim->scheduler.mirror = sim->backend.mirror;
     sim->backend.table_buckets = sim->table.bucket_count;
+    histories_reset(&sim->histories);
     sim->backend.histories = &sim->histories;
     sim->backend.mailbox = sim->scheduler.mailbox;
     return &sim->backend;

@@ -106,7 +106,7 @@ bool emulator_clear(Backend *self, Error *) {
     auto *e = static_cast<Emulator *>(self);
     std::fill_n(e->buckets, BUCKETS, Bucket{});
     std::fill_n(e->mirror_buckets, MIRROR_BUCKETS, Bucket{});
-    memset(e->histories, 0, sizeof(Histories));
+    histories_reset(e->histories);
     e->active = false;
     return true;
 }
@@ -184,7 +184,7 @@ Backend *emulator_open(const BackendConfig *config, Error *) {
     e->scheduler.mailbox = e->mailbox = &e->own_mailbox;
     e->scheduler.mirror = e->mirror = Table{e->mirror_buckets, MIRROR_BUCKETS, 0};
     e->scheduler.worker_count = e->slots = WORKERS;
-    e->histories = &e->own_histories;
+    histories_reset(e->histories = &e->own_histories);
     e->scheduler.split_points = e->split_points;
     e->scheduler.split_point_count = SPLIT_POINTS;
     e->scheduler.ring_bits = RING_BITS;

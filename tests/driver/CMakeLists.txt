@@ -10,3 +10,7 @@ endif()
 
 add_pytest(driver .)
 set_property(TEST driver APPEND PROPERTY ENVIRONMENT MOCK_DRIVER=$<TARGET_FILE_DIR:mock_driver>)
+
+add_unit_test(backend GPU)
+add_dependencies(test_backend mock_driver)
+set_property(TEST backend PROPERTY ENVIRONMENT LD_LIBRARY_PATH=$<TARGET_FILE_DIR:mock_driver>)
