@@ -7,8 +7,8 @@ import pytest
 from tool_support import call_tool
 
 
-def write_run(path, name, milliseconds):
-    fields = {"version": 1, "name": name, "digest": "ab", "milliseconds": milliseconds}
+def write_run(path, name, milliseconds, **more):
+    fields = {"version": 1, "name": name, "digest": "ab", "milliseconds": milliseconds} | more
     path.write_text(json.dumps(fields))
     return path
 
@@ -22,9 +22,47 @@ def test_each_depth_is_timed(program, tmp_path):
     assert result.returncode == 0, result.stderr
     run = json.loads(result.stdout)
     times = run.pop("milliseconds")
+    assert [len(moves) for moves in run.pop("moves")] == [2] * 7
     assert len(run.pop("digest")) == 64
     assert run == {"version": 1, "name": "Device=cpu", "positions": 2}
     assert len(times) == 7 and times == sorted(times) and times[0] > 0
+
+
+def test_engines_at_once_give_each_position_its_own_moves(program, tmp_path):
+    book = tmp_path / "book.epd"
+    book.write_text("".join(f"6k1/5ppp/{i}q{7 - i}/8/8/8/6PP/{i}R{6 - i}K w\n" for i in (1, 2, 3)))
+
+    def moves(concurrency):
+        flags = ["--depth=4", "--option=Device=cpu", f"--concurrency={concurrency}"]
+        result = call_tool("time_to_depth.py", program, "--book", book, *flags)
+        return json.loads(result.stdout)["moves"]
+
+    alone = moves(1)
+    assert sorted(alone[-1]) == ["b1b6", "c1c6", "d1d6"]
+    assert moves(2) == moves(9) == alone
+
+
+def test_moves_are_compared_with_the_last_of_the_reference(tmp_path):
+    def run(name, *moves, **more):
+        by_depth = [["a", "b", "c", "d"]] * 5 + [list(each) for each in moves]
+        return write_run(tmp_path / name, name, [1] * len(by_depth), moves=by_depth, **more)
+
+    base, other = run("base", "abcd", "wxcd"), run("other", "wbyz")
+    deep = run("deep", "abcd", "abcd", "wxyz")
+    assert call_tool("speedup.py", base, other, "--reference", deep).stdout.splitlines()[5:] == [
+        "Agreement with deep at depth 8:",
+        "",
+        "| Depth | base | other |",
+        "|--:|--:|--:|",
+        "| 6 | 0% | 75% |",
+        "| 7 | 50% |  |",
+    ]
+    for reference, cause in [
+        (write_run(tmp_path / "old", "old", [1] * 6), "'old' has no moves"),
+        (run("far", "abcd", digest="cd"), "different positions"),
+    ]:
+        result = call_tool("speedup.py", base, other, "--reference", reference)
+        assert (result.returncode, result.stdout) == (1, "") and cause in result.stderr
 
 
 def test_a_missing_gpu_is_not_timed_as_though_it_were_there(program, tmp_path, monkeypatch):
