@@ -23,7 +23,7 @@ add_library(rookery_engine STATIC
     games/arena.c games/duel.c games/elo.c games/openings.c games/pairs.c games/tuning.c
     hybrid/channel.c hybrid/contention.c hybrid/device_table.c hybrid/host_jobs.c
     hybrid/host_scheduler.c hybrid/hybrid.c hybrid/pv_iteration.c hybrid/pv_stack.c hybrid/sim.c
-    hybrid/shared_device.c hybrid/splitter.c
+    hybrid/splitter.c
     root/helpers.c root/iteration.c root/prover.c root/ranking.c root/root.c
     root/root_search.c root/saved_roots.c root/strength_limit.c root/time_plan.c root/vote.c
     search/cpu/board.c search/cpu/host_table.c search/cpu/searcher.c search/cpu/table_merge.c

@@ -43,7 +43,6 @@ Engine *engine_create(BackendOpen *open_backend, Listener listener, Error *error
 }
 
 static void close_device(Engine *engine) {
-    while (engine->helpers.trees) hybrid_destroy(engine->trees[--engine->helpers.trees]);
     hybrid_destroy(engine->hybrid);
     engine->hybrid = NULL;
 }
@@ -239,30 +238,6 @@ void engine_check_tablebases(Engine *engine) {
     engine->tablebases = NULL;
 }
 
-static void deepen_tree(void *owner, int tree, Searcher *searcher, Root *root) {
-    static const Helpers nobody;
-    const Engine *engine = owner;
-    Error error;
-    if (root->depth < DEFAULT_LEAF_DEPTH || !root_wants_more(root)) return;
-    hybrid_deepen(engine->trees[tree], searcher, NULL, &nobody, root, &error);
-}
-
-/* An experiment: ROOKERY_TREES says how many threads search with the device. */
-static Backend *open_trees(Engine *engine, Backend *device, HostShare share,
-                           LaunchListener listener, Error *error) {
-    const char *wanted = getenv("ROOKERY_TREES");
-    if (!wanted) return device;
-    int count = clamp_int((int)strtol(wanted, NULL, 10), 1, MOST_TREES);
-    Backend *backends[MOST_TREES];
-    if (!shared_device_open(device, count, listener, backends, error)) return NULL;
-    for (int i = 1; i < count; i++)
-        engine->trees[i - 1] = hybrid_create(backends[i], share, (LaunchListener){0}, error);
-    engine->helpers.trees = count - 1;
-    engine->helpers.deepen_tree = deepen_tree;
-    engine->helpers.owner = engine;
-    return backends[0];
-}
-
 static Hybrid *open_device(Engine *engine, Error *error) {
     const EngineConfig *config = &engine->config;
     if (engine->silent_gpus & gpu_bit(config)) {
@@ -291,8 +266,7 @@ static Hybrid *open_device(Engine *engine, Error *error) {
                            splits_on_host ? FEWEST_DEPTHS_IN_FLIGHT : MOST_DEPTHS_IN_FLIGHT,
                        .tie_margin = DEFAULT_TIE_MARGIN,
                        .leaves_busy_device = config->device == DEVICE_AUTO};
-    return hybrid_create(open_trees(engine, backend, share, listener, error), share, listener,
-                         error);
+    return hybrid_create(backend, share, listener, error);
 }
 
 /* A sticky CUDA error fails every later call in the process, so no retry may be insisted on. */

@@ -4,7 +4,6 @@
 #include "engine/engine.h"
 #include "engine/hash_file.h"
 #include "engine/hybrid/hybrid.h"
-#include "engine/hybrid/shared_device.h"
 #include "engine/root/helpers.h"
 #include "engine/root/iteration.h"
 #include "engine/root/prover.h"
@@ -41,8 +40,7 @@ struct Engine {
     Keeping keeping;
 
     BackendOpen *open_backend;
-    Hybrid *hybrid;            /* NULL when the CPU searches alone */
-    Hybrid *trees[MOST_TREES]; /* of helpers */
+    Hybrid *hybrid; /* NULL when the CPU searches alone */
     bool device_tried;
     bool device_refused;  /* it was demanded, and could not be opened */
     bool gpu_has_worked;  /* so a game may be under way, and no failure may cost it a move */

@@ -77,7 +77,6 @@ struct Backend {
     /* When not active: starts serving the mailbox, until that says MAIL_STOP. */
     bool (*begin)(Backend *self, const SearchParams *params, uint32_t age, Error *error);
     bool (*poll)(Backend *self, Error *error);
-    void (*flush)(Backend *self); /* NULL where the device reads the mailbox by itself */
     /* When not active: waits, and forgets all that earlier searches learned. */
     bool (*clear)(Backend *self, Error *error);
     /* When not active: these wait, and copy a slice of the device's table. */

@@ -46,9 +46,7 @@ static void report_launch(Channel *channel) {
 
 void channel_flush(Channel *channel) {
     uint64_t *posted = &channel->backend->mailbox->posted;
-    if (mail_load(posted) >= channel->commands) return;
-    mail_store(posted, channel->commands);
-    if (channel->backend->flush) channel->backend->flush(channel->backend);
+    if (mail_load(posted) < channel->commands) mail_store(posted, channel->commands);
 }
 
 bool channel_poll(Channel *channel, Error *error) {
@@ -84,21 +82,6 @@ int channel_post(Channel *channel, const GameState *state, const Frame *frame) {
     channel->posted_at[slot] = channel->now;
     send_next_stamp(channel, slot);
     return slot;
-}
-
-int channel_post_job(Channel *channel, const Job *job) {
-    if (!channel->free_count) return NO_SLOT;
-    int slot = channel->free_slots[--channel->free_count];
-    channel->backend->mailbox->jobs[slot] = *job;
-    channel->posted_at[slot] = channel->now;
-    send_next_stamp(channel, slot);
-    return slot;
-}
-
-void channel_send_update(Channel *channel, TableUpdate update) {
-    const uint64_t *read = &channel->backend->mailbox->commands_read;
-    if (channel->commands - mail_load(read) < MAX_UNREAD_ENTRIES)
-        send(channel, update.key, update.entry);
 }
 
 void channel_cancel(Channel *channel, int slot) {

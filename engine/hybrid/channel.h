@@ -48,11 +48,6 @@ static inline int channel_jobs_out(const Channel *channel) {
 /* Returns the job's slot, or NO_SLOT while all are taken. */
 int channel_post(Channel *channel, const GameState *state, const Frame *frame);
 
-int channel_post_job(Channel *channel, const Job *job);
-
-/* It is dropped while the device has many commands to read. */
-void channel_send_update(Channel *channel, TableUpdate update);
-
 static inline JobId channel_job_in(const Channel *channel, int slot) {
     return (JobId){channel->stamps[slot], slot};
 }

@@ -151,10 +151,10 @@ bool hybrid_device_is_busy(const Hybrid *hybrid) {
 static void pass_on_updates(Hybrid *hybrid) {
     channel_send_updates(&hybrid->channel, searcher_table_sync(hybrid->context.searcher));
     const Helpers *helpers = hybrid->host_jobs.helpers;
-    int first = helpers->job_workers + helpers->trees, senders = helpers->running - first;
+    int senders = helpers->running - helpers->job_workers;
     for (int i = min_int(senders, SENDERS_PER_POLL); i > 0; i--) {
         hybrid->sender = (hybrid->sender + 1) % senders;
-        Searcher *sender = helpers_searcher(helpers, first + hybrid->sender);
+        Searcher *sender = helpers_searcher(helpers, helpers->job_workers + hybrid->sender);
         channel_send_updates(&hybrid->channel, searcher_table_sync(sender));
     }
 }

@@ -67,7 +67,7 @@ struct Helper {
     Searcher searcher;
     JobWorker job_worker;
     const Helpers *helpers;
-    int index, tree;
+    int index;
     SearchParams params;
     Root root;
     Iteration iteration;
@@ -134,11 +134,8 @@ static void search_root(void *argument) {
     root_begin(&helper->root, helpers->game, &helpers->limits, &helpers->signals, SCORE_DRAW);
     if (helpers->resumed_depth)
         root_resume(&helper->root, helpers->resumed_depth, &helpers->resumed_line);
-    int tree = helper->tree;
     while (root_wants_more(&helper->root) &&
            iteration_run(&helper->iteration, &helper->root, &helper->searcher)) {
-        if (tree < helpers->trees && helpers->beside_device)
-            helpers->deepen_tree(helpers->owner, tree, &helper->searcher, &helper->root);
     }
 }
 
@@ -187,7 +184,6 @@ static void start_on_root(Helpers *helpers, Searcher *leader, const Root *root, 
     helpers->resumed_line = root->lines[0];
     for (Helper *helper; (helper = next_helper(helpers, leader));) {
         make_different(helper);
-        helper->tree = helper->index - helpers->job_workers;
         helper->searcher.search.shared_corrections = corrections_for(helper, leader);
         table_sync_begin(searcher_table_sync(&helper->searcher), mirror);
         if (!launch(helpers, helper, search_root)) return;

@@ -37,10 +37,6 @@ typedef struct Helpers {
     int running;     /* zero between searches */
     int job_workers; /* how many of those, from the first */
     bool beside_device;
-    /* So many of those after the job workers deepen their roots with the device too. */
-    int trees;
-    void (*deepen_tree)(void *owner, int tree, Searcher *searcher, Root *root);
-    void *owner;
     const Game *game;
     int resumed_depth; /* after which they begin, with `resumed_line`; or zero */
     ScoredLine resumed_line;
