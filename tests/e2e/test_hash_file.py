@@ -185,7 +185,7 @@ def test_a_table_of_another_size_finds_the_results(fixed_night, megabytes):
         afresh = nodes_to_depth(engine)
         room_needed = 8 if any(tables(fixed_night)[1]) else 4
         assert ("deepest entries" in press(engine, LOAD)) == (megabytes < room_needed)
-        assert nodes_to_depth(engine) < afresh * 3 / 4
+        assert nodes_to_depth(engine) < afresh / 2
 
 
 def test_the_cpu_takes_over_the_devices_entries_and_a_device_the_cpus(
