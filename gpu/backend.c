@@ -9,7 +9,6 @@
 #include "gpu/uploads.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 EMBED_FATBIN(backend);
 
@@ -131,8 +130,7 @@ static bool gpu_clear(Backend *self, Error *error) {
     table_clear(&self->mirror);
     return card_queue_fill(gpu->card, setup->table.buckets, 0,
                            setup->table.bucket_count * sizeof(Bucket), error) &&
-           reset_histories(gpu, error) &&
-           card_finish(gpu->card, error);
+           reset_histories(gpu, error) && card_finish(gpu->card, error);
 }
 
 static Bucket *place_of_slice(const Gpu *gpu, const TableSlice *slice) {
