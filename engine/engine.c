@@ -35,6 +35,7 @@ Engine *engine_create(BackendOpen *open_backend, Listener listener, Error *error
     engine->open_backend = open_backend;
     engine->listener = listener;
     engine->params = params_default();
+    engine->hybrid_params = params_hybrid();
     EngineConfig config = engine_default_config();
     if (engine_load_network(engine, NULL, error) && engine_configure(engine, &config, error))
         return engine;

@@ -30,7 +30,7 @@ struct Engine {
 
     EngineConfig config;
     Listener listener;
-    SearchParams params;
+    SearchParams params, hybrid_params;
     Network *network;
     char network_name[NETWORK_NAME_SIZE]; /* of its file; empty for the embedded one */
     Table table;

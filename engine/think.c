@@ -90,6 +90,7 @@ static void deepen_with_device(Engine *engine) {
     Error error;
     helpers_stop(&engine->helpers, NULL, &engine->finished);
     learn_from_device(engine); /* in case its rest has ended since the search began */
+    engine->searcher.search.params = &engine->hybrid_params;
     helpers_start_beside_device(&engine->helpers, &engine->searcher, &engine->root);
     root_forget_nodes(&engine->root);
     engine->device_searching = true;
@@ -97,6 +98,7 @@ static void deepen_with_device(Engine *engine) {
                                  &engine->helpers, &engine->root, &error);
     engine->device_searching = false;
     helpers_stop(&engine->helpers, &engine->root, &engine->finished);
+    engine->searcher.search.params = &engine->params;
     hybrid_add_to(engine->hybrid, &engine->finished);
     engine->earlier_device_nodes += hybrid_nodes(engine->hybrid);
     if (!working)

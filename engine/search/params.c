@@ -16,6 +16,18 @@ SearchParams params_default(void) {
     return params;
 }
 
+/* Idle warps search a node's moves side by side, so twice the nodes take under one and a half times
+ * as long. Less pruning near the leaves, where each warp works alone, has no such gain. */
+SearchParams params_hybrid(void) {
+    SearchParams params = params_default();
+    params.reduction_base = 700;
+    params.reduction_scale = 340;
+    params.reduction_cut = 600;
+    params.reduction_no_table_move = 300;
+    params.reduction_all = params.reduction_worsening = 0;
+    return params;
+}
+
 SearchParams params_exact(void) {
     SearchParams params = params_default();
     params.selective = params.table_cutoffs = false;

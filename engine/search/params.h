@@ -4,8 +4,7 @@
 #include "engine/support/error.h"
 #include "engine/support/portable.h"
 
-/* Scores are in centipawns, reductions in 1/1024 ply, and most weights in 1/64. The GPU has no
- * values of its own: its idle warps do not make a wider search free. */
+/* Scores are in centipawns, reductions in 1/1024 ply, and most weights in 1/64. */
 #define SEARCH_PARAMS(X)                                                                           \
     X(aspiration_window, 17, 5, 80)                                                                \
     X(aspiration_growth, 26, 0, 128)                                                               \
@@ -126,7 +125,10 @@ C_LINKAGE_BEGIN
 
 SearchParams params_default(void);
 
-/* The same with every unsafe rule off, and the network's evaluation as it is. */
+/* The same with less reduction, for the hybrid search. */
+SearchParams params_hybrid(void);
+
+/* The defaults with every unsafe rule off, and the network's evaluation as it is. */
 SearchParams params_exact(void);
 
 typedef struct ParamSpec {

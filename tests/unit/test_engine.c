@@ -34,6 +34,7 @@ static struct {
     Failure failure;
     Backend real;
     BackendConfig config;
+    SearchParams params; /* of its last search */
     bool failed;
     bool is_sticky; /* it may be asked for again after a failure, and fails again */
     int opened, destroyed, notices;
@@ -72,6 +73,7 @@ static bool survives(Failure moment, Error *error) {
 }
 
 static bool fake_begin(Backend *self, const SearchParams *params, uint32_t age, Error *error) {
+    fake.params = *params;
     return survives(FAIL_AT_BEGIN, error) && fake.real.begin(self, params, age, error);
 }
 
@@ -228,6 +230,16 @@ START_TEST(the_device_is_sent_what_the_cpu_finds) {
     int updates = 0;
     for (int i = 0; i < COMMAND_RING; i++) updates += fake.real.mailbox->commands[i].entry != 0;
     ck_assert_int_gt(updates, 0);
+    engine_destroy(engine);
+}
+
+START_TEST(the_device_reduces_less_than_the_cpu_alone) {
+    Engine *engine = start_device(FAIL_NEVER, CUTS[_i]);
+    search(engine, MIDDLEGAME);
+    SearchParams alone = params_default();
+    ck_assert(fake.params.selective);
+    ck_assert_int_lt(base_reduction(&fake.params, DEPTH, DEPTH),
+                     base_reduction(&alone, DEPTH, DEPTH));
     engine_destroy(engine);
 }
 
@@ -568,6 +580,7 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_test(tests, a_search_repeats_exactly_in_a_new_or_cleared_engine);
     tcase_add_test(tests, a_sound_device_searches_without_a_notice);
     tcase_add_test(tests, the_device_is_sent_what_the_cpu_finds);
+    tcase_add_loop_test(tests, the_device_reduces_less_than_the_cpu_alone, 0, CASES(CUTS));
     tcase_add_loop_test(tests, a_rushed_search_leaves_the_device_alone_unless_it_ponders, 0, 2);
     tcase_add_loop_test(tests, helpers_work_beside_a_device_and_outlive_one_that_fails, 0, 2);
     tcase_add_loop_test(tests, a_failing_device_gives_one_notice_and_the_cpu_plays_on, 0,
