@@ -7,8 +7,6 @@
 #include <stdlib.h>
 
 enum {
-    /* About a fifth of a second. Later trees are wide enough to compete for the device. */
-    EARLY_NODES_PER_SLOT = 4096,
     RESULTS_PER_POLL = 32,
     SENDERS_PER_POLL = 16,
     WIND_DOWN_MICROSECONDS = 2000,
@@ -20,8 +18,7 @@ struct Hybrid {
     PvContext context;
     HostJobs host_jobs;
     Prover *prover; /* may be NULL */
-    int early_depths;
-    bool leaves_busy_device;
+    HostShare share;
     int64_t timeout; /* of the present search, for a silent device and a busy one */
     int sender;      /* the last to be heard, of the helpers that are not job workers */
     PvIteration iterations[MOST_DEPTHS_IN_FLIGHT];
@@ -40,8 +37,7 @@ Hybrid *hybrid_create(Backend *backend, HostShare share, LaunchListener listener
     hybrid->context.host_jobs = &hybrid->host_jobs;
     hybrid->context.leaf_depth = share.leaf_depth;
     hybrid->context.tie_margin = share.tie_margin;
-    hybrid->early_depths = share.early_depths;
-    hybrid->leaves_busy_device = share.leaves_busy_device;
+    hybrid->share = share;
     hybrid->host_jobs.channel = &hybrid->channel;
     hybrid->host_jobs.host_takes_jobs = share.takes_jobs;
     return hybrid;
@@ -71,9 +67,12 @@ static const SearchParams *params_of(const Hybrid *hybrid) {
     return hybrid->context.searcher->search.params;
 }
 
+static bool is_young(const Hybrid *hybrid) {
+    return hybrid_nodes(hybrid) < hybrid->share.early_nodes;
+}
+
 static int depths_in_flight(const Hybrid *hybrid) {
-    uint64_t early_nodes = (uint64_t)hybrid->channel.backend->slots * EARLY_NODES_PER_SLOT;
-    return hybrid_nodes(hybrid) < early_nodes ? hybrid->early_depths : FEWEST_DEPTHS_IN_FLIGHT;
+    return is_young(hybrid) ? hybrid->share.early_depths : FEWEST_DEPTHS_IN_FLIGHT;
 }
 
 static PvIteration *iteration_for(Hybrid *hybrid, int depth) {
@@ -85,6 +84,7 @@ static PvIteration *iteration_for(Hybrid *hybrid, int depth) {
 static void start_iterations(Hybrid *hybrid) {
     PvContext *context = &hybrid->context;
     const Root *root = context->root;
+    context->guess_depth = is_young(hybrid) ? MAX_PLY : hybrid->share.late_guess_depth;
     int last = min_int(root->depth + depths_in_flight(hybrid), root_max_depth(root));
     for (int depth = root->depth + 1; depth <= root->depth + MOST_DEPTHS_IN_FLIGHT; depth++) {
         PvIteration *pv = iteration_for(hybrid, depth);
@@ -144,7 +144,8 @@ static int64_t timeout_for(const TimePlan *plan) {
 }
 
 bool hybrid_device_is_busy(const Hybrid *hybrid) {
-    return hybrid->leaves_busy_device && hybrid->channel.backend->lost_time >= hybrid->timeout;
+    return hybrid->share.leaves_busy_device &&
+           hybrid->channel.backend->lost_time >= hybrid->timeout;
 }
 
 /* The job workers' are sent by `host_jobs_advance`. */

@@ -16,13 +16,26 @@ enum { DEFAULT_TIE_MARGIN = 70 };
  * first, but it finds their deeper results in the tables. */
 enum { FEWEST_DEPTHS_IN_FLIGHT = 2, MOST_DEPTHS_IN_FLIGHT = 3 };
 
+/* A search is young for a few tenths of a second. Later, its trees compete for the device. */
+enum { DEFAULT_EARLY_NODES_PER_SLOT = 4096 };
+
+/* Jobs that are aimed at a guess miss what the first move leaves in the tables, and are wasted if
+ * the guess is wrong. That pays only in a PV node too small to keep the device busy otherwise. Each
+ * two plies double a tree, so this is 20 plies for 4096 warps and 14 for 512. */
+static inline int guess_depth_for(int slots) {
+    enum { PLIES_PER_DOUBLING = 2, DEPTH_FOR_ONE_SLOT = -4 };
+    return DEPTH_FOR_ONE_SLOT + PLIES_PER_DOUBLING * highest_bit32((uint32_t)slots);
+}
+
 typedef struct Hybrid Hybrid;
 
 /* How much of the searching the thread that talks to the device does itself. */
 typedef struct HostShare {
     int leaf_depth;          /* PV nodes no deeper are searched in one go */
     bool takes_jobs;         /* it is a job worker between looks at the mailbox */
+    uint64_t early_nodes;    /* the search is young until the device has searched so many */
     int early_depths;        /* in flight while the search is young */
+    int late_guess_depth;    /* after that, deeper PV nodes wait for their first move's score */
     int tie_margin;          /* zero for the exact value */
     bool leaves_busy_device; /* it does all of it while other programs take the device's time */
 } HostShare;

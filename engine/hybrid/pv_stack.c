@@ -104,7 +104,8 @@ static void review_branch(PvContext *context, PvNode *node, Branch *branch) {
  * lower alpha, or that deepen a move which failed low, reach a depth no sooner. */
 static void scout_siblings(PvStack *stack, PvContext *context, int height) {
     PvNode *node = &stack->nodes[height];
-    if (!node->first_done && node->guess == SCORE_NONE) return;
+    bool may_guess = node->guess != SCORE_NONE && node->frame.depth <= context->guess_depth;
+    if (!node->first_done && !may_guess) return;
     for (int i = 1; i < node->branch_count; i++) {
         review_branch(context, node, &node->branches[i]);
         if (node->branches[i].state != BRANCH_WAITING) continue;

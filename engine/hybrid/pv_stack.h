@@ -61,10 +61,11 @@ typedef struct PvContext {
     Root *root;
     Channel *channel;
     HostJobs *host_jobs;
-    int leaf_depth; /* PV nodes no deeper are searched on the CPU alone, all in one go */
-    int tie_margin; /* at depth 1; it falls in proportion to depth */
-    bool starved;   /* a job could not be posted for want of a slot */
-    bool cut_short; /* the limits ended the search */
+    int leaf_depth;  /* PV nodes no deeper are searched on the CPU alone, all in one go */
+    int tie_margin;  /* at depth 1; it falls in proportion to depth */
+    int guess_depth; /* deeper PV nodes post no later move until their first has a score */
+    bool starved;    /* a job could not be posted for want of a slot */
+    bool cut_short;  /* the limits ended the search */
     JobOwner owners[JOB_SLOTS];
     SingularVerdict verdicts[VERDICTS];
 } PvContext;

@@ -31,6 +31,8 @@ typedef struct Rig {
     Helpers helpers;
     bool host_takes_jobs;
     int tie_margin;
+    uint64_t early_nodes;
+    int late_guess_depth;
     uint64_t device_nodes;
     uint64_t job_worker_nodes;
     int host_depth; /* the device joins in after it */
@@ -45,6 +47,7 @@ static Rig *rig_create(void) {
     Error error;
     ck_assert(table_resize(&rig->table, 1, &error));
     rig->params = params_exact();
+    rig->early_nodes = UINT64_MAX;
     return rig;
 }
 
@@ -56,7 +59,9 @@ static void rig_attach(Rig *rig, Backend *backend, Error *error, int cut, int le
     hybrid_destroy(rig->hybrid);
     HostShare share = {.leaf_depth = leaf_depth,
                        .takes_jobs = rig->host_takes_jobs,
+                       .early_nodes = rig->early_nodes,
                        .early_depths = MOST_DEPTHS_IN_FLIGHT,
+                       .late_guess_depth = rig->late_guess_depth,
                        .tie_margin = rig->tie_margin};
     rig->hybrid = hybrid_create(backend, share, (LaunchListener){0}, error);
     ck_assert_msg(rig->hybrid, "%s", error->text);
@@ -224,7 +229,8 @@ START_TEST(one_thread_gives_the_reference_score) {
     rig_destroy(rig);
 }
 
-/* Each device has its own order of work, launch length, worker count and pool of split points. */
+/* Each device has its own order of work, launch length, worker count and pool of split points. Half
+ * of them see a search grow old. */
 START_TEST(every_order_of_results_gives_the_reference_score) {
     Philox random = philox_start(21, (uint64_t)_i);
     Rig *rig = rig_create();
@@ -236,6 +242,8 @@ START_TEST(every_order_of_results_gives_the_reference_score) {
                          .serial_depth = (int)philox_below(&random, 3),
                          .turns_per_launch = 3 + (int)philox_below(&random, 100)};
         BackendConfig config = backend_config(1 + (int)philox_below(&random, 64));
+        rig->early_nodes = device % 2 ? philox_below(&random, 1000) : UINT64_MAX;
+        rig->late_guess_depth = (int)philox_below(&random, 4);
         rig_attach(rig, sim_open(&config, &sim, &error), &error, CUTS[_i],
                    (int)philox_below(&random, 3));
         for (int i = 0; i < 6; i++) check_random_search(rig, &random, 3 + i % 3);
@@ -268,27 +276,31 @@ START_TEST(lines_that_run_at_once_are_the_best_lines) {
     Error error = {""};
     SimConfig sim = sim_default_config(0);
     BackendConfig config = backend_config(16);
+    if (_i) rig->early_nodes = 1000;
     rig_attach(rig, sim_open(&config, &sim, &error), &error, NO_CUT, _i);
     check_several_lines(rig, &random, rounds(20));
     rig_destroy(rig);
 }
 
+/* The jobs that are out before the device has answered any. */
 static struct {
     bool (*poll)(Backend *self, Error *error);
-    int lines;
+    int lines; /* root moves with a job two plies down, which only a search's first move has */
+    int least_ply;
 } onlooker;
 
-/* Counts the root moves with a job two plies down, before the device has answered any. Only the
- * first move of a root search has such jobs. */
-static bool count_lines_and_poll(Backend *self, Error *error) {
+static bool look_at_jobs_and_poll(Backend *self, Error *error) {
     const Mailbox *mailbox = self->mailbox;
     bool is_out[JOB_SLOTS] = {0}, has_job[1 << 10] = {0};
     for (uint64_t i = 0; i < mailbox->posted; i++)
         if (!mailbox->commands[i].entry) is_out[(uint32_t)mailbox->commands[i].subject] ^= true;
     onlooker.lines = 0;
+    onlooker.least_ply = MAX_PLY;
     for (int slot = 0; slot < JOB_SLOTS; slot++) {
         const Frame *frame = &mailbox->jobs[slot].frame;
-        if (!is_out[slot] || frame->ply != 2) continue;
+        if (!is_out[slot]) continue;
+        onlooker.least_ply = min_int(onlooker.least_ply, (int)frame->ply);
+        if (frame->ply != 2) continue;
         onlooker.lines += !has_job[frame->piece_to_2];
         has_job[frame->piece_to_2] = true;
     }
@@ -296,21 +308,38 @@ static bool count_lines_and_poll(Backend *self, Error *error) {
     return self->poll(self, error);
 }
 
-static const int LINE_COUNTS[] = {1, 5, MOST_LINES_AT_ONCE + 2};
+enum { WATCHED_DEPTH = 4 };
 
-START_TEST(the_lines_of_one_iteration_have_jobs_out_at_once) {
-    Rig *rig = rig_create();
+static void watch_first_jobs(Rig *rig, int multipv) {
     Error error = {""};
     SimConfig sim = sim_default_config(0);
     BackendConfig config = backend_config(16);
     rig_attach(rig, sim_open(&config, &sim, &error), &error, NO_CUT, 1);
     Backend *backend = hybrid_backend(rig->hybrid);
     onlooker.poll = backend->poll;
-    backend->poll = count_lines_and_poll;
+    backend->poll = look_at_jobs_and_poll;
     Game game = game_from(START_FEN, "");
-    rig->host_depth = 3;
-    search(rig, &game, rig->host_depth + 1, LINE_COUNTS[_i]);
+    rig->host_depth = WATCHED_DEPTH - 1;
+    search(rig, &game, WATCHED_DEPTH, multipv);
+}
+
+static const int LINE_COUNTS[] = {1, 5, MOST_LINES_AT_ONCE + 2};
+
+START_TEST(the_lines_of_one_iteration_have_jobs_out_at_once) {
+    Rig *rig = rig_create();
+    watch_first_jobs(rig, LINE_COUNTS[_i]);
     ck_assert_int_eq(onlooker.lines, min_int(LINE_COUNTS[_i], MOST_LINES_AT_ONCE));
+    rig_destroy(rig);
+}
+
+START_TEST(deep_nodes_wait_for_their_first_move_once_the_search_is_old) {
+    bool is_old = _i;
+    Rig *rig = rig_create();
+    if (is_old) rig->early_nodes = 0;
+    rig->late_guess_depth = 2;
+    watch_first_jobs(rig, 1);
+    int waiting_nodes = is_old ? WATCHED_DEPTH - rig->late_guess_depth : 0;
+    ck_assert_int_eq(onlooker.least_ply, waiting_nodes + 1);
     rig_destroy(rig);
 }
 
@@ -456,6 +485,7 @@ START_TEST(gpu_gives_the_reference_score) {
     Rig *rig = _i < CUT_COUNT ? rig_create() : rig_with_job_workers(_i - CUT_COUNT);
     Error error = {""};
     BackendConfig config = backend_config(_i == 1 ? 64 : 4096);
+    if (_i % 3 == 2) rig->early_nodes = 1000;
     rig_attach(rig, gpu_open(&config, &error), &error, _i < CUT_COUNT ? CUTS[_i] : NO_CUT, _i % 2);
     int count = getenv("ROOKERY_FEW_POSITIONS") ? 2 : 100;
     for (int i = 0; i < count; i++) check_random_search(rig, &random, 3 + i % 3);
@@ -487,6 +517,7 @@ void add_tests(TCase *tests, bool on_gpu) {
     tcase_add_loop_test(tests, lines_that_run_at_once_are_the_best_lines, 0, 2);
     tcase_add_loop_test(tests, the_lines_of_one_iteration_have_jobs_out_at_once, 0,
                         CASES(LINE_COUNTS));
+    tcase_add_loop_test(tests, deep_nodes_wait_for_their_first_move_once_the_search_is_old, 0, 2);
     tcase_add_test(tests, a_tie_never_stores_more_than_was_proved);
     tcase_add_test(tests, histories_may_change_to_anything_under_the_searchers);
     tcase_add_test(tests, a_split_point_counts_the_moves_that_it_skips_in_its_bound);
