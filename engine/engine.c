@@ -266,7 +266,7 @@ static Hybrid *open_device(Engine *engine, Error *error) {
                        .early_nodes = (uint64_t)backend->slots * DEFAULT_EARLY_NODES_PER_SLOT,
                        .early_depths =
                            splits_on_host ? FEWEST_DEPTHS_IN_FLIGHT : MOST_DEPTHS_IN_FLIGHT,
-                       .late_guess_depth = guess_depth_for(backend->slots),
+                       .late_guess_depth = DEFAULT_LATE_GUESS_DEPTH,
                        .tie_margin = DEFAULT_TIE_MARGIN,
                        .leaves_busy_device = config->device == DEVICE_AUTO};
     return hybrid_create(backend, share, listener, error);

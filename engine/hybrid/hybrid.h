@@ -20,12 +20,8 @@ enum { FEWEST_DEPTHS_IN_FLIGHT = 2, MOST_DEPTHS_IN_FLIGHT = 3 };
 enum { DEFAULT_EARLY_NODES_PER_SLOT = 4096 };
 
 /* Jobs that are aimed at a guess miss what the first move leaves in the tables, and are wasted if
- * the guess is wrong. That pays only in a PV node too small to keep the device busy otherwise. Each
- * two plies double a tree, so this is 20 plies for 4096 warps and 14 for 512. */
-static inline int guess_depth_for(int slots) {
-    enum { PLIES_PER_DOUBLING = 2, DEPTH_FOR_ONE_SLOT = -4 };
-    return DEPTH_FOR_ONE_SLOT + PLIES_PER_DOUBLING * highest_bit32((uint32_t)slots);
-}
+ * the guess is wrong. That pays only in a PV node too small to keep the device busy otherwise. */
+enum { DEFAULT_LATE_GUESS_DEPTH = 14 };
 
 typedef struct Hybrid Hybrid;
 
