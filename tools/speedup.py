@@ -113,6 +113,8 @@ def plot(base: Run, runs: list[Run], path: Path) -> None:
     by_time.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     by_time.xaxis.set_major_formatter("{x:g}")
     by_time.xaxis.set_minor_formatter(NullFormatter())
+    for axes in (by_time, by_run):
+        axes.margins(y=0.1)  # room for the labels of the bars
     by_time.grid(alpha=0.3)
     by_time.legend()
     by_run.set_xticks(range(len(runs)), [run.name.replace(" ", "\n") for run in runs])
